@@ -7,7 +7,7 @@ static void load(Part *part) {
     Expr density = read_amount(part, optional(part, "density"), 1025);
     Vector force = vector_scale(neg(mul(density, volume)), gravity_of(part));
     add_force(part, point, force);
-    offer_vector(part, "f", "N", force, 0);
+    offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
 }
 
 const PartType buoyancy_element = {"buoyancy", "at volume density", NULL, load};

@@ -163,11 +163,10 @@ static sheave_status report_massless(const Motion *motion, const char *when, she
             error, SHEAVE_ESTIMATE_FAILED,
             "%s: at t = %s s solver.alpha drowns the mass of %s in rounding, or that has none; try an alpha of 1e6",
             place, when, coordinate);
-    if (motion->fault != FAULT_SINGULAR_MASS && !strcmp(model->states[motion->culprit].type, "winch"))
-        return fail(error, SHEAVE_ESTIMATE_FAILED,
-                    "%s: at t = %s s %s, which has no inertia, runs free; give it an inertia and a torque, or if its "
-                    "torque is not known, 'acceleration: {white: 5}'",
-                    place, when, part);
+    const char *remedy = model->states[motion->culprit].remedies.massless;
+    if (motion->fault != FAULT_SINGULAR_MASS && remedy)
+        return fail(error, SHEAVE_ESTIMATE_FAILED, "%s: at t = %s s %s, which has no inertia, runs free; %s", place,
+                    when, part, remedy);
     if (motion->fault == FAULT_SINGULAR_MASS)
         return fail(
             error, SHEAVE_BAD_INPUT,

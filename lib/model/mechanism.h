@@ -9,8 +9,18 @@
 typedef struct Entry {
     const char *name, *unit;
     bool moves; // for a quantity: it depends on more than parameters
+    sheave_kind kind;
+    const char *part;
+    int axis;     // of a vector's component, or -1
+    int integral; // for a quantity or a column: the quantity whose rate it is, or -1
 } Entry;
 typedef LIST(Entry) Entries;
+
+// What a part advises when it is at fault, as the end of a sentence. NULL leaves the advice to general code.
+typedef struct Remedies {
+    const char *massless; // nothing determines its coordinate
+    const char *misfit;   // its constraint cannot be met, or its readings disagree with the model
+} Remedies;
 
 // One value that a tape computes, with its derivatives. All but `count` and `columns` are places in the memory.
 typedef struct ProbeRow {
@@ -47,6 +57,7 @@ typedef struct Sensor {
     int sd_at;        // in the memory
     bool has_rate;    // the probe has its quantity's rate
     bool sees_motion; // it depends on more than positions
+    Remedies remedies;
 } Sensor;
 
 typedef struct Parameter {
@@ -64,6 +75,7 @@ typedef struct ConstraintRow {
     bool internal; // a quaternion's norm, which the user did not write
     bool slips;
     double scale; // the row is this many times what the user wrote
+    Remedies remedies;
 } ConstraintRow;
 
 typedef struct GuardText {
@@ -78,11 +90,12 @@ typedef enum Firmness {
 } Firmness;
 
 typedef struct StateInfo {
-    const char *part, *type, *place;
+    const char *part, *place;
     Firmness firmness;
     bool measured; // an encoder reads this coordinate
     bool is_length;
     bool is_signal, is_signal_rate;
+    Remedies remedies;
 } StateInfo;
 
 // A method's name is checked by the code that has the methods.

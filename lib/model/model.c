@@ -26,6 +26,37 @@ const char *sheave_model_unit(const sheave_model *model, sheave_list list, int i
     return entry ? entry->unit : NULL;
 }
 
+sheave_kind sheave_model_kind(const sheave_model *model, sheave_list list, int index) {
+    const Entry *entry = entry_at(model, list, index);
+    return entry ? entry->kind : SHEAVE_KIND_OTHER;
+}
+
+const char *sheave_kind_name(sheave_kind kind) {
+    static const char *const NAMES[] = {"other",        "position",     "angle",   "rotation",    "velocity",
+                                        "acceleration", "force",        "tension", "taut",        "unknown_force",
+                                        "offset",       "parameter",    "reading", "white_noise", "walk_noise",
+                                        "slip_noise",   "reading_noise"};
+    return NAMES[(size_t)kind < sizeof NAMES / sizeof *NAMES ? kind : SHEAVE_KIND_OTHER];
+}
+
+const char *sheave_model_part(const sheave_model *model, sheave_list list, int index) {
+    const Entry *entry = entry_at(model, list, index);
+    return entry ? entry->part : NULL;
+}
+
+int model_find_kind(const sheave_model *model, sheave_list list, const char *part, sheave_kind kind, int axis) {
+    for (int i = 0; i < sheave_model_count(model, list); i++) {
+        const Entry *entry = entry_at(model, list, i);
+        if (entry->kind == kind && entry->axis == axis && !strcmp(entry->part, part))
+            return i;
+    }
+    return -1;
+}
+
+int model_integral(const sheave_model *model, sheave_list list, int index) {
+    return model->lists[list].items[index].integral;
+}
+
 sheave_status model_refuse_index(const sheave_model *model, sheave_list list, int index, sheave_error *error) {
     return fail(error, SHEAVE_BAD_ARGUMENT, "there is no %s number %d among the model's %d; use sheave_model_find()",
                 NOUNS[list], index, sheave_model_count(model, list));

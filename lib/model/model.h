@@ -13,6 +13,7 @@ typedef struct NoiseLevel {
     const Node *node; // NULL for a default that the file does not state
     double value;
     int sensor; // the sensor whose reading noise it is, or -1 for process noise
+    sheave_kind kind;
 } NoiseLevel;
 
 // The file as read. Its log: section is left to the readers of logs.
@@ -25,6 +26,12 @@ int model_coordinates(const sheave_model *model);
 
 // Whether two models have the same names in a list, in the same order.
 bool model_same_list(const sheave_model *a, const sheave_model *b, sheave_list list);
+
+// A part's first entry of a kind, or -1. `axis` picks a vector's component, or is -1 for a scalar.
+int model_find_kind(const sheave_model *model, sheave_list list, const char *part, sheave_kind kind, int axis);
+
+// The quantity whose rate this quantity or column is, or -1.
+int model_integral(const sheave_model *model, sheave_list list, int index);
 
 // Whether it depends on more than parameters.
 bool model_quantity_moves(const sheave_model *model, int quantity);

@@ -2,7 +2,6 @@
 #include "analysis/fit/fitting.h"
 
 #include "analysis/jobs.h"
-#include "core/names.h"
 #include "core/numbers.h"
 
 #include <math.h>
@@ -22,7 +21,7 @@ static void texts_set(Arena *arena, Texts *settings, const char *path, double va
 }
 
 bool is_slip(const NoiseLevel *level) {
-    return name_matches("elements.*.slip", level->path);
+    return level->kind == SHEAVE_KIND_SLIP_NOISE;
 }
 
 static void word_variant(void *context) {

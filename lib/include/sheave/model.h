@@ -29,6 +29,27 @@ typedef enum sheave_list {
     SHEAVE_STATES      /* coordinates, then their rates, then unknown forces, signals, offsets and parameters */
 } sheave_list;
 
+/* What an entry means, as its part declares. Later versions add kinds: take one that you do not know for OTHER. */
+typedef enum sheave_kind {
+    SHEAVE_KIND_OTHER,
+    SHEAVE_KIND_POSITION,      /* a place, a length, or a signal's value */
+    SHEAVE_KIND_ANGLE,         /* a heading or other direction, which whole turns leave the same */
+    SHEAVE_KIND_ROTATION,      /* an angle whose whole turns count, as a wheel's or a drum's do */
+    SHEAVE_KIND_VELOCITY,      /* the rate of any of those three */
+    SHEAVE_KIND_ACCELERATION,  /* the rate of a velocity */
+    SHEAVE_KIND_FORCE,         /* a force or a torque */
+    SHEAVE_KIND_TENSION,       /* the pull in a line, rod, spring or damper */
+    SHEAVE_KIND_TAUT,          /* a line's or a stop's mode: 1 while it holds, and 0 while it is slack */
+    SHEAVE_KIND_UNKNOWN_FORCE, /* a force, torque or acceleration that an `unknown` key leaves to the filter */
+    SHEAVE_KIND_OFFSET,        /* a sensor's offset */
+    SHEAVE_KIND_PARAMETER,     /* a parameter's value */
+    SHEAVE_KIND_READING,       /* what a sensor should read */
+    SHEAVE_KIND_WHITE_NOISE,   /* a noise level: of a force or acceleration that is new at every moment */
+    SHEAVE_KIND_WALK_NOISE,    /* a noise level: of something that wanders */
+    SHEAVE_KIND_SLIP_NOISE,    /* a noise level: of a wheel's slip */
+    SHEAVE_KIND_READING_NOISE  /* a noise level: of a sensor's readings */
+} sheave_kind;
+
 typedef struct sheave_sensor_info {
     size_t size;
     bool counts;   /* its readings are whole counts, not values */
@@ -63,6 +84,16 @@ SHEAVE_API const char *sheave_model_name(const sheave_model *model, sheave_list 
 
 /* An entry's SI unit, such as "m/s"; "" where it has none or the model does not say; NULL if there is no such entry. */
 SHEAVE_API const char *sheave_model_unit(const sheave_model *model, sheave_list list, int index);
+
+/* What an entry means. A sensor has the kind of what it reads. SHEAVE_KIND_OTHER if there is no such entry. */
+SHEAVE_API sheave_kind sheave_model_kind(const sheave_model *model, sheave_list list, int index);
+
+/* A kind's name in lower case, such as "unknown_force". */
+SHEAVE_API const char *sheave_kind_name(sheave_kind kind);
+
+/* The name of the part that an entry belongs to, as the file gives it; an input's own name; or NULL if there is no such
+ * entry. */
+SHEAVE_API const char *sheave_model_part(const sheave_model *model, sheave_list list, int index);
 
 /* Looks an entry up by name. The error offers the nearest spelling. */
 SHEAVE_API sheave_status sheave_model_find(const sheave_model *model, sheave_list list, const char *name, int *index,

@@ -11,7 +11,8 @@ static Vector read_effort(Part *part, const char *key, const char *unit, Vector 
         const char *name = arena_print(part->arena, "unknown_%c", 'x' + axis);
         if (motion.at[axis]->kinds & ON_VELOCITY)
             unknown.at[axis] = read_unknown(part, optional(part, "unknown"), name, unit, axis);
-        offer(part, name, unit, unknown.at[axis], unknown.at[axis]->kinds & ON_EXTRA ? USUAL : 0);
+        offer(part, name, unit, unknown.at[axis],
+              SHEAVE_KIND_UNKNOWN_FORCE | (unknown.at[axis]->kinds & ON_EXTRA ? USUAL : 0));
     }
     return vector_add(known, unknown);
 }
@@ -26,7 +27,7 @@ static void load_force(Part *part) {
     Vector velocity = matrix_apply(transposed(axes), vector_rate(point.position));
     Vector force = matrix_apply(axes, read_effort(part, "force", "N", velocity));
     add_force(part, point, force);
-    offer_vector(part, "f", "N", force, 0);
+    offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
 }
 
 static void load_torque(Part *part) {
@@ -34,7 +35,7 @@ static void load_torque(Part *part) {
     Matrix axes = in_body_axes(part) ? matrix_identity(part->graph) : body->rotation;
     Vector torque = matrix_apply(transposed(axes), read_effort(part, "torque", "N m", matrix_apply(axes, body->spin)));
     add_torque(part, body, torque);
-    offer_vector(part, "m", "N m", matrix_apply(body->rotation, torque), 0);
+    offer_vector(part, "m", "N m", matrix_apply(body->rotation, torque), SHEAVE_KIND_FORCE);
 }
 
 const PartType force_element = {"force", "at force axes unknown", NULL, load_force};

@@ -16,8 +16,8 @@ static void build(Part *part) {
     constraint->row.one_sided = one_sided;
     constraint->row.taut = !one_sided;
     offer(part, "value", "", value, 0);
-    offer(part, "force", "", mul(scale, constraint->multiplier), 0);
-    offer(part, "taut", "", constraint->mode, 0);
+    offer(part, "force", "", mul(scale, constraint->multiplier), SHEAVE_KIND_FORCE);
+    offer(part, "taut", "", constraint->mode, SHEAVE_KIND_TAUT);
 }
 
 const PartType constraint_element = {"constraint", "position velocity one_sided", build, NULL};

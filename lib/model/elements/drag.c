@@ -10,7 +10,7 @@ static void load(Part *part) {
     Expr growing = mul(read_amount(part, optional(part, "quadratic"), 0), safe_root(dot(flow, flow)));
     Vector force = vector_scale(add(read_amount(part, optional(part, "linear"), 0), growing), flow);
     add_force(part, point, force);
-    offer_vector(part, "f", "N", force, 0);
+    offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
 }
 
 const PartType drag_element = {"drag", "at linear quadratic current", NULL, load};

@@ -8,7 +8,7 @@ static void load(Part *part) {
     require_motion(part, rate->kinds);
     Expr force = neg(read_friction(part, part->node, rate));
     add_power(part, rate, force);
-    offer(part, "force", "", force, 0);
+    offer(part, "force", "", force, SHEAVE_KIND_FORCE);
 }
 
 const PartType friction_element = {"friction", "of viscous dry smoothing", NULL, load};

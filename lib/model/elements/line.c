@@ -33,12 +33,13 @@ static void lead_over_pulley(Part *part, const Node *pulley, Span *span) {
     Expr outward = divide(add(mul(straight, beyond), mul(radius, along)), out);
     Vector tangent = vector(mul(outward, end.x), mul(outward, end.y), sub(mul(straight, along), mul(radius, beyond)));
     span->direction = matrix_apply(transposed(frame), vector_scale(scale, tangent));
-    offer(part, "swivel", "rad", unwrapped(part, apply2(OP_ATAN2, end.y, end.x)), WRAPS);
+    offer(part, "swivel", "rad", unwrapped(part, apply2(OP_ATAN2, end.y, end.x)), SHEAVE_KIND_ANGLE);
 }
 
 static void build(Part *part) {
     Line *line = PART_DATA(part, Line);
     line->span = read_span(part);
+    part->remedies.misfit = "check its length and its two ends, or give it a 'stiffness'";
     if (optional(part, "pulley"))
         lead_over_pulley(part, optional(part, "pulley"), &line->span);
     line->reeving = read_size(part, optional(part, "reeving"), 1);
@@ -46,9 +47,9 @@ static void build(Part *part) {
     add_guard(part, length,
               arena_print(part->arena, "the length of %s is zero or negative; check it, and its sign", part->name));
     line->slack = sub(length, mul(line->reeving, line->span.distance));
-    offer(part, "length", "m", length, 0);
-    offer(part, "distance", "m", line->span.distance, 0);
-    offer(part, "slack", "m", line->slack, 0);
+    offer(part, "length", "m", length, SHEAVE_KIND_POSITION);
+    offer(part, "distance", "m", line->span.distance, SHEAVE_KIND_POSITION);
+    offer(part, "slack", "m", line->slack, SHEAVE_KIND_POSITION);
 }
 
 static Expr elastic_tension(Part *part, const Line *line) {
@@ -61,7 +62,7 @@ static Expr elastic_tension(Part *part, const Line *line) {
     Expr tension = choose(mul(stretched, apply2(OP_LESS, zero, pull)), pull, zero);
     add_power(part, rate_of(line->slack), tension);
     add_energy(part, mul(stretched, times(0.5, mul(stiffness, square(stretch)))));
-    offer(part, "taut", "", stretched, 0);
+    offer(part, "taut", "", stretched, SHEAVE_KIND_TAUT);
     return tension;
 }
 
@@ -69,7 +70,7 @@ static Expr rigid_tension(Part *part, const Line *line) {
     Constraint *constraint = add_constraint(part, line->slack, false);
     constraint->row.one_sided = true;
     constraint->row.taut = node_choice(part->arena, optional(part, "start"), "taut slack") == 0;
-    offer(part, "taut", "", constraint->mode, 0);
+    offer(part, "taut", "", constraint->mode, SHEAVE_KIND_TAUT);
     return constraint->multiplier;
 }
 

@@ -15,7 +15,7 @@ static void build(Part *part) {
     }
     add_reaction(from, force);
     add_reaction(to, vector_neg(force));
-    offer_vector(part, "f", "N", force, 0);
+    offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
 }
 
 const PartType pin_element = {"pin", "from to", build, NULL};

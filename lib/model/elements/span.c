@@ -21,11 +21,11 @@ Span read_span_or_value(Part *part) {
 }
 
 void offer_pull(Part *part, const Span *span, Expr tension, Expr parts) {
-    offer(part, "tension", span->from.body ? "N" : "", tension, USUAL);
+    offer(part, "tension", span->from.body ? "N" : "", tension, SHEAVE_KIND_TENSION | USUAL);
     if (!span->from.body)
         return;
     Vector force = vector_scale(mul(parts, tension), span->direction);
-    offer_vector(part, "f", "N", force, 0);
+    offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
     add_reaction((Point){span->from.body, span->to.position}, force);
     add_reaction(span->to, vector_neg(force));
 }

@@ -9,7 +9,7 @@ static void load(Part *part) {
     Expr tension = add(mul(stiffness, stretch), mul(damping, rate_of(stretch)));
     add_power(part, rate_of(stretch), neg(tension));
     add_energy(part, times(0.5, mul(stiffness, square(stretch))));
-    offer(part, "stretch", span.from.body ? "m" : "", stretch, 0);
+    offer(part, "stretch", span.from.body ? "m" : "", stretch, SHEAVE_KIND_POSITION);
     offer_pull(part, &span, tension, part->graph->one);
 }
 

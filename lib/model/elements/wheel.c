@@ -23,7 +23,7 @@ static Vector steered_axle(Part *part, Wheel *wheel, Vector normal) {
     Vector axle = read_direction(part, optional(part, "axis"), LEVEL_POSITION, cross(up, forward));
     Expr steer = read_value(part, optional(part, "steer"), LEVEL_POSITION, 0);
     wheel->spin = vector_add(wheel->centre.body->spin, vector_scale(rate_of(steer), up));
-    offer(part, "steer", "rad", steer, 0);
+    offer(part, "steer", "rad", steer, SHEAVE_KIND_ROTATION);
     return is_zero(steer) ? axle : matrix_apply(rotation_about(up, steer), axle);
 }
 
@@ -32,7 +32,7 @@ static Expr hold(Part *part, Expr sliding, Expr speed) {
     if (!(sliding->kinds & ON_VELOCITY))
         return part->graph->zero;
     Constraint *constraint = add_constraint(part, sliding, true);
-    Expr slip = read_noise_level(part, optional(part, "slip"), -1);
+    Expr slip = read_noise_level(part, optional(part, "slip"), SHEAVE_KIND_SLIP_NOISE);
     constraint->row.slips = !is_zero(slip);
     constraint->slip = mul(slip, apply(OP_SQRT, apply(OP_ABS, speed)));
     return constraint->multiplier;
@@ -51,21 +51,21 @@ static void roll(Part *part, const Wheel *wheel, Vector normal, Vector centre_ve
     Vector force =
         matrix_apply(carrier->rotation, vector_add(vector_scale(f_long, along), vector_scale(f_lat, across)));
     add_reaction((Point){carrier, vector_add(wheel->centre.position, matrix_apply(carrier->rotation, arm))}, force);
-    offer(part, "speed", "m/s", speed, 0);
-    offer(part, "f_long", "N", f_long, is_zero(f_long) ? 0 : USUAL);
-    offer(part, "f_lat", "N", f_lat, is_zero(f_lat) ? 0 : USUAL);
-    offer_vector(part, "f", "N", force, 0);
+    offer(part, "speed", "m/s", speed, SHEAVE_KIND_VELOCITY);
+    offer(part, "f_long", "N", f_long, SHEAVE_KIND_FORCE | (is_zero(f_long) ? 0 : USUAL));
+    offer(part, "f_lat", "N", f_lat, SHEAVE_KIND_FORCE | (is_zero(f_lat) ? 0 : USUAL));
+    offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
     offer_vector(part, "long_", "", matrix_apply(carrier->rotation, along), 0);
     offer_vector(part, "lat_", "", matrix_apply(carrier->rotation, across), 0);
-    offer_vector(part, "contact_v", "m/s", matrix_apply(carrier->rotation, sliding), 0);
+    offer_vector(part, "contact_v", "m/s", matrix_apply(carrier->rotation, sliding), SHEAVE_KIND_VELOCITY);
 }
 
 static void add_spin(Part *part, Wheel *wheel) {
     wheel->turn = add_coordinate(part, "angle", "rate", "rad");
     wheel->spin = vector_add(wheel->spin, vector_scale(wheel->turn->velocity.variable, wheel->axle));
-    offer(part, "angle", "rad", wheel->turn->position.variable, USUAL);
-    offer(part, "rate", "rad/s", wheel->turn->velocity.variable, USUAL);
-    offer(part, "acceleration", "rad/s^2", wheel->turn->acceleration, 0);
+    offer(part, "angle", "rad", wheel->turn->position.variable, SHEAVE_KIND_ROTATION | USUAL);
+    offer(part, "rate", "rad/s", wheel->turn->velocity.variable, SHEAVE_KIND_VELOCITY | USUAL);
+    offer(part, "acceleration", "rad/s^2", wheel->turn->acceleration, SHEAVE_KIND_ACCELERATION);
 }
 
 static void build(Part *part) {
@@ -75,6 +75,7 @@ static void build(Part *part) {
     Matrix into_carrier = transposed(carrier->rotation);
     Vector normal =
         matrix_apply(into_carrier, read_direction(part, optional(part, "normal"), LEVEL_PARAMETER, upward(part)));
+    part->remedies.misfit = "check its radius, place and axis, or give it a 'slip'";
     wheel->centre = point_on(carrier, offset);
     wheel->axle = steered_axle(part, wheel, normal);
     if (node_flag(part->arena, optional(part, "rolls"), true))

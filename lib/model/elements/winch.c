@@ -19,10 +19,12 @@ static Signal add_angle(Part *part) {
 static void build(Part *part) {
     Signal *turn = PART_DATA(part, Signal);
     *turn = add_angle(part);
+    part->remedies.massless =
+        "give it an inertia and a torque, or if its torque is not known, 'acceleration: {white: 5}'";
     Expr angle = turn->value;
-    offer(part, "angle", "rad", angle, USUAL);
-    offer(part, "rate", "rad/s", rate_of(angle), USUAL);
-    offer(part, "acceleration", "rad/s^2", rate_of(rate_of(angle)), 0);
+    offer(part, "angle", "rad", angle, SHEAVE_KIND_ROTATION | USUAL);
+    offer(part, "rate", "rad/s", rate_of(angle), SHEAVE_KIND_VELOCITY | USUAL);
+    offer(part, "acceleration", "rad/s^2", rate_of(rate_of(angle)), SHEAVE_KIND_ACCELERATION);
     Expr radius = read_size(part, required(part, "radius"), 0);
     Expr grown = mul(times(1 / (2 * M_PI), read_amount(part, optional(part, "growth"), 0)), angle);
     Expr length =
@@ -33,8 +35,8 @@ static void build(Part *part) {
                               "the drum of %s has unwound to nothing; check its growth, and the sign of its angle",
                               part->name));
     offer(part, "radius", "m", add(radius, grown), 0);
-    offer(part, "length", "m", length, 0);
-    offer(part, "speed", "m/s", neg(rate_of(length)), 0);
+    offer(part, "length", "m", length, SHEAVE_KIND_POSITION);
+    offer(part, "speed", "m/s", neg(rate_of(length)), SHEAVE_KIND_VELOCITY);
 }
 
 static void load_drive(Part *part, Expr rate) {

@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-static Entry *list(Equations *equations, sheave_list which, const char *name, const char *unit) {
+static Entry *list(Equations *equations, sheave_list which, const char *part, const char *name, const char *unit,
+                   sheave_kind kind) {
     Entry *entry = PUSH(equations->arena, equations->model->lists[which]);
-    *entry = (Entry){name, unit, false};
+    *entry = (Entry){name, unit, .kind = kind, .part = part, .axis = -1, .integral = -1};
     return entry;
 }
 
@@ -26,26 +27,35 @@ static const char *state_name(const State *state) {
     return full_name(state->part, state->name);
 }
 
+static sheave_kind state_kind(const State *state) {
+    FOR_EACH (quantity, state->part->quantities)
+        if (quantity->value == state->variable && quantity->kind && state->kind <= SHEAVE_KIND_ACCELERATION)
+            return quantity->kind;
+    return state->kind;
+}
+
 static void list_states(Equations *equations) {
     sheave_model *model = equations->model;
     const Builder *builder = equations->builder;
     model->states = NEW(equations->arena, StateInfo, model->shape.states);
     for (int i = 0; i < model->shape.states; i++) {
         const State *state = equations->states[i];
-        list(equations, SHEAVE_STATES, state_name(state), state->unit);
+        list(equations, SHEAVE_STATES, state->part->name, state_name(state), state->unit, state_kind(state));
         model->states[i] =
             (StateInfo){state->part->name,
-                        state->part->type->name,
                         node_place(equations->arena, state->part->key),
                         state->firmness,
                         .measured = i < model->shape.coordinates && builder->coordinates.items[i]->measured,
                         .is_length = !strcmp(state->unit, "m"),
                         .is_signal = state->variable->kinds == ON_SIGNAL,
-                        .is_signal_rate = state->variable->kinds == ON_SIGNAL_RATE};
+                        .is_signal_rate = state->variable->kinds == ON_SIGNAL_RATE,
+                        .remedies = state->part->remedies};
     }
     model->rows = NEW(equations->arena, ConstraintRow, model->shape.rows);
-    for (int i = 0; i < model->shape.rows; i++)
+    for (int i = 0; i < model->shape.rows; i++) {
         model->rows[i] = equations->rows[i]->row;
+        model->rows[i].remedies = find_part(builder, model->rows[i].part)->remedies;
+    }
 }
 
 static void refuse_without_forces(const Equations *equations, const Part *part, Expr value) {
@@ -67,18 +77,35 @@ static void add_column(Equations *equations, int quantity) {
     FOR_EACH (column, equations->model->lists[SHEAVE_COLUMNS])
         if (column->name == entry.name)
             return;
-    list(equations, SHEAVE_COLUMNS, entry.name, entry.unit);
+    *PUSH(equations->arena, equations->model->lists[SHEAVE_COLUMNS]) = entry;
     *PUSH(equations->arena, equations->columns) = equations->quantities.items[quantity];
 }
 
+// Among the quantities from `first` on. Constants all have the same rate, so those are paired by their axis.
+static int find_integral(const Equations *equations, int first, const Quantity *rate) {
+    const Entries *entries = &equations->model->lists[SHEAVE_QUANTITIES];
+    for (int i = first; rate->kind == SHEAVE_KIND_VELOCITY && i < equations->quantities.count; i++) {
+        const Entry *entry = &entries->items[i];
+        bool is_place = entry->kind >= SHEAVE_KIND_POSITION && entry->kind <= SHEAVE_KIND_ROTATION;
+        if (is_place && entry->axis == rate->axis && !strcmp(rate_unit(equations->arena, entry->unit), rate->unit) &&
+            (entry->axis >= 0 || equations->quantities.items[i]->rate == rate->value))
+            return i;
+    }
+    return -1;
+}
+
 static void list_part(Equations *equations, const Part *part, bool usual_columns) {
+    int first = equations->quantities.count;
     FOR_EACH (quantity, part->quantities) {
         if (is_meaningless(equations, part, quantity))
             continue;
-        Entry *entry = list(equations, SHEAVE_QUANTITIES, full_name(part, quantity->name), quantity->unit);
+        Entry *entry = list(equations, SHEAVE_QUANTITIES, part->name, full_name(part, quantity->name), quantity->unit,
+                            quantity->kind);
+        entry->axis = quantity->axis;
+        entry->integral = find_integral(equations, first, quantity);
         entry->moves = quantity->value->kinds & ~(ON_PARAMETER | ON_ESTIMATE);
         *PUSH(equations->arena, equations->quantities) = quantity->value;
-        if (usual_columns && quantity->flags & USUAL)
+        if (usual_columns && quantity->usual)
             add_column(equations, equations->quantities.count - 1);
     }
 }
@@ -113,8 +140,9 @@ static void list_sensors(Equations *equations) {
     Sensor *sensors = equations->model->sensors = NEW(equations->arena, Sensor, builder->readings.count);
     for (int i = 0; i < builder->readings.count; i++) {
         const Reading *reading = builder->readings.items[i];
-        list(equations, SHEAVE_SENSORS, reading->name, reading->unit);
+        list(equations, SHEAVE_SENSORS, reading->part->name, reading->name, reading->unit, reading->kind);
         sensors[i] = reading->sensor;
+        sensors[i].remedies = reading->part->remedies;
         sensors[i].offset = state_index(equations, reading->offset);
         sensors[i].nominal_sd = nominal_value(reading->sd);
     }
@@ -125,7 +153,8 @@ static void list_parameters(Equations *equations) {
     Parameter *parameters = equations->model->parameters = NEW(equations->arena, Parameter, builder->parameters.count);
     for (int i = 0; i < builder->parameters.count; i++) {
         const ParameterVariable *known = builder->parameters.items[i];
-        list(equations, SHEAVE_PARAMETERS, known->part->name, known->part->quantities.items[0].unit);
+        list(equations, SHEAVE_PARAMETERS, known->part->name, known->part->name, known->part->quantities.items[0].unit,
+             SHEAVE_KIND_PARAMETER);
         parameters[i] = known->parameter;
         parameters[i].state = state_index(equations, known->state);
     }
@@ -136,7 +165,7 @@ void list_names(Equations *equations, const char *const *patterns) {
     list_sensors(equations);
     list_parameters(equations);
     FOR_EACH (input, equations->builder->inputs)
-        list(equations, SHEAVE_INPUTS, input->name, "");
+        list(equations, SHEAVE_INPUTS, input->name, input->name, "", SHEAVE_KIND_OTHER);
     list_quantities(equations, !patterns);
     for (; patterns && *patterns; patterns++)
         choose_columns(equations, *patterns);

@@ -4,9 +4,9 @@
 static void build(Part *part) {
     Body *body = mount_body(part);
     Coordinate *turn = part->data = add_coordinate(part, "angle", "rate", "rad");
-    offer(part, "angle", "rad", turn->position.variable, USUAL | WRAPS);
-    offer(part, "rate", "rad/s", turn->velocity.variable, USUAL);
-    offer(part, "acceleration", "rad/s^2", turn->acceleration, 0);
+    offer(part, "angle", "rad", turn->position.variable, SHEAVE_KIND_ANGLE | USUAL);
+    offer(part, "rate", "rad/s", turn->velocity.variable, SHEAVE_KIND_VELOCITY | USUAL);
+    offer(part, "acceleration", "rad/s^2", turn->acceleration, SHEAVE_KIND_ACCELERATION);
     Vector axis = read_direction(part, optional(part, "axis"), LEVEL_PARAMETER, vector_axis(part->graph, 2));
     turn_body(body, axis, turn->position.variable);
     offer_body(part, "");

@@ -91,18 +91,19 @@ static Vector euler_angles(Part *part) {
 void offer_body(Part *part, const char *usual) {
     const Body *body = part->body;
     Vector velocity = vector_rate(body->position), angles = euler_angles(part);
-    offer_vector(part, "", "m", body->position, 0);
-    offer(part, "roll", "rad", angles.x, WRAPS);
-    offer(part, "pitch", "rad", angles.y, WRAPS);
-    offer(part, "yaw", "rad", angles.z, WRAPS);
-    offer_vector(part, "v", "m/s", velocity, 0);
-    offer_vector(part, "w", "rad/s", matrix_apply(body->rotation, body->spin), 0);
-    offer_vector(part, "a", "m/s^2", vector_rate(velocity), 0);
-    offer_vector(part, "alpha_", "rad/s^2", matrix_apply(body->rotation, vector_rate(body->spin)), 0);
-    offer(part, "speed", "m/s", safe_root(dot(velocity, velocity)), 0);
+    offer_vector(part, "", "m", body->position, SHEAVE_KIND_POSITION);
+    offer(part, "roll", "rad", angles.x, SHEAVE_KIND_ANGLE);
+    offer(part, "pitch", "rad", angles.y, SHEAVE_KIND_ANGLE);
+    offer(part, "yaw", "rad", angles.z, SHEAVE_KIND_ANGLE);
+    offer_vector(part, "v", "m/s", velocity, SHEAVE_KIND_VELOCITY);
+    offer_vector(part, "w", "rad/s", matrix_apply(body->rotation, body->spin), SHEAVE_KIND_VELOCITY);
+    offer_vector(part, "a", "m/s^2", vector_rate(velocity), SHEAVE_KIND_ACCELERATION);
+    offer_vector(part, "alpha_", "rad/s^2", matrix_apply(body->rotation, vector_rate(body->spin)),
+                 SHEAVE_KIND_ACCELERATION);
+    offer(part, "speed", "m/s", safe_root(dot(velocity, velocity)), SHEAVE_KIND_VELOCITY);
     FOR_EACH (quantity, part->quantities)
         if (strstr(usual, arena_print(part->arena, " %s ", quantity->name)))
-            quantity->flags |= USUAL;
+            quantity->usual = true;
 }
 
 static void check_inertia(Part *part, const Node *node, Matrix inertia) {

@@ -26,8 +26,8 @@ static void build(Part *part) {
     bool is_heading = normal == 2 && body->angles.x && is_zero(dot(body->angles, body->angles));
     planar->turn = add_coordinate(part, is_heading ? "yaw" : "angle", is_heading ? "wz" : "rate", "rad");
     turn_body(body, vector_axis(part->graph, normal), planar->turn->position.variable);
-    offer(part, "angle", "rad", planar->turn->position.variable, WRAPS);
-    offer(part, "rate", "rad/s", planar->turn->velocity.variable, 0);
+    offer(part, "angle", "rad", planar->turn->position.variable, SHEAVE_KIND_ANGLE);
+    offer(part, "rate", "rad/s", planar->turn->velocity.variable, SHEAVE_KIND_VELOCITY);
     offer_body(part, PLANES[normal].usual);
 }
 

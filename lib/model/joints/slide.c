@@ -4,9 +4,9 @@
 static void build(Part *part) {
     Body *body = mount_body(part);
     Coordinate *travel = part->data = add_coordinate(part, "position", "rate", "m");
-    offer(part, "position", "m", travel->position.variable, USUAL);
-    offer(part, "rate", "m/s", travel->velocity.variable, USUAL);
-    offer(part, "acceleration", "m/s^2", travel->acceleration, 0);
+    offer(part, "position", "m", travel->position.variable, SHEAVE_KIND_POSITION | USUAL);
+    offer(part, "rate", "m/s", travel->velocity.variable, SHEAVE_KIND_VELOCITY | USUAL);
+    offer(part, "acceleration", "m/s^2", travel->acceleration, SHEAVE_KIND_ACCELERATION);
     Vector axis = read_direction(part, optional(part, "axis"), LEVEL_PARAMETER, vector_axis(part->graph, 0));
     move_body(body, vector_scale(travel->position.variable, axis));
     offer_body(part, "");

@@ -69,8 +69,8 @@ static void offer_reaction(Builder *builder, Body *body) {
         add_reaction((Point){&total, other->position}, other->force);
         total.moment = vector_add(total.moment, other->moment);
     }
-    offer_vector(body->part, "reaction_f", "N", vector_neg(total.force), 0);
-    offer_vector(body->part, "reaction_m", "N m", vector_neg(total.moment), 0);
+    offer_vector(body->part, "reaction_f", "N", vector_neg(total.force), SHEAVE_KIND_FORCE);
+    offer_vector(body->part, "reaction_m", "N m", vector_neg(total.moment), SHEAVE_KIND_FORCE);
 }
 
 void conclude_bodies(Builder *builder) {

@@ -24,6 +24,7 @@ typedef struct Reading {
     Sensor sensor;
     Expr value, sd;
     State *offset; // or NULL
+    sheave_kind kind;
 } Reading;
 
 typedef struct Power {

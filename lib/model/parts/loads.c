@@ -85,8 +85,8 @@ void add_drive(Part *part, Expr rate, const char *effort, const char *unit) {
     Expr total =
         sub(add(read_value(part, optional(part, effort), LEVEL_FORCE, 0), unknown), drive_friction(part, rate));
     add_power(part, rate, total);
-    offer(part, effort, unit, total, 0);
-    offer(part, "unknown", unit, unknown, unknown->kinds & ON_EXTRA ? USUAL : 0);
+    offer(part, effort, unit, total, SHEAVE_KIND_FORCE);
+    offer(part, "unknown", unit, unknown, SHEAVE_KIND_UNKNOWN_FORCE | (unknown->kinds & ON_EXTRA ? USUAL : 0));
 }
 
 Constraint *add_constraint(Part *part, Expr value, bool on_velocity) {

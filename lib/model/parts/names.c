@@ -10,14 +10,16 @@ typedef struct Asker {
     const Node *node;
 } Asker;
 
-void offer(Part *part, const char *name, const char *unit, Expr value, unsigned flags) {
+void offer(Part *part, const char *name, const char *unit, Expr value, unsigned kind) {
     zero_variables(part->graph, &value, 1, ON_NOISE);
-    *PUSH(part->arena, part->quantities) = (Quantity){name, unit, value, flags};
+    *PUSH(part->arena, part->quantities) = (Quantity){name, unit, value, kind & ~(unsigned)USUAL, -1, kind & USUAL};
 }
 
-void offer_vector(Part *part, const char *prefix, const char *unit, Vector value, unsigned flags) {
-    for (int axis = 0; axis < 3; axis++)
-        offer(part, arena_print(part->arena, "%s%c", prefix, 'x' + axis), unit, value.at[axis], flags);
+void offer_vector(Part *part, const char *prefix, const char *unit, Vector value, unsigned kind) {
+    for (int axis = 0; axis < 3; axis++) {
+        offer(part, arena_print(part->arena, "%s%c", prefix, 'x' + axis), unit, value.at[axis], kind);
+        part->quantities.items[part->quantities.count - 1].axis = axis;
+    }
 }
 
 const char *full_name(const Part *part, const char *name) {
@@ -28,7 +30,7 @@ const Quantity *quantity_of(const Builder *builder, Expr value) {
     const Quantity *found = NULL;
     FOR_EACH (part, builder->parts)
         FOR_EACH (quantity, (*part)->quantities)
-            if (quantity->value == value && !is_constant(value) && (!found || quantity->flags & WRAPS))
+            if (quantity->value == value && !is_constant(value) && (!found || quantity->kind == SHEAVE_KIND_ANGLE))
                 found = quantity;
     return found;
 }

@@ -17,7 +17,7 @@ static Expr add_level(Part *part, NoiseLevel level) {
     return value;
 }
 
-Expr read_noise_level(Part *part, const Node *node, int sensor) {
+Expr read_noise_level(Part *part, const Node *node, sheave_kind kind) {
     if (!node)
         return part->graph->zero;
     Expr value = known_level(part->builder, node, node->path);
@@ -28,12 +28,13 @@ Expr read_noise_level(Part *part, const Node *node, int sensor) {
         value = read_amount(part, node, 0);
     if (!is_constant(value) || is_zero(value))
         return value;
-    return add_level(part, (NoiseLevel){node->path, part->name, node, value->value, sensor});
+    int sensor = kind == SHEAVE_KIND_READING_NOISE ? part->builder->readings.count : -1;
+    return add_level(part, (NoiseLevel){node->path, part->name, node, value->value, sensor, kind});
 }
 
 Expr default_noise_level(Part *part, const char *path, double value) {
     Expr known = known_level(part->builder, NULL, path);
-    return known ? known : add_level(part, (NoiseLevel){path, part->name, NULL, value, -1});
+    return known ? known : add_level(part, (NoiseLevel){path, part->name, NULL, value, -1, SHEAVE_KIND_WHITE_NOISE});
 }
 
 Expr white_noise(Part *part, Expr level) {
@@ -53,11 +54,13 @@ static Expr unknown_state(Part *part, const Node *map, const char *name, const c
     if (time_node && !walk_node && !sd_node)
         refuse(part, time_node, "%s says how fast the unknown dies away, but not its size; add sd", time_node->path);
     Expr time = read_size(part, time_node, 2), spread = apply(OP_SQRT, times(0.5, time));
-    Expr walk = read_noise_level(part, walk_node, -1);
-    Expr sd = time_node && !walk_node ? read_noise_level(part, sd_node, -1) : read_amount(part, sd_node, 0);
+    Expr walk = read_noise_level(part, walk_node, SHEAVE_KIND_WALK_NOISE);
+    Expr sd = time_node && !walk_node ? read_noise_level(part, sd_node, SHEAVE_KIND_WALK_NOISE)
+                                      : read_amount(part, sd_node, 0);
     if (is_zero(walk) && is_zero(sd))
         return part->graph->zero;
     State *state = add_extra(part, name, unit, ON_EXTRA);
+    state->kind = SHEAVE_KIND_UNKNOWN_FORCE;
     state->firmness = START_STATED;
     state->sd = sd_node ? sd : mul(walk, spread);
     state->rate = white_noise(part, time_node && !walk_node ? divide(sd, spread) : walk);
@@ -68,6 +71,7 @@ static Expr unknown_state(Part *part, const Node *map, const char *name, const c
 
 Expr read_unknown(Part *part, const Node *node, const char *name, const char *unit, int axis) {
     node_check_keys(part->arena, node, "white walk sd time");
-    Expr white = white_noise(part, read_noise_level(part, on_axis(part, node_get(node, "white"), axis), -1));
+    Expr white = white_noise(
+        part, read_noise_level(part, on_axis(part, node_get(node, "white"), axis), SHEAVE_KIND_WHITE_NOISE));
     return add(white, unknown_state(part, node, name, unit, axis));
 }

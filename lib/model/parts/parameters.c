@@ -34,7 +34,7 @@ static State *estimated_state(Part *part, Expr start, const char *unit) {
     state->start = start;
     state->sd = read_amount(part, optional(part, "sd"), 0);
     state->firmness = START_STATED;
-    state->rate = white_noise(part, read_noise_level(part, optional(part, "walk"), -1));
+    state->rate = white_noise(part, read_noise_level(part, optional(part, "walk"), SHEAVE_KIND_WALK_NOISE));
     return state;
 }
 
@@ -50,12 +50,14 @@ static void build_parameter(Part *part) {
         value = known->state->variable;
     }
     *PUSH(part->arena, part->builder->parameters) = known;
-    offer(part, "value", unit, value, known->state ? USUAL : 0);
+    offer(part, "value", unit, value, SHEAVE_KIND_PARAMETER | (known->state ? USUAL : 0));
 }
 
 static void build_output(Part *part) {
     Expr value = read_value(part, value_node(part), LEVEL_ANY, 0);
-    offer(part, "", unit_of(part, value), value, USUAL);
+    const Quantity *same = quantity_of(part->builder, value);
+    bool is_motion = same && same->kind <= SHEAVE_KIND_ACCELERATION; // the other kinds speak of the part that has them
+    offer(part, "", unit_of(part, value), value, (is_motion ? same->kind : SHEAVE_KIND_OTHER) | USUAL);
 }
 
 const PartType parameter_type = {"parameter", "value sd min max walk fixed unit", build_parameter, NULL};

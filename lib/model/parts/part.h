@@ -47,15 +47,17 @@ typedef struct PartType {
     void (*load)(Part *part);  // forces and starts; may be NULL
 } PartType;
 
+// A quantity is offered with its sheave_kind, to which this may be added.
 enum {
-    USUAL = 1, // a column of the default output
-    WRAPS = 2  // a direction: sensors read it give or take whole turns
+    USUAL = 1 << 8 // a column of the default output
 };
 
 typedef struct Quantity {
     const char *name, *unit; // the name within its part; "" for the part's bare name
     Expr value;
-    unsigned flags;
+    sheave_kind kind;
+    int axis; // of a vector's component, or -1
+    bool usual;
 } Quantity;
 
 typedef enum Section {
@@ -80,6 +82,7 @@ struct Part {
     void *data; // the type's own, from one stage to the next
     Body *body; // if it is one
     LIST(Quantity) quantities;
+    Remedies remedies;
     int begun, finished; // stages
 };
 
@@ -110,8 +113,8 @@ unsigned read_subset(Part *part, const Node *node, const char *choices, unsigned
 
 // ---- Quantities (names.c) ----
 
-void offer(Part *part, const char *name, const char *unit, Expr value, unsigned flags);
-void offer_vector(Part *part, const char *prefix, const char *unit, Vector value, unsigned flags);
+void offer(Part *part, const char *name, const char *unit, Expr value, unsigned kind);
+void offer_vector(Part *part, const char *prefix, const char *unit, Vector value, unsigned kind);
 
 // The quantity that is just this expression, or NULL.
 const Quantity *quantity_of(const Builder *builder, Expr value);
@@ -125,6 +128,7 @@ typedef struct State {
     Expr rate; // with its noise
     Expr start, sd;
     Firmness firmness;
+    sheave_kind kind; // unless a quantity of its part is this very state, and has one
 } State;
 
 typedef struct Coordinate {
@@ -164,7 +168,7 @@ void start_translation(Part *part, State *const *positions, State *const *veloci
 // ---- Noise (noise.c) ----
 
 // A level that `sheave fit --noise` may tune. `path` names a default that the file does not state.
-Expr read_noise_level(Part *part, const Node *node, int sensor);
+Expr read_noise_level(Part *part, const Node *node, sheave_kind kind);
 Expr default_noise_level(Part *part, const char *path, double value);
 Expr white_noise(Part *part, Expr level);
 

@@ -40,9 +40,10 @@ static void build(Part *part) {
     Signal *signal = PART_DATA(part, Signal);
     *signal = add_signal(part, "value", "rate", unit, "acceleration", -1);
     const char *per_second = rate_unit(part->arena, unit);
-    offer(part, "value", unit, signal->value, USUAL);
-    offer(part, "rate", per_second, rate_of(signal->value), USUAL);
-    offer(part, "acceleration", rate_unit(part->arena, per_second), rate_of(rate_of(signal->value)), 0);
+    offer(part, "value", unit, signal->value, SHEAVE_KIND_POSITION | USUAL);
+    offer(part, "rate", per_second, rate_of(signal->value), SHEAVE_KIND_VELOCITY | USUAL);
+    offer(part, "acceleration", rate_unit(part->arena, per_second), rate_of(rate_of(signal->value)),
+          SHEAVE_KIND_ACCELERATION);
 }
 
 static void load(Part *part) {

@@ -12,7 +12,12 @@ const char *rate_unit(Arena *arena, const char *unit) {
 
 static State new_state(Part *part, const char *name, const char *unit, unsigned kind) {
     Graph *graph = part->graph;
-    return (State){part, name, unit, variable(graph, kind, 0), graph->zero, graph->zero, graph->one, START_UNSTATED};
+    State state = {part, name, unit, variable(graph, kind, 0), graph->zero, graph->zero, .sd = graph->one};
+    if (kind & (ON_POSITION | ON_SIGNAL))
+        state.kind = strcmp(unit, "rad") ? SHEAVE_KIND_POSITION : SHEAVE_KIND_ANGLE;
+    else if (kind & (ON_VELOCITY | ON_SIGNAL_RATE))
+        state.kind = SHEAVE_KIND_VELOCITY;
+    return state;
 }
 
 Coordinate *add_coordinate(Part *part, const char *name, const char *rate_name, const char *unit) {

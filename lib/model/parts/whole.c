@@ -11,6 +11,6 @@ void conclude_whole(Builder *builder) {
         return;
     Vector centroid = vector_scale(divide(builder->graph->one, builder->mass), builder->mass_moment);
     offer(whole, "mass", "kg", builder->mass, 0);
-    offer_vector(whole, "", "m", centroid, 0);
-    offer_vector(whole, "v", "m/s", vector_rate(centroid), 0);
+    offer_vector(whole, "", "m", centroid, SHEAVE_KIND_POSITION);
+    offer_vector(whole, "v", "m/s", vector_rate(centroid), SHEAVE_KIND_VELOCITY);
 }

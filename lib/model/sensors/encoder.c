@@ -39,6 +39,8 @@ static void build(Part *part) {
     sensor.is_signed = node_flag(part->arena, optional(part, "signed"), false);
     sensor.increments = node_flag(part->arena, optional(part, "increments"), false);
     sensor.unknown_zero = node_choice(part->arena, optional(part, "zero"), "known unknown") == 1;
+    if (sensor.counts)
+        part->remedies.misfit = "check the size of its count, and whether it needs 'reversed: true'";
     add_reading(part, "", NULL, read_value(part, required(part, "of"), LEVEL_ANY, 0), &sensor);
 }
 

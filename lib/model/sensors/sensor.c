@@ -14,13 +14,14 @@ static Expr read_offset(Part *part, Reading *reading, const char *name, int axis
     state->start = known;
     state->sd = read_amount(part, on_axis(part, node_get(node, "sd"), axis), 0);
     state->firmness = START_STATED;
-    state->rate = white_noise(part, read_noise_level(part, on_axis(part, node_get(node, "walk"), axis), -1));
+    state->rate =
+        white_noise(part, read_noise_level(part, on_axis(part, node_get(node, "walk"), axis), SHEAVE_KIND_WALK_NOISE));
     return state->variable;
 }
 
 static Expr read_sd(Part *part, const Reading *reading, int axis) {
     const Node *node = on_axis(part, reading->sensor.step != 0 ? optional(part, "sd") : required(part, "sd"), axis);
-    Expr sd = read_noise_level(part, node, part->builder->readings.count);
+    Expr sd = read_noise_level(part, node, SHEAVE_KIND_READING_NOISE);
     if (reading->sensor.step == 0 && is_zero(sd) && !part->builder->model->simulation)
         refuse(part, node, "%s is 0, but no sensor is exact; give a small sd, or use a constraint", node->path);
     return sd;
@@ -45,11 +46,12 @@ void add_reading(Part *part, const char *axis, const char *unit, Expr value, con
     const Quantity *same = quantity_of(builder, value);
     Reading *reading = NEW(part->arena, Reading, 1);
     *reading = (Reading){part, full_name(part, axis), .unit = unit ? unit : same ? same->unit : ""};
+    reading->kind = same ? same->kind : SHEAVE_KIND_OTHER;
     if (quantization) {
         reading->sensor = *quantization;
         mark_measured(builder, value);
     }
-    bool wraps = same && same->flags & WRAPS && !reading->sensor.counts;
+    bool wraps = reading->kind == SHEAVE_KIND_ANGLE && !reading->sensor.counts;
     reading->sensor.period = read_number(part, optional(part, "period"), wraps ? 2 * M_PI : 0);
     if (reading->sensor.period < 0)
         refuse(part, optional(part, "period"), "the period of %s is negative; give one such as 1 turn", part->name);
@@ -65,7 +67,9 @@ void add_reading(Part *part, const char *axis, const char *unit, Expr value, con
     reading->value = add(value, offset);
     zero_variables(part->graph, &reading->value, 1, ON_NOISE);
     reading->sd = read_sd(part, reading, index);
-    offer(part, *axis ? arena_print(part->arena, "value_%s", axis) : "value", reading->unit, reading->value, 0);
-    offer(part, offset_name, reading->unit, offset, reading->offset && optional(part, "offset") ? USUAL : 0);
+    offer(part, *axis ? arena_print(part->arena, "value_%s", axis) : "value", reading->unit, reading->value,
+          SHEAVE_KIND_READING);
+    offer(part, offset_name, reading->unit, offset,
+          SHEAVE_KIND_OFFSET | (reading->offset && optional(part, "offset") ? USUAL : 0));
     *PUSH(part->arena, builder->readings) = reading;
 }
