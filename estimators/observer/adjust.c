@@ -34,6 +34,33 @@ sheave_status sheave_observer_set_parameter(sheave_observer *observer, int index
     return SHEAVE_OK;
 }
 
+void observer_state_level(sheave_observer *observer, int level, double value) {
+    const NoiseLevel *own = &observer->model->noise_levels.items[level];
+    observer->host_levels[level] = value;
+    observer->motion->memory[own->value_at] = isnan(value) ? own->value : value;
+}
+
+sheave_status sheave_observer_set_noise_level(sheave_observer *observer, int level, double value, sheave_error *error) {
+    TRY(observer_check_index(observer, SHEAVE_NOISE_LEVELS, level, error));
+    const NoiseLevel *own = &observer->model->noise_levels.items[level];
+    bool may_vanish = own->sensor < 0 || observer->model->sensors[own->sensor].step != 0;
+    if (!(isfinite(value) && (value > 0 || (value == 0 && may_vanish))))
+        return fail(error, SHEAVE_BAD_INPUT, "%s cannot be %s; give %s", own->path, number_text(value).text,
+                    may_vanish ? "0 or more" : "more than 0");
+    observer_state_level(observer, level, value);
+    observer->revision++;
+    motion_refresh(observer->motion);
+    return SHEAVE_OK;
+}
+
+sheave_status sheave_observer_noise_level(const sheave_observer *observer, int level, double *value,
+                                          sheave_error *error) {
+    TRY(observer_check_index(observer, SHEAVE_NOISE_LEVELS, level, error));
+    if (value)
+        *value = observer->motion->memory[observer->model->noise_levels.items[level].value_at];
+    return SHEAVE_OK;
+}
+
 sheave_status sheave_observer_enable_sensor(sheave_observer *observer, int sensor, bool enabled, sheave_error *error) {
     TRY(observer_check_index(observer, SHEAVE_SENSORS, sensor, error));
     observer->tracks[sensor].disabled = !enabled;

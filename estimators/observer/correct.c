@@ -60,6 +60,7 @@ static bool update(const Correction *correction, const Measurement *measurement)
         observer->recorder->updated(observer->recorder, correction->row, observer->gain, measurement->innovation,
                                     variance);
     count_update(observer->ledger, correction->track, measurement->innovation, variance);
+    count_likelihood(correction, fmax(variance - measurement->variance, 0) + correction->noise);
     return true;
 }
 
@@ -109,6 +110,8 @@ static bool take_reading(sheave_observer *observer, int index, int64_t time) {
     watch_reading(&track->watch, time);
 
     bool sound = use_reading(&correction);
+    if (track->outcome == SHEAVE_READING_AGREED || track->outcome == SHEAVE_READING_REJECTED)
+        count_likelihood(&correction, variance_of(observer, row) + correction.noise);
     track->lead = track->disabled && !track->wants_zero ? track->reading - correction.predicted : 0;
     return sound;
 }

@@ -44,6 +44,11 @@ static inline double cell_variance(const Correction *correction) {
     return correction->sensor->step * correction->sensor->step / 12 + correction->noise;
 }
 
+// ---- likelihood.c ----
+
+// `variance` is that of the prediction and the sensor's noise together, without the cell's.
+void count_likelihood(const Correction *correction, double variance);
+
 // ---- faults.c. Each handled_as_ gives true if the reading is not to correct the estimate. ----
 
 // Takes the reading as agreeing with the prediction.

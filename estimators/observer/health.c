@@ -52,6 +52,7 @@ sheave_status sheave_observer_health(sheave_observer *observer, sheave_health *h
         const Track *track = &observer->tracks[i];
         whole.rejections += track->rejections;
         whole.resets += track->resets;
+        whole.full_log_likelihood += track_log_likelihood(track);
         whole.silent_sensors += track->watch.silent != 0;
         if (!track->disabled && track->recent_surprise > whole.consistency)
             whole.consistency = track->recent_surprise;
@@ -84,7 +85,8 @@ sheave_status sheave_observer_sensor_health(const sheave_observer *observer, int
                                   .innovation = track->innovation,
                                   .innovation_sd = sqrt(track->innovation_variance),
                                   .consistency = track->updates ? track->surprise / (double)track->updates : 0,
-                                  .recent_consistency = track->recent_surprise};
+                                  .recent_consistency = track->recent_surprise,
+                                  .full_log_likelihood = track_log_likelihood(track)};
     return sized_write(health, &whole, sizeof whole, error);
 }
 

@@ -32,13 +32,21 @@ static void allocate_filter(sheave_observer *observer) {
     }
 }
 
+#define COUNT_BLOCK(Type, name, size) observer->ledger_size += size(observer);
+#define PLACE_BLOCK(Type, name, size)                                                                                  \
+    observer->name = size(observer) ? (Type *)((char *)observer->ledger + placed) : NULL;                              \
+    placed += size(observer);
+
 static void allocate_ledger(sheave_observer *observer) {
-    observer->ledger_size = sizeof(Ledger) + sizeof(Track) * (size_t)observer->sensors +
-                            (sizeof(Watch) + sizeof(InputHistory)) * (size_t)observer->inputs;
+    size_t placed = sizeof(Ledger) + sizeof(Track) * (size_t)observer->sensors +
+                    (sizeof(Watch) + sizeof(InputHistory)) * (size_t)observer->inputs;
+    observer->ledger_size = placed;
+    LASTING_BLOCKS(COUNT_BLOCK)
     observer->ledger = arena_allocate(&observer->arena, 1, observer->ledger_size);
     observer->tracks = (Track *)(observer->ledger + 1);
     observer->input_watches = (Watch *)(observer->tracks + observer->sensors);
     observer->histories = (InputHistory *)(observer->input_watches + observer->inputs);
+    LASTING_BLOCKS(PLACE_BLOCK)
 }
 
 static void allocate(void *context) {
@@ -53,6 +61,9 @@ static void allocate(void *context) {
     observer->undo = arena_allocate(arena, 1, memento_size(observer));
     observer->fed = NEW(arena, Fed, observer->inputs + observer->sensors);
     observer->set_by_host = NEW(arena, bool, model->lists[SHEAVE_PARAMETERS].count);
+    observer->host_levels = NEW(arena, double, model->noise_levels.count);
+    for (int i = 0; i < model->noise_levels.count; i++)
+        observer->host_levels[i] = NAN;
     observer->before = NEW(arena, double, model->shape.kept);
     observer->modes_seen = NEW(arena, double, model->shape.one_sided_rows);
     observer->rows = NEW(arena, ConstraintRow, model->shape.rows);
@@ -104,7 +115,8 @@ void sheave_observer_reset(sheave_observer *observer) {
     for (int i = 0; i < observer->sensors; i++)
         observer->tracks[i] =
             (Track){.disabled = observer->tracks[i].disabled, .wants_zero = model->sensors[i].unknown_zero};
-    memset(observer->input_watches, 0, (sizeof(Watch) + sizeof(InputHistory)) * (size_t)observer->inputs);
+    char *rest = (char *)observer->input_watches;
+    memset(rest, 0, (size_t)((char *)observer->ledger + observer->ledger_size - rest));
     memcpy(observer->motion->memory, model->memory, sizeof(double) * (size_t)model->shape.parameter_at);
     memset(observer->filter.uncertainty, 0, square_size(observer));
     sheave_observer_discard(observer);

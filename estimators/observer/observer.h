@@ -7,67 +7,9 @@
 #include "dynamics/start/start.h"
 #include "filters/filter.h"
 #include "observer/counts.h"
+#include "observer/memory.h"
 
 #include <sheave/observer.h>
-
-// Every field of what is remembered is eight bytes wide and listed once, so that a snapshot cannot miss one. The lists
-// are the snapshot's format: add to them only with a new version of it.
-#define WATCH_FIELDS(X)                                                                                                \
-    X(int64_t, readings)                                                                                               \
-    X(int64_t, last_time)                                                                                              \
-    X(int64_t, silent)                                                                                                 \
-    X(double, interval) /* the usual time between readings */
-
-#define TRACK_FIELDS(X)                                                                                                \
-    X(int64_t, disabled)                                                                                               \
-    X(int64_t, wants_zero)                                                                                             \
-    X(int64_t, count)        /* the last one, as it was fed */                                                         \
-    X(int64_t, total)        /* unwrapped, and counted from the zero */                                                \
-    X(double, shift)         /* of the zero */                                                                         \
-    X(double, reading)       /* the middle of the last reading's cell */                                               \
-    X(double, lead)          /* of that reading over its prediction, if the sensor was off; else 0 */                  \
-    X(int64_t, trusted)      /* the last reading was used, so a change of count marks an edge */                       \
-    X(int64_t, doubted)      /* readings for which the count has stood still since it fell to zero, or 0 */            \
-    X(int64_t, former_count) /* these three as they were before it fell */                                             \
-    X(int64_t, former_total)                                                                                           \
-    X(double, former_shift)                                                                                            \
-    X(double, recount_variance) /* of the prediction that it was counted on from */                                    \
-    X(int64_t, shaken)          /* readings to come before the estimate is over a jump that it followed */             \
-    X(int64_t, outliers_in_a_row)                                                                                      \
-    X(int64_t, outcome)                                                                                                \
-    X(int64_t, updates)                                                                                                \
-    X(int64_t, rejections)                                                                                             \
-    X(int64_t, resets)                                                                                                 \
-    X(int64_t, wraps)                                                                                                  \
-    X(double, innovation)                                                                                              \
-    X(double, innovation_variance)                                                                                     \
-    X(double, surprise) /* the sum of innovation^2 / variance */                                                       \
-    X(double, recent_surprise)
-
-#define LEDGER_FIELDS(X)                                                                                               \
-    X(int64_t, started)                                                                                                \
-    X(int64_t, time)                                                                                                   \
-    X(int64_t, first_time)                                                                                             \
-    X(int64_t, steps)                                                                                                  \
-    X(int64_t, restarts)                                                                                               \
-    X(int64_t, events)                                                                                                 \
-    X(double, log_likelihood)                                                                                          \
-    X(double, variance_product) /* whose logarithm is still to be counted in */
-
-#define MEMBER(Type, name) Type name;
-typedef struct Watch {
-    WATCH_FIELDS(MEMBER)
-} Watch;
-
-typedef struct Track {
-    Watch watch;
-    TRACK_FIELDS(MEMBER)
-} Track;
-
-// Followed in its block by the tracks, and the inputs' watches and histories.
-typedef struct Ledger {
-    LEDGER_FIELDS(MEMBER)
-} Ledger;
 
 typedef struct Fed {
     bool present;
@@ -100,15 +42,18 @@ struct sheave_observer {
     Track *tracks;
     Watch *input_watches;
     InputHistory *histories;
+#define BLOCK_MEMBER(Type, name, size) Type *name;
+    LASTING_BLOCKS(BLOCK_MEMBER)
     size_t ledger_size;
     void *undo;
 
-    Fed *fed;           // [inputs + sensors]
-    bool *set_by_host;  // [parameters]
-    uint64_t mechanism; // what a snapshot must have been made of
-    int64_t revision;   // counts steps and edits
-    int64_t breaks;     // counts the edits after which the estimate does not follow from the one before
-    int64_t probed;     // the revision at which the quantities were last computed, or -1
+    Fed *fed;            // [inputs + sensors]
+    bool *set_by_host;   // [parameters]
+    double *host_levels; // [noise levels] as the host set them, or NaN
+    uint64_t mechanism;  // what a snapshot must have been made of
+    int64_t revision;    // counts steps and edits
+    int64_t breaks;      // counts the edits after which the estimate does not follow from the one before
+    int64_t probed;      // the revision at which the quantities were last computed, or -1
 
     Motion *sampled;          // for a filter's sample points, or NULL
     double *before;           // the front of the memory before a sub-step
@@ -142,6 +87,11 @@ static inline sheave_status observer_check_index(const sheave_observer *observer
     TRY(observer_check(observer, error));
     return model_check_index(observer->model, list, index, error);
 }
+
+// ---- adjust.c ----
+
+// Gives a noise level the host's value, or the file's for NaN. The motion must be refreshed afterwards.
+void observer_state_level(sheave_observer *observer, int level, double value);
 
 // ---- memento.c ----
 
@@ -192,6 +142,10 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
 
 // The fed readings that tell of positions, for assembly; NaN for the rest.
 const double *observer_position_readings(sheave_observer *observer);
+
+// ---- likelihood.c ----
+
+double track_log_likelihood(const Track *track);
 
 // ---- lines.c ----
 

@@ -5,7 +5,7 @@
 #include <endian.h>
 
 enum {
-    FORMAT = 1,
+    FORMAT = 2,
     WORD = 8,
     HEADER_WORDS = 4 // magic, format, size, mechanism
 };
@@ -88,30 +88,84 @@ static bool walk_estimate(Walk *walk, const sheave_observer *observer) {
     return factored;
 }
 
-// Parameters go by name and come last, so that a model may gain or lose some. NaN stands for the file's own value.
-static void write_parameters(Walk *walk, const sheave_observer *observer) {
+// After the fixed part come named blocks, so that a model may gain or lose some, and a later version add more. Each
+// has a hash of its name, a count of words, and these. In format 1 each is one word long, and has no count.
+typedef struct Blocks {
+    Walk walk; // when reading, it stays at the first block
+    size_t end;
+    bool counted;
+} Blocks;
+
+// Gives the place of a block's words, or 0 if there is none of that name and length.
+static size_t find_block(const Blocks *blocks, uint64_t name, size_t count) {
+    size_t head = (size_t)(blocks->counted ? 2 : 1) * WORD;
+    for (size_t at = blocks->walk.at; at + head <= blocks->end;) {
+        uint64_t words = blocks->counted ? word_at(blocks->walk.in, at + WORD) : 1;
+        if (words > (blocks->end - at - head) / WORD)
+            break;
+        if (word_at(blocks->walk.in, at) == name && words == count)
+            return at + head;
+        at += head + words * WORD;
+    }
+    return 0;
+}
+
+// Walks `count` words that lie `stride` bytes apart. Gives false if a snapshot being read lacks them, and zeroes them.
+static bool walk_block(Blocks *blocks, const char *name, void *first, size_t count, size_t stride) {
+    uint64_t hash = hash_text(HASH_START, name);
+    Walk found = {.in = blocks->walk.in}, *walk = found.in ? &found : &blocks->walk;
+    if (found.in)
+        found.at = find_block(blocks, hash, count);
+    else if (count)
+        walk_words(walk, (uint64_t[]){hash, count}, 2);
+    bool lacking = found.in && !found.at;
+    for (size_t i = 0; i < count; i++) {
+        if (lacking)
+            memset((char *)first + i * stride, 0, WORD);
+        else
+            walk_word(walk, (char *)first + i * stride);
+    }
+    return !lacking;
+}
+
+// A value that the host set, or NaN for the file's own.
+static double walk_setting(Blocks *blocks, const char *name, double value) {
+    return walk_block(blocks, name, &value, 1, WORD) && isfinite(value) ? value : NAN;
+}
+
+// `restored` is the observer if the snapshot is being read, else NULL.
+static void walk_settings(Blocks *blocks, const sheave_observer *observer, sheave_observer *restored) {
     const sheave_model *model = observer->model;
+    double *memory = observer->motion->memory;
     for (int i = 0; i < model->lists[SHEAVE_PARAMETERS].count; i++) {
-        uint64_t name = hash_text(HASH_START, sheave_model_name(model, SHEAVE_PARAMETERS, i));
-        double value = observer->set_by_host[i] ? observer->motion->memory[model->parameters[i].value_at] : NAN;
-        walk_word(walk, &name);
-        walk_word(walk, &value);
+        const Parameter *parameter = &model->parameters[i];
+        double value = walk_setting(blocks, sheave_model_name(model, SHEAVE_PARAMETERS, i),
+                                    observer->set_by_host[i] ? memory[parameter->value_at] : NAN);
+        if (restored && parameter->value_at >= 0) {
+            restored->set_by_host[i] = !isnan(value) && !parameter->frozen;
+            memory[parameter->value_at] = restored->set_by_host[i] ? value : parameter->info.value;
+        }
+    }
+    for (int i = 0; i < model->noise_levels.count; i++) {
+        double value = walk_setting(blocks, model->noise_levels.items[i].path, observer->host_levels[i]);
+        if (restored)
+            observer_state_level(restored, i, value);
     }
 }
 
-static void read_parameters(Walk walk, size_t end, sheave_observer *observer) {
-    const sheave_model *model = observer->model;
-    for (int i = 0; i < model->lists[SHEAVE_PARAMETERS].count; i++) {
-        const Parameter *parameter = &model->parameters[i];
-        uint64_t name = hash_text(HASH_START, sheave_model_name(model, SHEAVE_PARAMETERS, i));
-        double value = NAN;
-        for (size_t at = walk.at; at + WORD < end; at += (size_t)2 * WORD)
-            if (word_at(walk.in, at) == name)
-                walk_word(&(Walk){.in = walk.in, .at = at + WORD}, &value);
-        observer->set_by_host[i] = isfinite(value) && parameter->value_at >= 0 && !parameter->frozen;
-        if (parameter->value_at >= 0)
-            observer->motion->memory[parameter->value_at] = observer->set_by_host[i] ? value : parameter->info.value;
-    }
+// A space keeps these names apart from any that a model could give.
+#define WALK_LEDGER_ADDITION(Type, name) walk_block(blocks, "ledger " #name, &observer->ledger->name, 1, WORD);
+#define WALK_TRACK_ADDITION(Type, name)                                                                                \
+    walk_block(blocks, "sensor " #name, (char *)observer->tracks + offsetof(Track, name), (size_t)observer->sensors,   \
+               sizeof(Track));
+#define WALK_LASTING_BLOCK(Type, name, size)                                                                           \
+    walk_block(blocks, "block " #name, observer->name, size(observer) / WORD, WORD);
+
+static void walk_blocks(Blocks *blocks, const sheave_observer *observer, sheave_observer *restored) {
+    LEDGER_ADDITIONS(WALK_LEDGER_ADDITION)
+    TRACK_ADDITIONS(WALK_TRACK_ADDITION)
+    LASTING_BLOCKS(WALK_LASTING_BLOCK)
+    walk_settings(blocks, observer, restored);
 }
 
 static size_t estimate_end(const sheave_observer *observer) {
@@ -123,7 +177,9 @@ static size_t estimate_end(const sheave_observer *observer) {
 size_t sheave_observer_snapshot_size(const sheave_observer *observer) {
     if (!observer)
         return 0;
-    return estimate_end(observer) + (2 * (size_t)observer->model->lists[SHEAVE_PARAMETERS].count + 1) * WORD;
+    Blocks blocks = {.walk.at = estimate_end(observer)};
+    walk_blocks(&blocks, observer, NULL);
+    return blocks.walk.at + WORD;
 }
 
 sheave_status sheave_observer_save(const sheave_observer *observer, void *bytes, size_t size, sheave_error *error) {
@@ -135,8 +191,9 @@ sheave_status sheave_observer_save(const sheave_observer *observer, void *bytes,
     Walk walk = {.out = bytes, .at = WORD};
     walk_words(&walk, (uint64_t[]){FORMAT, needed, observer->mechanism}, HEADER_WORDS - 1);
     walk_estimate(&walk, observer);
-    write_parameters(&walk, observer);
-    walk_word(&walk, &(uint64_t){hash_bytes(HASH_START, bytes, walk.at)});
+    Blocks blocks = {.walk = walk};
+    walk_blocks(&blocks, observer, NULL);
+    walk_word(&blocks.walk, &(uint64_t){hash_bytes(HASH_START, bytes, blocks.walk.at)});
     return SHEAVE_OK;
 }
 
@@ -150,7 +207,7 @@ static sheave_status check_snapshot(const sheave_observer *observer, const unsig
     if (stated < least || stated > *size ||
         word_at(bytes, stated - WORD) != hash_bytes(HASH_START, bytes, stated - WORD))
         return fail(error, SHEAVE_BAD_INPUT, "the snapshot is damaged or cut short; use another, or start afresh");
-    if (word_at(bytes, WORD) != FORMAT)
+    if (word_at(bytes, WORD) < 1 || word_at(bytes, WORD) > FORMAT)
         return fail(error, SHEAVE_BAD_INPUT, "the snapshot is in a later format; use the Sheave that saved it");
     *size = stated - WORD;
     if (word_at(bytes, (size_t)3 * WORD) != observer->mechanism || *size < estimate_end(observer))
@@ -181,7 +238,7 @@ sheave_status sheave_observer_restore(sheave_observer *observer, const void *byt
     bool factored = walk_estimate(&walk, observer);
     if (factored != observer->filter.method->factored)
         convert_uncertainty(observer, factored);
-    read_parameters(walk, size, observer);
+    walk_blocks(&(Blocks){walk, size, .counted = word_at(bytes, WORD) > 1}, observer, observer);
     motion_refresh(observer->motion);
     sheave_observer_discard(observer);
     observer->revision++;

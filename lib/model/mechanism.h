@@ -118,6 +118,10 @@ typedef struct Methods {
     bool disturbances, random_start;
 } Methods;
 
+enum {
+    LIST_COUNT = SHEAVE_NOISE_LEVELS + 1
+};
+
 struct sheave_model {
     Arena arena;
     const Document *document;
@@ -125,7 +129,7 @@ struct sheave_model {
     bool simulation, kinematic;
     Methods methods;
 
-    Entries lists[SHEAVE_STATES + 1];
+    Entries lists[LIST_COUNT];
     Input *inputs;
     Sensor *sensors;
     Parameter *parameters;
@@ -133,6 +137,7 @@ struct sheave_model {
     ConstraintRow *rows;
     GuardText *guards;
     LIST(NoiseLevel) noise_levels;
+    int *noise_sources; // [shape.noises]: the level that each is proportional to, or -1
 
     Shape shape;
     Tape tapes[TAPE_COUNT];

@@ -6,10 +6,10 @@
 
 static const double GAP_SUB_STEPS = 300;
 
-static const char *const NOUNS[] = {"input", "sensor", "parameter", "quantity", "column", "state"};
+static const char *const NOUNS[] = {"input", "sensor", "parameter", "quantity", "column", "state", "noise level"};
 
 int sheave_model_count(const sheave_model *model, sheave_list list) {
-    return model && (unsigned)list <= SHEAVE_STATES ? model->lists[list].count : 0;
+    return model && (unsigned)list < LIST_COUNT ? model->lists[list].count : 0;
 }
 
 static const Entry *entry_at(const sheave_model *model, sheave_list list, int index) {
@@ -64,7 +64,7 @@ sheave_status model_refuse_index(const sheave_model *model, sheave_list list, in
 
 sheave_status sheave_model_find(const sheave_model *model, sheave_list list, const char *name, int *index,
                                 sheave_error *error) {
-    if (!model || (unsigned)list > SHEAVE_STATES || !name || !index)
+    if (!model || (unsigned)list >= LIST_COUNT || !name || !index)
         return fail(error, SHEAVE_BAD_ARGUMENT, "an argument is NULL, or the list is none of sheave_list; give all");
     const Entries *entries = &model->lists[list];
     for (int i = 0; i < entries->count; i++) {
@@ -94,6 +94,15 @@ sheave_status sheave_model_parameter(const sheave_model *model, int parameter, s
     if (!entry_at(model, SHEAVE_PARAMETERS, parameter))
         return model_refuse_index(model, SHEAVE_PARAMETERS, parameter, error);
     return sized_write(info, &model->parameters[parameter].info, sizeof *info, error);
+}
+
+sheave_status sheave_model_noise_level(const sheave_model *model, int level, sheave_noise_level_info *info,
+                                       sheave_error *error) {
+    if (!entry_at(model, SHEAVE_NOISE_LEVELS, level))
+        return model_refuse_index(model, SHEAVE_NOISE_LEVELS, level, error);
+    const NoiseLevel *own = &model->noise_levels.items[level];
+    sheave_noise_level_info whole = {sizeof whole, own->value, own->sensor, own->node != NULL};
+    return sized_write(info, &whole, sizeof whole, error);
 }
 
 const Document *model_document(const sheave_model *model) {

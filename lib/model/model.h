@@ -14,11 +14,13 @@ typedef struct NoiseLevel {
     double value;
     int sensor; // the sensor whose reading noise it is, or -1 for process noise
     sheave_kind kind;
+    int value_at; // in the memory
 } NoiseLevel;
 
 // The file as read. Its log: section is left to the readers of logs.
 const Document *model_document(const sheave_model *model);
 
+// In the order of SHEAVE_NOISE_LEVELS.
 const NoiseLevel *model_noise_levels(const sheave_model *model, int *count);
 
 // The first this many states are coordinates, and the next as many their rates.

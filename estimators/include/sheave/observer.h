@@ -33,9 +33,10 @@ typedef struct sheave_health {
     int64_t steps, restarts, rejections, resets;
     unsigned events;
     int slack_lines, silent_sensors, silent_inputs;
-    double consistency;      /* the largest recent_consistency of any sensor */
-    double constraint_error; /* the largest violation of a taut constraint, in its own unit */
-    double log_likelihood;   /* of all the readings used so far */
+    double consistency;         /* the largest recent_consistency of any sensor */
+    double constraint_error;    /* the largest violation of a taut constraint, in its own unit */
+    double log_likelihood;      /* of all the readings used so far */
+    double full_log_likelihood; /* of every reading so far, used or not: the sum of the sensors' */
 } sheave_health;
 
 /* What the last step did with a sensor. */
@@ -58,6 +59,10 @@ typedef struct sheave_sensor_health {
     double innovation, innovation_sd; /* reading minus prediction, when the outcome is USED or REJECTED */
     double consistency;        /* the mean of (innovation / sd)^2 over its updates: near 1 if the noise is right */
     double recent_consistency; /* the same over about the last hundred */
+    /* Over all its readings, the agreeing and rejected ones too: the log of the probability of a count's cell, or of
+     * the density of a value, under the prediction. Beyond 5 sd the tail is heavy. It compares two models on one log.
+     */
+    double full_log_likelihood;
 } sheave_sensor_health;
 
 typedef struct sheave_input_health {
@@ -73,7 +78,7 @@ SHEAVE_API sheave_status sheave_observer_create(const sheave_model *model, const
 /* Frees an observer. */
 SHEAVE_API void sheave_observer_free(sheave_observer *observer);
 
-/* Returns to the moment of creation, except that set parameters and switched-off sensors stay so. */
+/* Returns to the moment of creation, except that set parameters, set noise levels and switched-off sensors stay so. */
 SHEAVE_API void sheave_observer_reset(sheave_observer *observer);
 
 /* ---- Feeding and stepping ---- */
@@ -135,6 +140,14 @@ SHEAVE_API sheave_status sheave_observer_input_health(const sheave_observer *obs
 /* Sets a parameter. If it is estimated, this moves the estimate and leaves its uncertainty. */
 SHEAVE_API sheave_status sheave_observer_set_parameter(sheave_observer *observer, int parameter, double value,
                                                        sheave_error *error);
+
+/* Sets one of SHEAVE_NOISE_LEVELS, from the next step on. Set before the first, it acts as the file's own would. */
+SHEAVE_API sheave_status sheave_observer_set_noise_level(sheave_observer *observer, int level, double value,
+                                                         sheave_error *error);
+
+/* The noise level that is in force. */
+SHEAVE_API sheave_status sheave_observer_noise_level(const sheave_observer *observer, int level, double *value,
+                                                     sheave_error *error);
 
 /* Switches a sensor off or on. While it is off its counts are still followed, but correct nothing. */
 SHEAVE_API sheave_status sheave_observer_enable_sensor(sheave_observer *observer, int sensor, bool enabled,

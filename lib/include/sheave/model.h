@@ -21,12 +21,13 @@ typedef struct sheave_model_options {
 
 /* The lists that a model holds. Entries are numbered from 0. */
 typedef enum sheave_list {
-    SHEAVE_INPUTS,     /* what expressions name as log.NAME */
-    SHEAVE_SENSORS,    /* the entries under sensors: */
-    SHEAVE_PARAMETERS, /* the entries under parameters: */
-    SHEAVE_QUANTITIES, /* every NAME.quantity, and the entries under outputs: */
-    SHEAVE_COLUMNS,    /* the quantities that make up a result row */
-    SHEAVE_STATES      /* coordinates, then their rates, then unknown forces, signals, offsets and parameters */
+    SHEAVE_INPUTS,      /* what expressions name as log.NAME */
+    SHEAVE_SENSORS,     /* the entries under sensors: */
+    SHEAVE_PARAMETERS,  /* the entries under parameters: */
+    SHEAVE_QUANTITIES,  /* every NAME.quantity, and the entries under outputs: */
+    SHEAVE_COLUMNS,     /* the quantities that make up a result row */
+    SHEAVE_STATES,      /* coordinates, then their rates, then unknown forces, signals, offsets and parameters */
+    SHEAVE_NOISE_LEVELS /* the noise levels that are numbers above 0, stated or by default, named as for --set */
 } sheave_list;
 
 /* What an entry means, as its part declares. Later versions add kinds: take one that you do not know for OTHER. */
@@ -64,6 +65,13 @@ typedef struct sheave_parameter_info {
     double min, max;  /* infinite where not stated */
     bool estimated;   /* it is a state: it has an sd and is not `fixed` */
 } sheave_parameter_info;
+
+typedef struct sheave_noise_level_info {
+    size_t size;
+    double value;
+    int sensor;  /* the sensor whose sd it is, or -1 for process noise */
+    bool stated; /* by the file; else it is a default */
+} sheave_noise_level_info;
 
 /* Reads a model file. Numbers are read the same way in every locale. */
 SHEAVE_API sheave_status sheave_model_load(const char *path, const sheave_model_options *options, sheave_model **model,
@@ -106,6 +114,10 @@ SHEAVE_API sheave_status sheave_model_sensor(const sheave_model *model, int sens
 /* Describes a parameter, as the file states it. */
 SHEAVE_API sheave_status sheave_model_parameter(const sheave_model *model, int parameter, sheave_parameter_info *info,
                                                 sheave_error *error);
+
+/* Describes a noise level, as the file states it. */
+SHEAVE_API sheave_status sheave_model_noise_level(const sheave_model *model, int level, sheave_noise_level_info *info,
+                                                  sheave_error *error);
 
 /* Prints the model's step as one self-contained C file that defines `const sheave_kernel SYMBOL`. Link it in, declare
  * `extern const sheave_kernel SYMBOL;` and hand its address to an observer. Release the text with free(). */

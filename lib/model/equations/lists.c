@@ -160,12 +160,32 @@ static void list_parameters(Equations *equations) {
     }
 }
 
+static int level_in(const Builder *builder, Expr size) {
+    for (int i = 0; i < builder->levels.count; i++)
+        if (depends_on(size, builder->levels.items[i].value))
+            return i;
+    return -1;
+}
+
+static void list_noise(Equations *equations) {
+    sheave_model *model = equations->model;
+    FOR_EACH (level, model->noise_levels)
+        list(equations, SHEAVE_NOISE_LEVELS, level->path, level->part, "", level->kind);
+    int *source = model->noise_sources = NEW(equations->arena, int, model->shape.noises);
+    FOR_EACH (size, equations->builder->noise_sizes)
+        *source++ = level_in(equations->builder, *size);
+    for (int i = 0; i < model->shape.rows; i++)
+        if (equations->rows[i]->row.slips)
+            *source++ = level_in(equations->builder, equations->rows[i]->slip);
+}
+
 void list_names(Equations *equations, const char *const *patterns) {
     list_states(equations);
     list_sensors(equations);
     list_parameters(equations);
     FOR_EACH (input, equations->builder->inputs)
         list(equations, SHEAVE_INPUTS, input->name, input->name, "", SHEAVE_KIND_OTHER);
+    list_noise(equations);
     list_quantities(equations, !patterns);
     for (; patterns && *patterns; patterns++)
         choose_columns(equations, *patterns);

@@ -75,6 +75,8 @@ static void place_variables(Equations *equations) {
         Expr setting = builder->parameters.items[i]->setting;
         equations->model->parameters[i].value_at = setting ? setting->slot : -1;
     }
+    for (int i = 0; i < builder->levels.count; i++)
+        equations->model->noise_levels.items[i].value_at = builder->levels.items[i].value->slot;
     shape->kept = equations->memory.initial.count;
     shape->solution_at = reserve(equations, joint_width(shape));
     for (int i = 0; i < shape->coordinates + shape->rows; i++)

@@ -61,7 +61,7 @@ struct Builder {
 
     LIST(InputVariable) inputs;
     LIST(ParameterVariable *) parameters;
-    Exprs settings, noises;
+    Exprs settings, noises, noise_sizes;
     LIST(KnownLevel) levels;
     LIST(Coordinate *) coordinates;
     LIST(State *) extras;

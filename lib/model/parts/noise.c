@@ -29,12 +29,13 @@ Expr read_noise_level(Part *part, const Node *node, sheave_kind kind) {
     if (!is_constant(value) || is_zero(value))
         return value;
     int sensor = kind == SHEAVE_KIND_READING_NOISE ? part->builder->readings.count : -1;
-    return add_level(part, (NoiseLevel){node->path, part->name, node, value->value, sensor, kind});
+    return add_level(part, (NoiseLevel){node->path, part->name, node, value->value, sensor, .kind = kind});
 }
 
 Expr default_noise_level(Part *part, const char *path, double value) {
     Expr known = known_level(part->builder, NULL, path);
-    return known ? known : add_level(part, (NoiseLevel){path, part->name, NULL, value, -1, SHEAVE_KIND_WHITE_NOISE});
+    return known ? known
+                 : add_level(part, (NoiseLevel){path, part->name, NULL, value, -1, .kind = SHEAVE_KIND_WHITE_NOISE});
 }
 
 Expr white_noise(Part *part, Expr level) {
@@ -42,6 +43,7 @@ Expr white_noise(Part *part, Expr level) {
         return level;
     Expr noise = variable(part->graph, ON_NOISE, 0);
     *PUSH(part->arena, part->builder->noises) = noise;
+    *PUSH(part->arena, part->builder->noise_sizes) = level;
     return mul(level, noise);
 }
 

@@ -1,0 +1,56 @@
+// The likelihood of every reading, whatever the filter then does with it. Two models can be compared by it on one log,
+// which the likelihood of the readings that each chose to use does not allow.
+#include "observer/correction.h"
+
+#include <float.h>
+
+// Beyond this many sds a reading's cost grows only as a logarithm, so that one wild reading cannot decide a comparison.
+static const double TAIL = 5;
+
+// A cell's edge this many sds away takes nothing from its probability, and a cell this many sds wide has a flat
+// density.
+static const double FAR = 6, NARROW = 0.01;
+
+static double softened(double distance) {
+    return distance > TAIL ? TAIL * sqrt(1 + 2 * log(distance / TAIL)) : distance;
+}
+
+static double upper_tail(double z) {
+    return z > FAR ? 0 : z < -FAR ? 1 : erfc(z * M_SQRT1_2) / 2;
+}
+
+// One logarithm serves many readings.
+static void multiply_in(Track *track, double likelihood) {
+    double product = track->pending_likelihood > 0 ? track->pending_likelihood * likelihood : likelihood;
+    bool extreme = product < 1e-100 || product > 1e100;
+    track->full_log_likelihood += extreme ? log(fmax(product, DBL_MIN)) : 0;
+    track->pending_likelihood = extreme ? 0 : product;
+}
+
+// `distance` is from the prediction to the middle of the cell, and `half` is half the cell's width; both in sds.
+static double cell_probability(double distance, double half) {
+    double near = distance - half;
+    if (near < TAIL - 2)
+        return upper_tail(near) - upper_tail(near + 2 * half);
+    near = softened(near);
+    return (erfc(near * M_SQRT1_2) - erfc((near + 2 * half) * M_SQRT1_2)) / 2;
+}
+
+void count_likelihood(const Correction *correction, double variance) {
+    Track *track = correction->track;
+    double inverse_sd = 1 / sqrt(variance), step = fabs(correction->sensor->step);
+    double distance = fabs(track->reading - correction->predicted) * inverse_sd;
+    if (!(distance < INFINITY))
+        return;
+    if (step * inverse_sd > NARROW) {
+        multiply_in(track, cell_probability(distance, step * inverse_sd / 2));
+        return;
+    }
+    distance = softened(distance);
+    track->full_log_likelihood -= distance * distance / 2;
+    multiply_in(track, (step > 0 ? step : 1) * inverse_sd / sqrt(2 * M_PI));
+}
+
+double track_log_likelihood(const Track *track) {
+    return track->full_log_likelihood + (track->pending_likelihood > 0 ? log(track->pending_likelihood) : 0);
+}

@@ -1,0 +1,82 @@
+// What an observer remembers from step to step, beside its motion and its filter's uncertainty.
+//
+// Every field is eight bytes wide and listed once, so that neither a memento nor a snapshot can miss one. The lists
+// named _FIELDS are the fixed part of a snapshot, and never change. Add to the other three. A snapshot holds their
+// entries by name, so a name is for good; what a snapshot lacks is restored as zeros, which must mean "nothing yet".
+#ifndef OBSERVER_MEMORY_H
+#define OBSERVER_MEMORY_H
+
+#include <stdint.h>
+
+// Of the whole observer: X(type, name).
+#define LEDGER_ADDITIONS(X)
+
+// Of each sensor: X(type, name).
+#define TRACK_ADDITIONS(X)                                                                                             \
+    X(double, full_log_likelihood)                                                                                     \
+    X(double, pending_likelihood) /* a product whose logarithm is still to be counted in, or 0 */
+
+// Blocks whose size depends on the model: X(type, name, size). The observer gets a member `type *name`, which points to
+// size(observer) bytes, a multiple of eight, or is NULL if that is 0. Nothing in a block may be a pointer.
+#define LASTING_BLOCKS(X)
+
+#define WATCH_FIELDS(X)                                                                                                \
+    X(int64_t, readings)                                                                                               \
+    X(int64_t, last_time)                                                                                              \
+    X(int64_t, silent)                                                                                                 \
+    X(double, interval) /* the usual time between readings */
+
+#define TRACK_FIELDS(X)                                                                                                \
+    X(int64_t, disabled)                                                                                               \
+    X(int64_t, wants_zero)                                                                                             \
+    X(int64_t, count)        /* the last one, as it was fed */                                                         \
+    X(int64_t, total)        /* unwrapped, and counted from the zero */                                                \
+    X(double, shift)         /* of the zero */                                                                         \
+    X(double, reading)       /* the middle of the last reading's cell */                                               \
+    X(double, lead)          /* of that reading over its prediction, if the sensor was off; else 0 */                  \
+    X(int64_t, trusted)      /* the last reading was used, so a change of count marks an edge */                       \
+    X(int64_t, doubted)      /* readings for which the count has stood still since it fell to zero, or 0 */            \
+    X(int64_t, former_count) /* these three as they were before it fell */                                             \
+    X(int64_t, former_total)                                                                                           \
+    X(double, former_shift)                                                                                            \
+    X(double, recount_variance) /* of the prediction that it was counted on from */                                    \
+    X(int64_t, shaken)          /* readings to come before the estimate is over a jump that it followed */             \
+    X(int64_t, outliers_in_a_row)                                                                                      \
+    X(int64_t, outcome)                                                                                                \
+    X(int64_t, updates)                                                                                                \
+    X(int64_t, rejections)                                                                                             \
+    X(int64_t, resets)                                                                                                 \
+    X(int64_t, wraps)                                                                                                  \
+    X(double, innovation)                                                                                              \
+    X(double, innovation_variance)                                                                                     \
+    X(double, surprise) /* the sum of innovation^2 / variance */                                                       \
+    X(double, recent_surprise)
+
+#define LEDGER_FIELDS(X)                                                                                               \
+    X(int64_t, started)                                                                                                \
+    X(int64_t, time)                                                                                                   \
+    X(int64_t, first_time)                                                                                             \
+    X(int64_t, steps)                                                                                                  \
+    X(int64_t, restarts)                                                                                               \
+    X(int64_t, events)                                                                                                 \
+    X(double, log_likelihood)                                                                                          \
+    X(double, variance_product) /* whose logarithm is still to be counted in */
+
+#define MEMBER(Type, name) Type name;
+typedef struct Watch {
+    WATCH_FIELDS(MEMBER)
+} Watch;
+
+typedef struct Track {
+    Watch watch;
+    TRACK_FIELDS(MEMBER)
+    TRACK_ADDITIONS(MEMBER)
+} Track;
+
+// Followed in its block by the tracks, the inputs' watches and histories, and the lasting blocks.
+typedef struct Ledger {
+    LEDGER_FIELDS(MEMBER)
+    LEDGER_ADDITIONS(MEMBER)
+} Ledger;
+
+#endif
