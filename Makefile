@@ -31,7 +31,7 @@ sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 LIBRARY_SOURCES := $(call sources,lib/core lib/linalg lib/graph lib/model lib/dynamics estimators/observer estimators/filters)
-TOOL_SOURCES    := $(filter-out estimators/cli/main.c,$(call sources,lib/io estimators/analysis estimators/cli))
+TOOL_SOURCES    := $(filter-out estimators/cli/main.c,$(call sources,lib/io estimators/analysis estimators/report estimators/workbench estimators/cli))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 TOOL_OBJECTS    := $(call objects,$(TOOL_SOURCES))
 

@@ -1,6 +1,6 @@
 // What can be told of reports without a browser. tests/browser/ has the rest.
-#include "cli/report/trace.h"
 #include "core/random.h"
+#include "report/trace.h"
 #include "support/command.h"
 
 enum {

@@ -23,7 +23,9 @@ static const struct {
     {"estimators/filters", " core linalg filters "},
     {"estimators/observer", MECHANICS "filters observer "},
     {"estimators/analysis", MECHANICS "filters observer analysis "},
-    {"estimators/cli", " core model io analysis cli report hdf5.h csv.h jansson.h "},
+    {"estimators/report", " core model analysis report jansson.h "},
+    {"estimators/workbench", " core model io analysis report workbench csv.h jansson.h "},
+    {"estimators/cli", " core model io analysis workbench cli jansson.h "},
 };
 
 static const char commands_libraries[] = " hdf5.h csv.h jansson.h ";

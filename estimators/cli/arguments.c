@@ -24,22 +24,6 @@ struct Shorthand {
     struct Shorthand *next;
 };
 
-sheave_status words_add(Arena *arena, Words *words, const char *word, sheave_error *error) {
-    if (!word)
-        return out_of_memory(error);
-    // The room doubles whenever the count reaches a power of two.
-    if ((words->count & (words->count - 1)) == 0) {
-        const char **items = NEW(arena, const char *, 2 * words->count + 2);
-        if (!items)
-            return out_of_memory(error);
-        for (int i = 0; i < words->count; i++)
-            items[i] = words->items[i];
-        words->items = items;
-    }
-    words->items[words->count++] = word;
-    return SHEAVE_OK;
-}
-
 static sheave_status refuse(const Flag *flag, const char *value, const char *wanted, sheave_error *error) {
     return fail(error, SHEAVE_BAD_ARGUMENT, "--%s cannot be '%s'; give %s", flag->name, value, wanted);
 }

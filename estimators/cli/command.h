@@ -2,7 +2,8 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "core/arena.h"
+#include "cli/progress.h"
+#include "workbench/task.h"
 
 // Flags that mean the same to every command that takes them. Their values land in the Invocation.
 enum {
@@ -16,11 +17,6 @@ enum {
     TAKES_JOBS = 128,
     TAKES_METHODS = TAKES_FORMULATION | TAKES_FILTER | TAKES_QUANTIZATION | TAKES_GATE
 };
-
-typedef struct Words {
-    const char **items; // NULL ends it, if there are any
-    int count;
-} Words;
 
 // One flag: {"every", "N", "write every Nth row", .integer = &every, .least = 1}. What it points to holds its default.
 typedef struct Flag {
@@ -60,6 +56,11 @@ typedef struct Invocation {
     bool native;
     struct Shorthand *shorthands; // the flags behind some of those settings
     int64_t jobs;                 // the number of processors, unless given
+
+    // Filled by open_task().
+    Task task;
+    Progress progress;
+    char stage[32]; // of the work, as the bar last showed it
 } Invocation;
 
 struct Command {
@@ -88,14 +89,7 @@ void print_help(const Command *command, const Flag *flags);
 // Prints text on standard output, wrapped like the help.
 void print_paragraph(const char *text);
 
-sheave_status words_add(Arena *arena, Words *words, const char *word, sheave_error *error);
-
 // Prints "warning: ..." on standard error, clear of any progress bar.
 void warn(const char *format, ...) PRINTF_LIKE(1);
-
-// The ending of a plural: "" or "s".
-static inline const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
 
 #endif

@@ -1,17 +1,17 @@
 // sheave compile: a model's step as C.
-#include "cli/inputs.h"
+#include "cli/task.h"
 #include "io/output.h"
+#include "workbench/inputs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static sheave_status save_source(Invocation *call, const sheave_model *model, const char *symbol, const char *path,
                                  sheave_error *error) {
-    Words inputs = {0};
     char *source;
-    TRY(list_inputs(call, model, &(RunList){0}, NULL, &inputs, error));
+    TRY(list_inputs(&call->task, model, error));
     TRY(sheave_model_compile(model, symbol, &source, error));
-    sheave_status status = output_save(path, inputs.items, source, strlen(source), error);
+    sheave_status status = output_save(path, call->task.inputs.items, source, strlen(source), error);
     free(source);
     return status;
 }
@@ -23,8 +23,9 @@ static sheave_status compile_main(Invocation *call, sheave_error *error) {
         {"symbol", "NAME", "the name of the kernel that it defines (default: model_kernel)", .text = &symbol},
         {0}};
     TRY(read_arguments(call, flags, error));
+    TRY(open_task(call, 1, error));
     sheave_model *model;
-    TRY(load_model(call, false, &model, error));
+    TRY(load_model(&call->task, false, &model, error));
     sheave_status status = save_source(call, model, symbol ? symbol : "model_kernel", output ? output : "-", error);
     sheave_model_free(model);
     return status;

@@ -1,9 +1,9 @@
 // sheave crowfoot: the stateless crowfoot over a log.
 #include "analysis/feed.h"
-#include "cli/inputs.h"
 #include "cli/interrupt.h"
-#include "cli/outputs.h"
-#include "cli/progress.h"
+#include "cli/task.h"
+#include "workbench/inputs.h"
+#include "workbench/outputs.h"
 
 #include <sheave/crowfoot.h>
 
@@ -101,7 +101,7 @@ static sheave_status answer(Solving *solving, sheave_error *error) {
     return result_write(solving->result, &(ResultRow){solving->time, .values = values}, error);
 }
 
-static sheave_status solve_rows(Solving *solving, Progress *progress, sheave_error *error) {
+static sheave_status solve_rows(Solving *solving, const Task *task, sheave_error *error) {
     RowSource *source = log_rows(solving->log);
     for (int64_t count = 0;; count++) {
         Row row;
@@ -110,37 +110,37 @@ static sheave_status solve_rows(Solving *solving, Progress *progress, sheave_err
         if (solving->unanswered && (!more || row.time != solving->time))
             TRY(answer(solving, error));
         if (!solving->live)
-            TRY(check_interrupt(error));
+            TRY(check_interrupt(task, error));
         if (!more)
             return SHEAVE_OK;
         TRY(failed_at_row(&row, solve_row(solving, &row, error), error));
         if (solving->live)
             TRY(answer(solving, error));
         else if (count % 1024 == 0)
-            progress_show(progress, log_progress(solving->log), NULL);
+            task_progress(task, "", log_progress(solving->log));
     }
 }
 
 static sheave_status open_solving(Invocation *call, Solving *solving, ResultRequest *request, int start,
                                   sheave_error *error) {
-    RunList runs;
-    Words inputs = {0};
+    Task *task = &call->task;
     TRY(result_format(request->path, request->format, &request->format, error));
-    TRY(list_runs(call, 0, &runs, error));
-    if (runs.count > 1)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "there are %d logs; give one, or NAME=FILE to merge them", runs.count);
-    TRY(list_inputs(call, NULL, &runs, NULL, &inputs, error));
-    TRY(open_columns(runs.items, columns_read, MOST_READ + 1, NULL, (LogClock){0}, &solving->log, error));
+    TRY(open_task(call, 0, error));
+    if (task->runs.count > 1)
+        return fail(error, SHEAVE_BAD_ARGUMENT, "there are %d logs; give one, or NAME=FILE to merge them",
+                    task->runs.count);
+    TRY(list_inputs(task, NULL, error));
+    TRY(open_columns(task, task->runs.items, columns_read, MOST_READ + 1, NULL, (LogClock){0}, &solving->log, error));
     TRY(count_lines(solving, error));
     sheave_crowfoot_options options = {sizeof options, (sheave_crowfoot_start)start};
     TRY(sheave_crowfoot_create(solving->lines, &options, &solving->crowfoot, error));
 
-    request->inputs = inputs.items;
+    request->inputs = task->inputs.items;
     request->columns = columns_written;
     request->column_count = POINT_COLUMNS + LINE_COLUMNS * solving->lines;
     request->origin = log_clock(solving->log).origin;
-    request->live = solving->live = is_live(runs.items, request->path);
-    TRY(describe_origin(call, NULL, request, error));
+    request->live = solving->live = is_live(task->runs.items, request->path);
+    TRY(describe_origin(task, NULL, request, error));
     return result_open(request, &solving->result, error);
 }
 
@@ -160,17 +160,15 @@ static sheave_status crowfoot_main(Invocation *call, sheave_error *error) {
     interrupt_catch();
 
     Solving solving = {.solution.size = sizeof solving.solution};
-    Progress progress = progress_start("crowfoot");
     sheave_status status = open_solving(call, &solving, &request, start, error);
     if (status == SHEAVE_OK)
-        status = solve_rows(&solving, &progress, error);
+        status = solve_rows(&solving, &call->task, error);
     if (solving.unanswered) // the row before one that could not be read
         answer(&solving, NULL);
-    progress_clear(&progress);
     status = finish_result(solving.result, status, error);
     sheave_crowfoot_free(solving.crowfoot);
     log_close(solving.log);
-    return status;
+    return close_task(call, status);
 }
 
 const Command crowfoot_command = {

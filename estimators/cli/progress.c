@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #define WIPE_LINE "\r\033[K"
@@ -13,12 +12,6 @@
 enum {
     BAR_WIDTH = 24
 };
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 Progress progress_start(const char *label) {
     double now = seconds_now();

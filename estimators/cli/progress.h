@@ -18,7 +18,4 @@ void progress_show(Progress *progress, double done, const char *note);
 // Wipes the bar off. It returns with the next progress_show().
 void progress_clear(Progress *progress);
 
-// A steady clock, in seconds.
-double seconds_now(void);
-
 #endif

@@ -1,11 +1,11 @@
 #include "cli/check/present.h"
-#include "cli/advice.h"
+#include "workbench/advice.h"
 
-#include "analysis/check/structure.h"
+#include "cli/command.h"
 #include "cli/table.h"
-#include "cli/workbench.h"
 #include "core/names.h"
 #include "model/mechanism.h"
+#include "workbench/workbench.h"
 
 #include <math.h>
 
@@ -81,13 +81,12 @@ static void show_modes(Arena *arena, const Structure *structure) {
     say(arena, "The start is unstable: a small error in ", &structure->unstable, " grows by itself.", NULL);
 }
 
-void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer) {
-    Structure structure = structure_of(arena, model, observer);
-    show_counts(arena, model, &structure);
-    if (structure.coordinates > 0)
+void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer, const Structure *structure) {
+    show_counts(arena, model, structure);
+    if (structure->coordinates > 0)
         show_start(arena, model, observer);
-    if (structure.freedom > 0 && !model_is_kinematic(model))
-        show_modes(arena, &structure);
+    if (structure->freedom > 0 && !model_is_kinematic(model))
+        show_modes(arena, structure);
 }
 
 // ---- What the sensors see ----

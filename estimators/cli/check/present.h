@@ -3,12 +3,13 @@
 #define CLI_CHECK_PRESENT_H
 
 #include "analysis/check/sight.h"
+#include "analysis/check/structure.h"
 #include "analysis/fit/fit.h"
 
 #include <sheave/observer.h>
 
 // The observer has taken its first step.
-void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer);
+void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer, const Structure *structure);
 
 void present_sight(Arena *arena, const Sight *sight, const Fit *forecast);
 void present_noise(Arena *arena, const sheave_model *model, const Fit *tuning);

@@ -1,18 +1,28 @@
 // Many logs. Each is run by a process of its own, since HDF5 may be built without locks; a report gathers its runs in
 // one process, so with one they take turns.
-#include "cli/run/run.h"
+#include "cli/run/runs.h"
 
 #include "cli/interrupt.h"
 #include "model/model.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+// One line of a batch's table. Plain data, since it passes between processes.
+typedef struct Digest {
+    bool ended;
+    sheave_status status;
+    sheave_error error;
+    int64_t rows, bad_rows, rejections, restarts;
+    double seconds, consistency, nees;
+} Digest;
 
 typedef struct Item {
     const char *log, *output; // the output may be NULL
@@ -21,6 +31,7 @@ typedef struct Item {
 } Item;
 
 typedef struct Batch {
+    const Runs *runs;
     const Plan *plan;
     int count;
     Item *items;
@@ -61,8 +72,8 @@ static sheave_status name_outputs(Batch *batch, bool with_folders, sheave_error 
     for (int i = 0; i < batch->count; i++) {
         const char *log = batch->items[i].log;
         const char *name = with_folders ? log + common + strspn(log + common, "./") : basename(log);
-        char *path = arena_print(&plan->call->arena, "%s%s%.*s.%s", folder, slash, stem_length(name), name,
-                                 plan->request.format);
+        char *path =
+            arena_print(plan->task->arena, "%s%s%.*s.%s", folder, slash, stem_length(name), name, plan->request.format);
         if (!path)
             return out_of_memory(error);
         for (char *inner = path + strlen(folder) + strlen(slash); (inner = strchr(inner, '/'));)
@@ -75,7 +86,7 @@ static sheave_status name_outputs(Batch *batch, bool with_folders, sheave_error 
 // a/run.csv gives run.csv, but beside b/run.csv it gives a-run.csv.
 static sheave_status prepare_folder(Batch *batch, sheave_error *error) {
     const char *folder = batch->plan->options.output;
-    Item *sorted = NEW(&batch->plan->call->arena, Item, batch->count);
+    Item *sorted = NEW(batch->plan->task->arena, Item, batch->count);
     if (!sorted)
         return out_of_memory(error);
     TRY(name_outputs(batch, false, error));
@@ -102,7 +113,7 @@ static bool is_older(const char *path, const struct stat *than) {
 
 // A result takes its name only when it is complete.
 static bool is_finished(const Plan *plan, int index, const char *output) {
-    const RunFiles *run = &plan->runs.items[index];
+    const RunFiles *run = &plan->task->runs.items[index];
     const Document *document = model_document(plan->model);
     struct stat result;
     bool finished = stat(output, &result) == 0;
@@ -119,9 +130,30 @@ static void show_progress(Batch *batch) {
     progress_show(&batch->progress, (double)batch->done / batch->count, note);
 }
 
+static void digest_run(const Run *run, Digest *digest) {
+    Score total = run_total_score(run);
+    digest->rows = run->tally.rows;
+    digest->bad_rows = run_bad_rows(run);
+    digest->restarts = run->tally.gap_restarts + run->tally.failure_restarts;
+    digest->nees = score_nees(&total);
+    digest->consistency = NAN;
+    for (int i = 0; i < run->plan->feed.sensors; i++) {
+        sheave_sensor_health health = run_sensor_health(run, i);
+        digest->rejections += health.rejections;
+        if (health.updates > 0)
+            digest->consistency = fmax(digest->consistency, health.consistency);
+    }
+}
+
 static void run_item(Batch *batch, int index) {
-    sheave_error error = {0};
-    run_log(batch->plan, index, batch->items[index].output, true, &batch->digests[index], &error);
+    Digest *digest = &batch->digests[index];
+    Run run;
+    digest->status = run_log(&run, batch->plan, index, batch->items[index].output, &digest->error);
+    digest->seconds = run.seconds;
+    if (run.tally.rows > 0)
+        digest_run(&run, digest);
+    run_close(&run);
+    digest->ended = true;
 }
 
 static void await_worker(Batch *batch) {
@@ -149,8 +181,8 @@ static void await_worker(Batch *batch) {
 static void start_item(Batch *batch, int index) {
     const Plan *plan = batch->plan;
     Item *item = &batch->items[index];
-    item->skipped = plan->options.skip_finished && is_finished(plan, index, item->output);
-    pid_t worker = item->skipped || plan->report ? -1 : fork();
+    item->skipped = batch->runs->skip_finished && is_finished(plan, index, item->output);
+    pid_t worker = item->skipped || plan->task->report ? -1 : fork();
     if (worker == 0) {
         run_item(batch, index);
         _exit(EXIT_SUCCESS);
@@ -168,7 +200,7 @@ static void start_item(Batch *batch, int index) {
 static void run_items(Batch *batch) {
     batch->progress = progress_start("logs");
     for (int next = 0; batch->running > 0 || (next < batch->count && !interrupted());) {
-        if (next < batch->count && batch->running < batch->plan->call->jobs && !interrupted())
+        if (next < batch->count && batch->running < batch->plan->task->jobs && !interrupted())
             start_item(batch, next++);
         else
             await_worker(batch);
@@ -201,7 +233,7 @@ static void add_line(Table *table, const Item *item, const Digest *digest, bool 
 }
 
 static void print_table(const Batch *batch) {
-    bool scored = batch->plan->options.truth;
+    bool scored = batch->plan->truths;
     Table table = {0};
     table_add(&table, "log\trows\ttime\tconsistency\t%sresult\n", scored ? "NEES\t" : "");
     for (int i = 0; i < batch->count; i++)
@@ -211,7 +243,7 @@ static void print_table(const Batch *batch) {
 
 // The status is that of the first log that failed.
 static sheave_status sum_up(const Batch *batch, sheave_error *error) {
-    bool quiet = batch->plan->options.quiet;
+    bool quiet = batch->runs->quiet;
     sheave_status status = SHEAVE_OK;
     int failed = 0;
     if (!quiet)
@@ -222,17 +254,22 @@ static sheave_status sum_up(const Batch *batch, sheave_error *error) {
         fprintf(stderr, "%s%s\n", failed || quiet ? "" : "\n", digest->error.message);
         status = failed++ ? status : digest->status;
     }
-    TRY(check_interrupt(error));
+    TRY(check_interrupt(batch->plan->task, error));
     return failed ? fail(error, status, "%d of %d log%s failed", failed, batch->count, plural(batch->count))
                   : SHEAVE_OK;
 }
 
-sheave_status run_batch(const Plan *plan, sheave_error *error) {
-    Batch batch = {.plan = plan, .count = plan->runs.count, .items = NEW(&plan->call->arena, Item, plan->runs.count)};
+sheave_status run_batch(const Runs *runs, sheave_error *error) {
+    const Plan *plan = &runs->plan;
+    plan->task->progress = NULL; // the bar counts logs
+    Batch batch = {.runs = runs,
+                   .plan = plan,
+                   .count = plan->task->runs.count,
+                   .items = NEW(plan->task->arena, Item, plan->task->runs.count)};
     if (!batch.items)
         return out_of_memory(error);
     for (int i = 0; i < batch.count; i++) {
-        batch.items[i].log = plan->runs.items[i].files[0].path;
+        batch.items[i].log = plan->task->runs.items[i].files[0].path;
         if (strcmp(batch.items[i].log, "-") == 0)
             return fail(error, SHEAVE_BAD_ARGUMENT, "standard input is a run by itself; give it alone, and -o a file");
     }

@@ -1,15 +1,15 @@
 // sheave run: reads the command line into a plan, and hands that to one run or to a batch.
-#include "cli/run/run.h"
+#include "cli/run/runs.h"
 
 #include "cli/interrupt.h"
-#include "cli/native.h"
-#include "io/output.h"
 #include "io/stamps.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-static sheave_status read_options(Invocation *call, RunOptions *options, sheave_error *error) {
+static sheave_status read_options(Runs *runs, sheave_error *error) {
+    Invocation *call = runs->call;
+    RunOptions *options = &runs->plan.options;
     *options = (RunOptions){.every = 1, .from = INT64_MIN, .to = INT64_MAX, .save_every = 10 * NANOSECONDS_PER_SECOND};
     bool skip_bad_rows = false;
     const Flag flags[] = {
@@ -18,8 +18,8 @@ static sheave_status read_options(Invocation *call, RunOptions *options, sheave_
         FORMAT_FLAG(&options->format),
         {"smooth", NULL, "use later readings too: the best estimate from a whole log", .on = &options->smooth},
         {"truth", "FILE", "give the errors against true values; a leading % stands for the log without its extension",
-         .text = &options->truth},
-        {"report", "FILE.html", "write a page with a verdict and plots", .text = &options->report},
+         .text = &runs->truth},
+        {"report", "FILE.html", "write a page with a verdict and plots", .text = &call->task.page_path},
         {"from", "T", "write and score nothing before this time", .time = &options->from},
         {"to", "T", "stop after this time", .time = &options->to},
         {"every", "N", "write every Nth row", .integer = &options->every, .least = 1},
@@ -33,8 +33,8 @@ static sheave_status read_options(Invocation *call, RunOptions *options, sheave_
         {"save-every", "T", "the time between saves of the state, by the clock on the wall (default: 10 s)",
          .time = &options->save_every},
         {"skip-finished", NULL, "leave out a log whose result in the folder is newer than it and the model",
-         .on = &options->skip_finished},
-        {"quiet", NULL, "print no summary", 'q', .on = &options->quiet},
+         .on = &runs->skip_finished},
+        {"quiet", NULL, "print no summary", 'q', .on = &runs->quiet},
         {0}};
     TRY(read_arguments(call, flags, error));
     return skip_bad_rows ? words_add(&call->arena, &call->settings, "log.bad_rows=skip", error) : SHEAVE_OK;
@@ -43,21 +43,16 @@ static sheave_status read_options(Invocation *call, RunOptions *options, sheave_
 static bool is_batch(const Plan *plan) {
     const char *output = plan->options.output;
     struct stat status;
-    return plan->runs.count > 1 ||
+    return plan->task->runs.count > 1 ||
            (output && (output[strlen(output) - 1] == '/' || (stat(output, &status) == 0 && S_ISDIR(status.st_mode))));
 }
 
-static const char *conflict(const Plan *plan) {
+static const char *conflict(const Runs *runs) {
+    const Plan *plan = &runs->plan;
     const RunOptions *options = &plan->options;
-    if (options->from > options->to)
-        return "--from is after --to; swap them";
-    if (options->state && options->smooth)
-        return "--smooth needs the whole log, so it cannot resume; leave out --smooth or --state";
     if (options->state && is_batch(plan))
         return "--state follows one run; give one log, and a file for -o";
-    if (options->state && strcmp(options->state, "-") == 0)
-        return "--state cannot be a stream; give a file";
-    if (options->skip_finished && !(is_batch(plan) && options->output))
+    if (runs->skip_finished && !(is_batch(plan) && options->output))
         return "--skip-finished looks for results in a folder; give -o FOLDER/";
     if ((options->format || options->covariance) && !options->output)
         return "--format and --covariance shape an output; give -o too";
@@ -71,11 +66,11 @@ static sheave_status choose_format(Plan *plan, sheave_error *error) {
         return SHEAVE_OK;
     if (!is_batch(plan)) {
         TRY(result_format(options->output, options->format, format, error));
-    } else if (result_format(options->output, NULL, format, NULL) == SHEAVE_OK && plan->runs.count > 1 &&
+    } else if (result_format(options->output, NULL, format, NULL) == SHEAVE_OK && plan->task->runs.count > 1 &&
                options->output[strlen(options->output) - 1] != '/') {
         return fail(error, SHEAVE_BAD_ARGUMENT,
                     "%d logs are %d runs, which cannot share %s; give -o FOLDER/, or NAME=FILE to merge them into one",
-                    plan->runs.count, plan->runs.count, options->output);
+                    plan->task->runs.count, plan->task->runs.count, options->output);
     } else {
         TRY(result_format("any.csv", options->format, format, error));
     }
@@ -84,72 +79,66 @@ static sheave_status choose_format(Plan *plan, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-static sheave_status name_truths(Plan *plan, sheave_error *error) {
-    Arena *arena = &plan->call->arena;
-    const char *truth = plan->options.truth;
-    if (!(plan->truths = NEW(arena, const char *, plan->runs.count)))
+static sheave_status name_truths(Runs *runs, sheave_error *error) {
+    const Task *task = runs->plan.task;
+    const char *truth = runs->truth;
+    LogFile *truths = NEW(task->arena, LogFile, task->runs.count);
+    if (!truths)
         return out_of_memory(error);
-    for (int i = 0; truth && i < plan->runs.count; i++) {
-        const char *log = plan->runs.items[i].files[0].path;
-        plan->truths[i] = *truth == '%' ? arena_print(arena, "%.*s%s", stem_length(log), log, truth + 1) : truth;
-        TRY(words_add(arena, &plan->inputs, plan->truths[i], error));
+    for (int i = 0; i < task->runs.count; i++) {
+        const char *log = task->runs.items[i].files[0].path;
+        truths[i].path = *truth == '%' ? arena_print(task->arena, "%.*s%s", stem_length(log), log, truth + 1) : truth;
+        if (!truths[i].path)
+            return out_of_memory(error);
     }
+    runs->plan.truths = truths;
     return SHEAVE_OK;
 }
 
-// Neither the report nor the state may replace an input, and the result may replace none of these.
-static sheave_status reserve(Plan *plan, const char *path, sheave_error *error) {
-    const char *output = plan->options.output;
-    if (!path)
-        return SHEAVE_OK;
-    if (output && strcmp(path, output) == 0)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "%s is named for two outputs; give each a file of its own", path);
-    return output_check(path, plan->inputs.items, error);
+static sheave_status prepare(Runs *runs, sheave_error *error) {
+    TRY(read_options(runs, error));
+    TRY(open_task(runs->call, 1, error));
+    if (conflict(runs))
+        return fail(error, SHEAVE_BAD_ARGUMENT, "%s", conflict(runs));
+    TRY(choose_format(&runs->plan, error));
+    if (runs->truth)
+        TRY(name_truths(runs, error));
+    return plan_make(&runs->plan, error);
 }
 
-static sheave_status make_plan(Plan *plan, sheave_error *error) {
-    Invocation *call = plan->call;
-    TRY(read_options(call, &plan->options, error));
-    TRY(list_runs(call, 1, &plan->runs, error));
-    if (conflict(plan))
-        return fail(error, SHEAVE_BAD_ARGUMENT, "%s", conflict(plan));
-    TRY(choose_format(plan, error));
-    TRY(load_model(call, false, &plan->model, error));
-    TRY(feed_create(plan->model, &plan->feed, error));
-    TRY(list_inputs(call, plan->model, &plan->runs, NULL, &plan->inputs, error));
-    TRY(name_truths(plan, error));
-    TRY(reserve(plan, plan->options.report, error));
-    TRY(reserve(plan, plan->options.state, error));
-    TRY(plan_answers(plan, error));
-    TRY(native_kernel(call, plan->model, &plan->kernel, error));
-    return report_create(plan->options.report, call, &plan->report, error);
+static sheave_status run_alone(const Runs *runs, sheave_error *error) {
+    const Plan *plan = &runs->plan;
+    Run run;
+    sheave_status status = run_log(&run, plan, 0, plan->options.output, error);
+    progress_clear(&runs->call->progress);
+    if (run.tally.rows > 0 && !runs->quiet && (status == SHEAVE_OK || status == SHEAVE_ESTIMATE_FAILED))
+        print_summary(&run, status);
+    run_close(&run);
+    return status;
 }
 
-static sheave_status carry_out(const Plan *plan, sheave_error *error) {
-    Digest digest = {0};
+static sheave_status carry_out(const Runs *runs, sheave_error *error) {
+    const Plan *plan = &runs->plan;
     interrupt_catch();
-    sheave_status status =
-        is_batch(plan) ? run_batch(plan, error) : run_log(plan, 0, plan->options.output, false, &digest, error);
+    sheave_status status = is_batch(plan) ? run_batch(runs, error) : run_alone(runs, error);
 
     // A page helps most when the estimate has failed, but one of a log that could not be read would say nothing.
     if (status == SHEAVE_OK)
-        return report_write(plan->report, error);
+        return task_write_page(plan->task, error);
     sheave_error also;
     if ((status == SHEAVE_ESTIMATE_FAILED || (is_batch(plan) && !interrupted())) &&
-        report_write(plan->report, &also) != SHEAVE_OK)
+        task_write_page(plan->task, &also) != SHEAVE_OK)
         warn("%s", also.message);
     return status;
 }
 
 static sheave_status run_main(Invocation *call, sheave_error *error) {
-    Plan plan = {.call = call};
-    sheave_status status = make_plan(&plan, error);
+    Runs runs = {.call = call, .plan.task = &call->task};
+    sheave_status status = prepare(&runs, error);
     if (status == SHEAVE_OK)
-        status = carry_out(&plan, error);
-    report_free(plan.report);
-    feed_free(&plan.feed);
-    sheave_model_free(plan.model);
-    return status;
+        status = carry_out(&runs, error);
+    plan_free(&runs.plan);
+    return close_task(call, status);
 }
 
 const Command run_command = {

@@ -1,76 +1,27 @@
 // The few lines that end a run.
-#include "cli/run/run.h"
+#include "cli/run/runs.h"
 
-#include "cli/advice.h"
 #include "io/stamps.h"
+#include "workbench/advice.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-static sheave_sensor_health sensor_health(const Run *run, int sensor) {
-    sheave_sensor_health health = {.size = sizeof health};
-    sheave_observer_sensor_health(run->observer, sensor, &health, NULL);
-    return health;
-}
-
-static Score total_score(const Run *run) {
-    Score total = {0};
-    for (int i = 0; run->scorer && i < run->truth.count; i++)
-        score_merge(&total, &scorer_scores(run->scorer)[i]);
-    return total;
-}
-
-void warn_of_unused_data(const Run *run) {
-    const Plan *plan = run->plan;
-    for (int i = 0; i < plan->feed.inputs; i++) {
-        sheave_input_health health = {.size = sizeof health};
-        if (sheave_observer_input_health(run->observer, i, &health, NULL) == SHEAVE_OK && health.readings == 0)
-            warn("%s: the input %s has no value in any row, and was taken as 0", run->name,
-                 sheave_model_name(plan->model, SHEAVE_INPUTS, i));
-    }
-    for (int i = 0; i < plan->feed.sensors; i++)
-        if (sensor_health(run, i).readings == 0)
-            warn("%s: the sensor %s has no value in any row", run->name,
-                 sheave_model_name(plan->model, SHEAVE_SENSORS, i));
-    if (run->stamps == 0)
-        warn("%s: no row lies between --from and --to; t runs from %s to %s", run->name,
-             stamp_seconds(run->tally.first_time).text, stamp_seconds(run->last.time).text);
-    else if (run->scorer && total_score(run).count == 0)
-        warn("%s: no true value lies within the log's time, %s to %s s; check the truth's clock", run->truth_path,
-             stamp_seconds(run->tally.first_time).text, stamp_seconds(run->last.time).text);
-}
-
-void digest_run(const Run *run, Digest *digest) {
-    LogCounts counts = log_counts(run->log);
-    Score total = total_score(run);
-    digest->rows = run->tally.rows;
-    digest->bad_rows = counts.bad + counts.backward + counts.cut;
-    digest->restarts = run->tally.gap_restarts + run->tally.failure_restarts;
-    digest->nees = score_nees(&total);
-    digest->consistency = NAN;
-    for (int i = 0; i < run->plan->feed.sensors; i++) {
-        sheave_sensor_health health = sensor_health(run, i);
-        digest->rejections += health.rejections;
-        if (health.updates > 0)
-            digest->consistency = fmax(digest->consistency, health.consistency);
-    }
-}
 
 static void print_count(int64_t count, const char *noun, const char *rest) {
     if (count > 0)
         fprintf(stderr, "  %" PRId64 " %s%s %s\n", count, noun, plural(count), rest);
 }
 
-static void print_rows(const Run *run, const Digest *digest) {
+static void print_rows(const Run *run) {
     LogCounts counts = log_counts(run->log);
     int64_t origin = log_clock(run->log).origin;
     fprintf(stderr, "%s%s: %" PRId64 " row%s from %s to %s s, %s in %s", run->name,
-            run->files->count > 1 ? " and others" : "", digest->rows, plural(digest->rows),
+            run->files->count > 1 ? " and others" : "", run->tally.rows, plural(run->tally.rows),
             stamp_seconds(run->tally.first_time).text, stamp_seconds(run->last.time).text,
-            run->smoother ? "smoothed" : "filtered", amount_text(digest->seconds, "s").text);
+            run->smoother ? "smoothed" : "filtered", amount_text(run->seconds, "s").text);
     if (!run->live)
-        fprintf(stderr, " (%s a row)", amount_text(digest->seconds / (double)digest->rows, "s").text);
+        fprintf(stderr, " (%s a row)", amount_text(run->seconds / (double)run->tally.rows, "s").text);
     fputc('\n', stderr);
     if (origin)
         fprintf(stderr, "  t counts from %s\n", stamp_date(origin).text);
@@ -108,7 +59,7 @@ static void print_sensors(const Run *run) {
     bool doubtful = false;
     table_add(&table, "\nsensor\treadings\tupdates\tconsistency\n");
     for (int i = 0; i < run->plan->feed.sensors; i++) {
-        sheave_sensor_health health = sensor_health(run, i);
+        sheave_sensor_health health = run_sensor_health(run, i);
         table_add(&table, "%s\t%" PRId64 "\t%" PRId64 "\t%s\t%s",
                   sheave_model_name(run->plan->model, SHEAVE_SENSORS, i), health.readings, health.updates,
                   health.updates ? ratio_text(health.consistency).text : "-", verdict(&health));
@@ -190,15 +141,15 @@ static void print_errors(const Run *run) {
     table_print(&table, stderr);
 }
 
-void print_summary(const Run *run, const Digest *digest) {
-    print_rows(run, digest);
+void print_summary(const Run *run, sheave_status status) {
+    print_rows(run);
     if (run->plan->feed.sensors > 0)
         print_sensors(run);
     print_parameters(run);
     print_offsets(run);
-    if (total_score(run).count > 0)
+    if (run_total_score(run).count > 0)
         print_errors(run);
-    if (digest->status != SHEAVE_OK)
+    if (status != SHEAVE_OK)
         fputc('\n', stderr);
     else if (run->output_path && strcmp(run->output_path, "-") != 0)
         fprintf(stderr, "\nWrote %" PRId64 " row%s to %s\n", run->tally.written, plural(run->tally.written),

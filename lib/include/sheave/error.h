@@ -21,7 +21,8 @@
     X(SHEAVE_BAD_ARGUMENT, "the call is wrong")                                                                        \
     X(SHEAVE_ESTIMATE_FAILED, "the motion cannot be followed")                                                         \
     X(SHEAVE_NO_MEMORY, "out of memory")                                                                               \
-    X(SHEAVE_IO_FAILED, "a file cannot be read or written")
+    X(SHEAVE_IO_FAILED, "a file cannot be read or written")                                                            \
+    X(SHEAVE_CANCELLED, "the work was cancelled")
 
 #define SHEAVE_STATUS_NAME(name, text) name,
 typedef enum sheave_status {

@@ -1,0 +1,27 @@
+// Numbers in words for people to read.
+#ifndef ANALYSIS_WORDING_H
+#define ANALYSIS_WORDING_H
+
+#include "core/arena.h"
+
+// A prefix must bind to the unit's first word alone: mm/s^2 is fine, but not mm^2 or mkg.
+bool takes_prefix(const char *unit);
+
+// A value to three digits with a prefix that suits it: "1.25 mm", "310 kN", "0.0021".
+typedef struct Amount {
+    char text[64];
+} Amount;
+Amount amount_text(double value, const char *unit);
+
+// A ratio that should be near 1, such as a NEES: "0.93", "412"; "-" for NaN.
+Amount ratio_text(double value);
+
+// A number to so many digits, with no exponent where a person would write none. Raises.
+const char *to_digits(Arena *arena, double value, int digits);
+
+// The ending of a plural: "" or "s".
+static inline const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+#endif

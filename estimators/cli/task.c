@@ -1,0 +1,113 @@
+#include "cli/task.h"
+
+#include "cli/interrupt.h"
+#include "cli/native.h"
+#include "cli/table.h"
+#include "core/names.h"
+
+#include <string.h>
+#include <unistd.h>
+
+LogFile split_operand(Arena *arena, const char *operand) {
+    size_t length = strcspn(operand, "=");
+    if (operand[length] && access(operand, F_OK) != 0) {
+        const char *name = arena_print(arena, "%.*s", (int)length, operand);
+        if (name && is_name(name))
+            return (LogFile){name, operand + length + 1};
+    }
+    return (LogFile){NULL, operand};
+}
+
+static sheave_status list_runs(Invocation *call, int first, RunList *runs, sheave_error *error) {
+    const char **operands = call->operands.items + first;
+    int count = call->operands.count - first;
+    LogFile *files = NEW(&call->arena, LogFile, count);
+    runs->items = NEW(&call->arena, RunFiles, count);
+    if (!files || !runs->items)
+        return out_of_memory(error);
+    for (int i = 0; i < count; i++) {
+        files[i] = split_operand(&call->arena, operands[i]);
+        runs->items[i] = (RunFiles){&files[i], 1};
+        if (!files[i].name != !files[0].name)
+            return fail(error, SHEAVE_BAD_ARGUMENT,
+                        "of '%s' and '%s' only one is NAME=FILE; name every file of one run, or none of separate runs",
+                        operands[0], operands[i]);
+        for (int k = 0; files[i].name && k < i; k++)
+            if (strcmp(files[k].name, files[i].name) == 0)
+                return fail(error, SHEAVE_BAD_ARGUMENT, "two files are named %s; give each a name of its own",
+                            files[i].name);
+    }
+    runs->count = count;
+    if (count > 0 && files[0].name) {
+        runs->items[0].count = count;
+        runs->count = 1;
+    }
+    return SHEAVE_OK;
+}
+
+// The time left is that of the present stage.
+static void show_progress(void *context, const char *stage, double done) {
+    Invocation *call = context;
+    if (strcmp(stage, call->stage) != 0) {
+        snprintf(call->stage, sizeof call->stage, "%s", stage);
+        call->progress.started = seconds_now();
+    }
+    progress_show(&call->progress, done, stage);
+}
+
+static void show_notice(void *context, Notice notice, const char *message) {
+    (void)context;
+    if (notice == NOTICE_WARNING)
+        warn("%s", message);
+    else
+        fprintf(stderr, "event: %s\n", message);
+}
+
+static sheave_status compile(void *context, const sheave_model *model, const sheave_kernel **kernel,
+                             sheave_error *error) {
+    return native_kernel(context, model, kernel, error);
+}
+
+sheave_status open_task(Invocation *call, int first_log, sheave_error *error) {
+    Task *task = &call->task;
+    task->arena = &call->arena;
+    task->command = call->command->name;
+    task->line = call->line;
+    task->model_path = first_log > 0 ? call->operands.items[0] : NULL;
+    task->settings = call->settings;
+    task->columns = call->columns;
+    task->jobs = (int)call->jobs;
+    task->progress = show_progress;
+    task->notify = show_notice;
+    task->compile = compile;
+    task->context = call;
+    task->stop = interrupt_flag();
+    call->progress = progress_start(task->command);
+    return list_runs(call, first_log, &task->runs, error);
+}
+
+sheave_status close_task(Invocation *call, sheave_status status) {
+    progress_clear(&call->progress);
+    task_free(&call->task);
+    return status;
+}
+
+static void print_grid(const Grid *grid, FILE *stream) {
+    Table table = {0};
+    for (int i = 0; i < grid->cells.count; i++)
+        table_add(&table, "%s%c", grid->cells.items[i], (i + 1) % grid->width ? '\t' : '\n');
+    table_print(&table, stream);
+    fputc('\n', stream);
+}
+
+void print_account(const Account *account, FILE *stream) {
+    FOR_EACH (fact, account->facts)
+        fprintf(stream, "%s: %s\n", fact->label, fact->text);
+    if (account->facts.count > 0)
+        fputc('\n', stream);
+    FOR_EACH (grid, account->grids)
+        print_grid(grid, stream);
+    fprintf(stream, "%s\n", account->headline);
+    FOR_EACH (remark, account->remarks)
+        fprintf(stream, "%s\n", remark->text);
+}

@@ -1,0 +1,43 @@
+// What a report holds until it is written. The page's script draws everything from one JSON object.
+#ifndef REPORT_CONTENT_H
+#define REPORT_CONTENT_H
+
+#include "report/report.h"
+#include "report/run.h"
+
+#include <jansson.h>
+
+struct Report {
+    char *dygraphs;
+    json_t *root;
+    json_t *scope;   // the root or the present run: it takes facts and findings
+    json_t *entries; // of the present table or chart
+    Tone gravest;
+    bool out_of_memory;
+    Run *runs; // the latest first
+};
+
+// A text for the page. What could end a script, and all beyond ASCII, is percent-encoded for the browser to decode,
+// because a file's name need not be valid UTF-8.
+json_t *content_text(const char *text);
+
+// null for what is not finite.
+json_t *content_number(double value);
+
+// Both take over `value`, which is NULL if memory ran out.
+void content_set(Report *report, json_t *object, const char *key, json_t *value);
+void content_append(Report *report, json_t *list, json_t *value);
+
+// page.c
+sheave_status page_read_dygraphs(char **script, sheave_error *error);
+
+// verdict.c: the findings, facts and tables of the present run.
+void verdict_on_run(Report *report, Run *run);
+
+// plots.c: adds a run's traces to its part of the page, in place of any added before.
+void plots_of_run(Report *report, Run *run);
+
+// run.c
+void run_end(Report *report);
+
+#endif

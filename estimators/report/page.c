@@ -1,0 +1,95 @@
+// Puts the page together: its template, style and script, which are built in; dygraphs; and the report's content.
+#include "content.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifndef DYGRAPHS_PATH
+#define DYGRAPHS_PATH "/usr/share/javascript/dygraphs/dygraph.min.js"
+#endif
+
+enum {
+    CONTENT_BYTES = 4000000, // leaves room for dygraphs and the script within 5 MB
+    FIRST_SAMPLES = 400000
+};
+
+static const unsigned char template[] = {
+#include "report/page.html.inc"
+};
+static const unsigned char style[] = {
+#include "report/page.css.inc"
+};
+static const unsigned char script[] = {
+#include "report/page.js.inc"
+};
+
+sheave_status page_read_dygraphs(char **text, sheave_error *error) {
+    const char *path = getenv("SHEAVE_DYGRAPHS");
+    path = path && *path ? path : DYGRAPHS_PATH;
+    FILE *file = fopen(path, "r");
+    size_t capacity = 0;
+    bool read = file && getdelim(text, &capacity, '\0', file) > 0;
+    const char *problem = !file || ferror(file) ? strerror(errno) : NULL;
+    if (file)
+        fclose(file);
+    if (!problem && (!read || !strstr(*text, "Dygraph") || strcasestr(*text, "</script")))
+        problem = "this is some other file";
+    if (problem)
+        return fail(error, SHEAVE_IO_FAILED,
+                    "%s: cannot read dygraphs, which draws a report's plots: %s; install it (Debian: libjs-dygraphs), "
+                    "or set SHEAVE_DYGRAPHS to the path of dygraph.min.js",
+                    path, problem);
+    return SHEAVE_OK;
+}
+
+static void conclude(Report *report) {
+    static const char *const headlines[] = {[TONE_GOOD] = "This estimate looks sound.",
+                                            [TONE_NOTE] = "This estimate looks sound.",
+                                            [TONE_WARNING] = "Use this estimate with care.",
+                                            [TONE_BAD] = "Do not rely on this estimate."};
+    run_end(report);
+    if (!json_object_get(report->root, "headline"))
+        report_headline(report, "%s", headlines[report->gravest]);
+    content_set(report, report->root, "tone", json_integer(report->gravest));
+}
+
+// The content as JSON, with the traces thinned until it fits. NULL if memory ran out.
+static char *content_that_fits(Report *report) {
+    for (int samples = FIRST_SAMPLES; !report->out_of_memory; samples -= samples / 3) {
+        runs_thin(report->runs, samples);
+        for (Run *run = report->runs; run; run = run->earlier)
+            plots_of_run(report, run);
+        char *content = report->out_of_memory ? NULL : json_dumps(report->root, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        if (!content || strlen(content) <= CONTENT_BYTES || samples < FIRST_SAMPLES / 20)
+            return content;
+        free(content);
+    }
+    return NULL;
+}
+
+// Each @ in the template stands for the next part. NULL if memory ran out.
+static char *fill_template(const char *const *parts, size_t count) {
+    size_t size = sizeof template;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(parts[i]);
+    char *page = malloc(size), *end = page;
+    const char *rest = (const char *)template;
+    for (size_t i = 0; page && i < count; i++) {
+        size_t length = strcspn(rest, "@");
+        end = stpcpy(mempcpy(end, rest, length), parts[i]);
+        rest += length + 1;
+    }
+    if (page)
+        memcpy(end, rest, strlen(rest) + 1);
+    return page;
+}
+
+sheave_status report_page(Report *report, char **page, sheave_error *error) {
+    conclude(report);
+    char *content = content_that_fits(report);
+    const char *parts[] = {(const char *)style, content, report->dygraphs, (const char *)script};
+    *page = content ? fill_template(parts, sizeof parts / sizeof *parts) : NULL;
+    free(content);
+    return *page ? SHEAVE_OK : out_of_memory(error);
+}

@@ -1,0 +1,19 @@
+# The report's page is built into the command. `make DYGRAPHS=FILE` says where dygraph.min.js will be at run time.
+REPORT_PAGE    := estimators/report/page
+REPORT_SCRIPTS := $(addprefix $(REPORT_PAGE)/,basics.js drawings.js charts.js traces.js page.js)
+REPORT_PARTS   := $(addprefix $(BUILD)/generated/report/page.,html.inc css.inc js.inc)
+
+$(BUILD)/generated/report/page.html.inc: $(REPORT_PAGE)/page.html
+$(BUILD)/generated/report/page.css.inc: $(REPORT_PAGE)/page.css
+$(BUILD)/generated/report/page.js.inc: $(REPORT_SCRIPTS)
+$(REPORT_PARTS):
+	@mkdir -p $(@D)
+	@{ od -An -v -tu1 $^ | sed 's/[0-9][0-9]*/&,/g'; echo 0; } > $@
+
+$(call objects,estimators/report/page.c): $(REPORT_PARTS)
+$(call objects,estimators/report/page.c): INCLUDES += $(if $(DYGRAPHS),-DDYGRAPHS_PATH='"$(DYGRAPHS)"')
+
+# The test in a browser is no part of `make test`. It needs chromium on the PATH, or named by CHROMIUM.
+.PHONY: test-report
+test-report: $(BUILD)/sheave
+	@SHEAVE=$(abspath $<) python3 -B tests/browser/test_report.py

@@ -1,0 +1,109 @@
+#include "workbench/check/check.h"
+
+#include "model/model.h"
+
+enum {
+    FEWEST_ROWS = 20
+};
+
+static const int64_t SECOND = 1000000000, SIMULATED_SECONDS = 10, LOGGED_SECONDS = 60;
+
+// A simulation that fails on the way serves as far as it got.
+static sheave_status simulate_log(Check *check, sheave_error *error) {
+    Workbench *workbench = &check->workbench;
+    const char *file = workbench->task->model_path;
+    TRY(load_model(workbench->task, true, &check->truth, error));
+    if (!model_same_list(check->truth, workbench->model, SHEAVE_INPUTS) ||
+        !model_same_list(check->truth, workbench->model, SHEAVE_SENSORS))
+        return fail(error, SHEAVE_BAD_INPUT, "%s: simulate: changes the inputs or the sensors; give a LOG", file);
+    TRY(sheave_simulator_create(check->truth, NULL, &check->simulator, error));
+    warn_of_idle_inputs(workbench->task, check->truth);
+    Recording *recording = &check->recording;
+    recording->width = check->feed.inputs + check->feed.sensors;
+    for (int64_t time = 0; time <= check->duration; time += SECOND / SIMULATED_RATE) {
+        TRY(check_interrupt(workbench->task, error));
+        sheave_status status = recording_simulate(recording, check->truth, check->simulator, time, error);
+        if (status != SHEAVE_OK && (status != SHEAVE_ESTIMATE_FAILED || time == 0))
+            return status;
+        if (status != SHEAVE_OK) {
+            task_warn(workbench->task, "the simulation ended early: %s", error->message);
+            break;
+        }
+    }
+    check->playback = recording_play(recording);
+    check->source = &check->playback.source;
+    check->source->name = file;
+    workbench->study.logs = &check->source;
+    workbench->study.rows = &recording->count;
+    workbench->study.log_count = 1;
+    return SHEAVE_OK;
+}
+
+static sheave_status assemble(Check *check, sheave_error *error) {
+    RowSource *log = *check->workbench.study.logs;
+    TRY(sheave_observer_create(check->workbench.model, NULL, &check->observer, error));
+    TRY(log->rewind(log, error));
+    for (bool stepped = false, more; !stepped;) {
+        Row row;
+        TRY(log->next(log, &row, &more, error));
+        if (!more)
+            return fail(error, SHEAVE_BAD_INPUT,
+                        "%s: no row has the inputs that place the mechanism; check its columns", log->name);
+        TRY(feed_and_step(&check->feed, check->observer, &row, &stepped, error));
+    }
+    return SHEAVE_OK;
+}
+
+static sheave_status finish_stage(Check *check, CheckStage stage, sheave_error *error) {
+    check->stages_done = (int)stage + 1;
+    return check->after_stage ? check->after_stage(check, stage, error) : SHEAVE_OK;
+}
+
+static void find_structure(void *context) {
+    Check *check = context;
+    check->structure = structure_of(check->workbench.task->arena, check->workbench.model, check->observer);
+}
+
+static sheave_status examine_sensors(Check *check, sheave_error *error) {
+    const Study *study = &check->workbench.study;
+    Arena *arena = check->workbench.task->arena;
+    if (check->feed.sensors == 0 || *study->rows < FEWEST_ROWS)
+        return SHEAVE_OK;
+    TRY(sight_run(arena, study, &check->sight, error));
+    bool read = check->sight.reading.count > 0;
+    if (read)
+        TRY(fit_run(arena, study, FIT_FORECAST, &check->forecast, error));
+    TRY(finish_stage(check, CHECK_SIGHT, error));
+    if (check->source || !read)
+        return SHEAVE_OK;
+    TRY(fit_run(arena, study, FIT_NOISE, &check->tuning, error));
+    return finish_stage(check, CHECK_NOISE, error);
+}
+
+sheave_status check_run(Check *check, sheave_error *error) {
+    Workbench *workbench = &check->workbench;
+    int logs = workbench->task->runs.count;
+    if (check->duration < 0 && check->duration != NOT_GIVEN)
+        return fail(error, SHEAVE_BAD_ARGUMENT, "--duration is negative; give 0 or more");
+    if (logs > 1)
+        return fail(error, SHEAVE_BAD_ARGUMENT, "it takes one log; give the files of one run as NAME=FILE");
+    if (check->duration == NOT_GIVEN)
+        check->duration = SECOND * (logs ? LOGGED_SECONDS : SIMULATED_SECONDS);
+    TRY(workbench_open(workbench, error));
+    TRY(workbench_reserve(workbench, NULL, error));
+    TRY(feed_create(workbench->model, &check->feed, error));
+    TRY(logs ? workbench_read_logs(workbench, check->duration, error) : simulate_log(check, error));
+    TRY(assemble(check, error));
+    TRY(arena_guard(workbench->task->arena, find_structure, check, error));
+    TRY(finish_stage(check, CHECK_MECHANISM, error));
+    return examine_sensors(check, error);
+}
+
+void check_free(Check *check) {
+    sheave_observer_free(check->observer);
+    feed_free(&check->feed);
+    recording_free(&check->recording);
+    sheave_simulator_free(check->simulator);
+    sheave_model_free(check->truth);
+    workbench_close(&check->workbench);
+}

@@ -1,0 +1,46 @@
+// What a model is, and what its sensors can and cannot see.
+#ifndef WORKBENCH_CHECK_CHECK_H
+#define WORKBENCH_CHECK_CHECK_H
+
+#include "analysis/check/sight.h"
+#include "analysis/check/structure.h"
+#include "analysis/feed.h"
+#include "workbench/workbench.h"
+
+enum {
+    SIMULATED_RATE = 100 // rows a second, in place of a log
+};
+
+// In order. A check ends early where the next has nothing to work on.
+typedef enum CheckStage {
+    CHECK_MECHANISM, // the observer has taken its first step, and there is a structure
+    CHECK_SIGHT,     // the sight and the forecast
+    CHECK_NOISE      // the tuning
+} CheckStage;
+
+typedef struct Check Check;
+struct Check {
+    Workbench workbench;
+    int64_t duration;                                                                  // or NOT_GIVEN
+    sheave_status (*after_stage)(Check *check, CheckStage stage, sheave_error *error); // may be NULL
+
+    // In place of a log.
+    sheave_model *truth;
+    sheave_simulator *simulator;
+    Recording recording;
+    Playback playback;
+    RowSource *source;
+
+    Feed feed;
+    sheave_observer *observer;
+    int stages_done;
+    Structure structure;
+    Sight sight;
+    Fit forecast, tuning;
+}; // starts with its task, duration and after_stage, and must stay in one place
+
+// Free the check even if this fails.
+sheave_status check_run(Check *check, sheave_error *error);
+void check_free(Check *check);
+
+#endif

@@ -1,0 +1,127 @@
+// The parts of a comparison.
+#ifndef WORKBENCH_COMPARE_COMPARE_H
+#define WORKBENCH_COMPARE_COMPARE_H
+
+#include "analysis/compare/comparison.h"
+#include "workbench/account.h"
+#include "workbench/workbench.h"
+
+#include <math.h>
+
+typedef struct CompareOptions {
+    const char *output;     // or NULL
+    const LogFile *truth;   // or NULL
+    const LogFile *results; // [result_count] of other programs
+    int result_count;
+    bool json, each_seed;
+    Words methods[METHOD_AXES], sweeps, vectors[VECTORS];
+    int64_t from, to;
+    Simulating simulating; // its times may be NOT_GIVEN
+    int seeds;             // 0 if not given
+} CompareOptions;
+
+typedef struct Compare {
+    Workbench workbench;
+    CompareOptions options;
+    Wanted wanted;
+    Comparison comparison;
+    Account account;
+    const Entry *best; // the filter to show, or NULL if all failed
+    const char *shown; // the name of its run in the report
+} Compare;             // starts with its task and options, and must stay in one place
+
+// The options with nothing given.
+#define COMPARE_DEFAULTS                                                                                               \
+    {                                                                                                                  \
+        .from = INT64_MIN, .to = INT64_MAX, .simulating = { 1, NOT_GIVEN, NOT_GIVEN, NAN }                             \
+    }
+
+enum {
+    MOST_SEEDS = 1000 * 1000
+};
+
+// ---- compare.c ----
+
+// The long work, up to the account. Free the comparison even if it fails.
+sheave_status compare_find(Compare *compare, sheave_error *error);
+
+// Then the records and the page. It fails if every filter did.
+sheave_status compare_save(Compare *compare, sheave_error *error);
+void compare_free(Compare *compare);
+
+// ---- options.c ----
+
+// Refuses options that do not go together, and fills in the defaults.
+sheave_status settle_compare_options(const Task *task, CompareOptions *options, sheave_error *error);
+
+// ---- setup.c ----
+
+// Reads --position and --velocity, and asks for their quantities as the model's columns.
+sheave_status choose_columns(Compare *compare, sheave_error *error);
+
+// Chooses the axes and the targets, loads every model, and reads the files that the command line names.
+sheave_status set_comparison_up(Compare *compare, sheave_error *error);
+
+// axes.c. Raises in the comparison's arena.
+void choose_axes(Compare *compare);
+
+// ---- The results. Those that return nothing raise in the comparison's arena ----
+
+enum {
+    ALL_SCENES = -1
+};
+
+// wording.c. The estimator with its methods, as in "uk ekf edge"; and that with the values of the sweeps too.
+const char *entry_name(Comparison *comparison, const Entry *entry);
+const char *entry_label(Comparison *comparison, const Entry *entry);
+
+// The scene's values, as in "mass=2, step=0.1"; and an entry's label without those. ALL_SCENES has no values.
+const char *scene_label(Comparison *comparison, int scene);
+const char *label_within(Comparison *comparison, int scene, const Entry *entry);
+
+typedef struct MeasureName {
+    const char *key, *heading;
+} MeasureName;
+extern const MeasureName measure_names[MEASURES];
+
+// NULL for a ratio.
+const char *measure_unit(const Comparison *comparison, Measure measure);
+
+// Whether any entry has a mark for it.
+bool is_measured(const Comparison *comparison, Measure measure);
+
+// ranking.c
+typedef LIST(const Entry *) Field;
+
+// The scene's filters that failed least often. Empty if all failed on every seed.
+Field field_of(Comparison *comparison, int scene);
+
+// Whether its mean is larger than the other's by more than a trifle, and by more than the seeds' scatter explains.
+bool is_clearly_behind(const Comparison *comparison, const Entry *entry, const Entry *other, Measure measure);
+
+// Those that are not clearly behind the one with the least mean.
+Field leaders_of(Comparison *comparison, const Field *field, Measure measure);
+
+// The first whose mean is within a trifle of the least, or NULL if there is none.
+const Entry *first_of_the_least(const Field *field, Measure measure);
+
+// verdict.c
+typedef struct Verdict {
+    const char *headline;
+    const Entry *best; // the filter to show, or NULL if all failed
+    LIST(Remark) remarks;
+} Verdict;
+
+Verdict verdict_on_comparison(Comparison *comparison);
+
+// present.c. The table and the verdict, into the account and the report.
+void present_comparison(Compare *compare, const Verdict *verdict);
+
+// charts.c
+void chart_comparison(Compare *compare);
+sheave_status chart_entry(Compare *compare, const Entry *entry, const char *label, sheave_error *error);
+
+// records.c. Writes the CSV or JSON output.
+sheave_status write_records(Compare *compare, sheave_error *error);
+
+#endif

@@ -1,0 +1,171 @@
+#include "workbench/fit/present.h"
+#include "workbench/advice.h"
+
+#include "analysis/wording.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// The result goes to the terminal and to the page in the same words.
+typedef struct Audience {
+    Arena *arena;
+    const Study *study;
+    const Fit *fit;
+    Account *account;
+} Audience;
+
+static void add_row(Audience *audience, const char *const *cells) {
+    account_row(audience->arena, audience->account, cells);
+}
+
+static void begin_table(Audience *audience, const char *title, const char *note, const char *const *headings) {
+    account_table(audience->arena, audience->account, title, note, headings);
+}
+
+static void tell(Audience *audience, Tone tone, const char *sentence) {
+    *PUSH(audience->arena, audience->account->remarks) = (Remark){tone, sentence};
+}
+
+// ---- Tables ----
+
+// A parameter to the second digit of its sd, and a noise level to two digits.
+static const char *number(Arena *arena, const Fitted *fitted, double value) {
+    double digits = fitted->parameter < 0 ? 2 : floor(log10(fabs(value))) - floor(log10(fitted->sd)) + 2;
+    return to_digits(arena, value, (int)fmin(fmax(digits, 2), 15));
+}
+
+static const char *remark(Arena *arena, const Fitted *fitted) {
+    switch (fitted->verdict) {
+    case FIT_UNDETERMINED:
+        return "undetermined";
+    case FIT_CONFOUNDED:
+        return arena_print(arena, "cannot be told from %s", fitted->partners);
+    case FIT_NEGLIGIBLE:
+        return "this or less";
+    case FIT_WEAK:
+        return "weakly determined";
+    case FIT_AT_BOUND:
+        return "at its bound";
+    default:
+        return fitted->logs_differ ? "differs between logs" : "";
+    }
+}
+
+static void show_values(Audience *audience) {
+    Arena *arena = audience->arena;
+    bool noise = audience->fit->goal == FIT_NOISE;
+    begin_table(audience, noise ? "Noise levels" : "Parameters", NULL,
+                (const char *[]){noise ? "noise level" : "parameter", "stated", "fitted", "95% from", "to", "", NULL});
+    FOR_EACH (fitted, audience->fit->values) {
+        bool bounded = !isnan(fitted->low);
+        add_row(audience, (const char *[]){
+                              *fitted->unit ? arena_print(arena, "%s (%s)", fitted->name, fitted->unit) : fitted->name,
+                              to_digits(arena, fitted->stated, noise ? 3 : 8),
+                              fitted->verdict == FIT_UNDETERMINED ? "-" : number(arena, fitted, fitted->value),
+                              bounded ? number(arena, fitted, fitted->low) : "-",
+                              bounded ? number(arena, fitted, fitted->high) : "-", remark(arena, fitted), NULL});
+    }
+}
+
+static void show_sensors(Audience *audience) {
+    const sheave_model *model = audience->study->model;
+    begin_table(audience, "Sensors", "How far readings lay from their predictions, before and after the fit.",
+                (const char *[]){"sensor", "readings", "RMS innovation", "after", "consistency", "after", NULL});
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
+        const Misfit *before = &audience->fit->before[i], *after = &audience->fit->after[i];
+        const char *unit = sheave_model_unit(model, SHEAVE_SENSORS, i);
+        add_row(audience,
+                (const char *[]){sheave_model_name(model, SHEAVE_SENSORS, i),
+                                 arena_print(audience->arena, "%" PRId64, after->readings),
+                                 before->readings ? amount_text(before->rms, unit).text : "-",
+                                 after->readings ? amount_text(after->rms, unit).text : "-",
+                                 ratio_text(before->consistency).text, ratio_text(after->consistency).text, NULL});
+    }
+}
+
+// ---- Findings ----
+
+// `advice` follows the names, if there are any.
+static void tell_of(Audience *audience, Tone tone, const char *subject, const Texts *names, const char *advice) {
+    if (names->count > 0)
+        tell(audience, tone,
+             arena_print(audience->arena, "%s %s. %s", subject, texts_in_words(audience->arena, names), advice));
+}
+
+static void tell_of_values(Audience *audience) {
+    Arena *arena = audience->arena;
+    Texts by_verdict[FIT_UNDETERMINED + 1] = {{0}}, far = {0};
+    FOR_EACH (fitted, audience->fit->values) {
+        texts_add(arena, &by_verdict[fitted->verdict], fitted->name);
+        if (fitted->parameter >= 0 && fit_contradicts(fitted))
+            texts_add(arena, &far, fitted->name);
+    }
+    tell_of(audience, TONE_WARNING, "The logs cannot determine", &by_verdict[FIT_UNDETERMINED],
+            "What the model states is kept.");
+    tell_of(audience, TONE_WARNING, "The logs give only a combination of", &by_verdict[FIT_CONFOUNDED],
+            "Measure one by other means, or log a motion that parts them.");
+    tell_of(audience, TONE_NOTE, "The logs say little about", &by_verdict[FIT_WEAK],
+            "Longer or livelier ones would say more.");
+    tell_of(audience, TONE_WARNING, "A bound holds", &by_verdict[FIT_AT_BOUND], "The logs would go further.");
+    tell_of(audience, TONE_WARNING, "The stated sd was exceeded threefold by", &far, "Check units and signs.");
+    tell_of(audience, TONE_NOTE, "No factor can change the 0 of", &audience->fit->zero_levels,
+            "Give a first guess to have it tuned.");
+}
+
+static void tell_of_sensors(Audience *audience) {
+    const sheave_model *model = audience->study->model;
+    const Fit *fit = audience->fit;
+    Texts noisy = noisy_sensors(audience->arena, model, fit), rejected = {0};
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
+        if (fit->after[i].rejected > fit->after[i].readings / 20)
+            texts_add(audience->arena, &rejected, sheave_model_name(model, SHEAVE_SENSORS, i));
+    }
+    tell_of(audience, TONE_WARNING, "The model still disagrees with", &noisy,
+            arena_print(audience->arena, "%s%s", disagreement_advice(model).text,
+                        fit->goal == FIT_NOISE ? "" : " Then tune the noise with --noise, and fit again."));
+    tell_of(audience, TONE_WARNING, "The gate rejected over 5% of the readings of", &rejected,
+            "They took no part; try without the gate.");
+    if (fit->goal == FIT_NOISE && moved_slowly(model, fit))
+        tell(audience, TONE_WARNING, SLOW_MOTION_ADVICE);
+}
+
+// ---- Charts ----
+
+static double charted(const Fitted *fitted, double value) {
+    return fitted->parameter < 0 ? value / fitted->stated : (value - fitted->stated) / fitted->stated_sd;
+}
+
+static void draw(const Fit *fit, Report *report) {
+    bool noise = fit->goal == FIT_NOISE;
+    report_intervals(report, "Fitted values with their 95% intervals",
+                     noise ? "times the stated level" : "change, in stated standard deviations", noise, noise ? 1 : 0);
+    FOR_EACH (fitted, fit->values)
+        report_interval(report, fitted->name, charted(fitted, fitted->value), charted(fitted, fitted->low),
+                        charted(fitted, fitted->high), fitted->verdict == FIT_UNDETERMINED);
+    report_curves(report, "The search", "pass over the logs", "mean of (innovation / sd)²", true);
+    FOR_EACH (pass, fit->history)
+        report_point(report, pass->slip_cut ? "with slip cut, to judge by long stretches" : "all sensors", pass->number,
+                     pass->consistency);
+}
+
+void present_fit(const Workbench *workbench, const Fit *fit, Account *account) {
+    const Study *study = &workbench->study;
+    Report *report = workbench->task->report;
+    Audience audience = {.arena = workbench->task->arena, .study = study, .fit = fit, .account = account};
+    int found = 0;
+    FOR_EACH (fitted, fit->values)
+        found += fitted->verdict == FIT_DETERMINED;
+    account->headline =
+        arena_print(audience.arena, "%d of %d %s%s determined from %" PRId64 " rows in %d log%s.", found,
+                    fit->values.count, fit->goal == FIT_NOISE ? "noise level" : "parameter", plural(fit->values.count),
+                    study_rows(study), study->log_count, plural(study->log_count));
+    report_fact(report, "Passes over the logs", "%d", fit->passes);
+    show_values(&audience);
+    show_sensors(&audience);
+    if (!fit->converged)
+        tell(&audience, TONE_BAD, "The search stopped before it had settled. Fit again, starting from this result.");
+    tell_of_values(&audience);
+    tell_of_sensors(&audience);
+    account_report(audience.arena, account, report);
+    draw(fit, report);
+}

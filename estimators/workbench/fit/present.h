@@ -1,0 +1,11 @@
+// A fit's result in words, tables and charts.
+#ifndef WORKBENCH_FIT_PRESENT_H
+#define WORKBENCH_FIT_PRESENT_H
+
+#include "workbench/account.h"
+#include "workbench/workbench.h"
+
+// Fills the account, and the task's report if it has one. Raises in the task's arena.
+void present_fit(const Workbench *workbench, const Fit *fit, Account *account);
+
+#endif

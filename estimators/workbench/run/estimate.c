@@ -1,0 +1,169 @@
+// One run: the rows of a log through an observer.
+#include "workbench/run/run.h"
+
+#include "io/stamps.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    ROWS_A_GLANCE = 256 // between reports of progress
+};
+
+static sheave_status open_run(Run *run, sheave_error *error) {
+    const Plan *plan = run->plan;
+    sheave_observer_options options = {sizeof options, plan->kernel, plan->options.restart};
+    TRY(sheave_observer_create(plan->model, &options, &run->observer, error));
+    if (plan->options.smooth) {
+        sheave_smoother_options smoothing = {sizeof smoothing, plan->options.covariance};
+        TRY(sheave_smoother_create(run->observer, &smoothing, &run->smoother, error));
+    }
+    if (plan->options.state)
+        TRY(state_load(run, error));
+    TRY(open_log(plan->task, plan->model, run->files, run->clock, &run->log, error));
+    TRY(open_answers(run, error));
+    TRY(watch_start(run, error));
+    report_begin_run(plan->task->report, plan->model, run->name);
+    return SHEAVE_OK;
+}
+
+void run_close(Run *run) {
+    scorer_free(run->scorer);
+    truth_close(&run->truth);
+    log_close(run->log);
+    sheave_smoother_free(run->smoother);
+    sheave_observer_free(run->observer);
+    arena_free(&run->arena);
+}
+
+static sheave_status step(Run *run, const Row *row, sheave_error *error) {
+    sheave_status status = run->smoother ? sheave_smoother_step(run->smoother, row->time, error)
+                                         : sheave_observer_step(run->observer, row->time, error);
+    if (status != SHEAVE_OK)
+        return failed_at_row(row, status, error);
+    if (run->tally.rows++ == 0) {
+        run->tally.first_time = row->time;
+        if (run->tally.early > 0)
+            task_warn(run->plan->task,
+                      "%s:%" PRId64 ": the estimate starts here; the %" PRId64
+                      " row%s before lacked an input that places "
+                      "the mechanism",
+                      row->file, row->line, run->tally.early, plural(run->tally.early));
+    }
+    report_step(run->plan->task->report, run->observer);
+    status = watch_step(run, row, error);
+    run->stamps += (!run->started || row->time != run->last.time) && in_window(run, row->time);
+    run->started = true;
+    run->unanswered = !run->smoother;
+    run->last = (Row){.time = row->time, .file = row->file, .line = row->line};
+    if (run->plan->options.state)
+        run->clock = log_clock(run->log);
+    return status;
+}
+
+static sheave_status take_row(Run *run, const Row *row, sheave_error *error) {
+    if (run->unanswered && row->time != run->last.time)
+        TRY(answer_last_step(run, error));
+    TRY(feed_row(&run->plan->feed, run->observer, row, error));
+    if (!run->started && !sheave_observer_ready(run->observer)) {
+        run->tally.early++;
+        return SHEAVE_OK;
+    }
+    TRY(step(run, row, error));
+    if (run->live)
+        TRY(answer_last_step(run, error));
+    return run->plan->options.state && seconds_now() >= run->next_save ? state_save(run, error) : SHEAVE_OK;
+}
+
+static sheave_status take_rows(Run *run, sheave_error *error) {
+    RowSource *source = log_rows(run->log);
+    int64_t last_time = run->smoother ? INT64_MAX : run->plan->options.to;
+    // What has been taken from a stream exists nowhere else, so after an interrupt it is used up before the end.
+    bool drains = log_is_stream(run->log);
+    for (;;) {
+        Row row;
+        bool more;
+        TRY(source->next(source, &row, &more, error));
+        if (more && row.time > last_time && !run->started && run->tally.early == 0)
+            return fail(error, SHEAVE_BAD_INPUT,
+                        "%s: the log starts at t = %s s, after --to %s; give a time on the log's own clock", run->name,
+                        stamp_seconds(row.time).text, stamp_seconds(last_time).text);
+        if (!more || row.time > last_time || (!drains && task_stopped(run->plan->task)))
+            return run->live ? SHEAVE_OK
+                             : check_interrupt(run->plan->task, error); // a signal is how a live stream ends
+        TRY(take_row(run, &row, error));
+        if (run->tally.rows % ROWS_A_GLANCE == 0 && !run->live)
+            task_progress(run->plan->task, "filtering", log_progress(run->log));
+    }
+}
+
+static sheave_status check_started(const Run *run, sheave_error *error) {
+    if (run->started)
+        return SHEAVE_OK;
+    // The observer's refusal names the input that it lacks.
+    return failed_at_row(&(Row){.file = run->name, .line = 1}, sheave_observer_step(run->observer, 0, error), error);
+}
+
+// Gives the results that are still owed, and saves the state. The first failure is the one that is told.
+static sheave_status wind_up(Run *run, sheave_status status, sheave_error *error) {
+    sheave_error later;
+    sheave_status answered = SHEAVE_OK, saved = SHEAVE_OK;
+    sheave_observer_discard(run->observer);
+    if (run->smoother && (status == SHEAVE_OK || run->result || run->plan->task->report))
+        answered = answer_smoothed(run, status == SHEAVE_OK ? error : &later);
+    else if (run->unanswered)
+        answered = answer_last_step(run, status == SHEAVE_OK ? error : &later);
+    status = status == SHEAVE_OK ? answered : status;
+    if (run->plan->options.state)
+        saved = state_save(run, status == SHEAVE_OK ? error : &later);
+    if (saved != SHEAVE_OK && status != SHEAVE_OK && strcmp(later.message, error->message) != 0)
+        task_warn(run->plan->task, "%s", later.message);
+    return status == SHEAVE_OK ? saved : status;
+}
+
+static sheave_status estimate(Run *run, sheave_error *error) {
+    sheave_status status = take_rows(run, error);
+    if (run->started)
+        return wind_up(run, status, error);
+    return status == SHEAVE_OK && !task_stopped(run->plan->task) ? check_started(run, error) : status;
+}
+
+static void tell_report(const Run *run, sheave_status status, const sheave_error *error) {
+    Report *report = run->plan->task->report;
+    if (status != SHEAVE_OK)
+        report_finding(report, TONE_BAD, "%s", error->message);
+    if (run->tally.rows == 0)
+        return;
+    int64_t bad_rows = run_bad_rows(run);
+    if (bad_rows > 0)
+        report_finding(report, TONE_WARNING, "%" PRId64 " row%s of %s could not be used.", bad_rows, plural(bad_rows),
+                       run->name);
+    report_fact(report, "Estimate", "%s", run->smoother ? "smoothed" : "filtered");
+}
+
+sheave_status run_log(Run *run, const Plan *plan, int index, const char *output_path, sheave_error *error) {
+    const char *path = plan->task->runs.items[index].files[0].path;
+    *run = (Run){.plan = plan,
+                 .files = &plan->task->runs.items[index],
+                 .name = strcmp(path, "-") == 0 ? "standard input" : path,
+                 .output_path = output_path,
+                 .truth_file = plan->truths ? &plan->truths[index] : NULL};
+    double started = seconds_now();
+
+    sheave_status status = open_run(run, error);
+    if (status == SHEAVE_OK)
+        status = estimate(run, error);
+    else if (task_stopped(run->plan->task))
+        status = check_interrupt(run->plan->task, error);
+    if (status == SHEAVE_ESTIMATE_FAILED && run->started && !plan->options.restart && !run->smoother) {
+        size_t used = strlen(error->message);
+        snprintf(error->message + used, sizeof error->message - used, " (--restart carries on past such a row)");
+    }
+    status = finish_result(run->result, status, error);
+    run->seconds = seconds_now() - started;
+    if (run->tally.rows > 0 && status == SHEAVE_OK)
+        warn_of_unused_data(run);
+    tell_report(run, status, error);
+    return status;
+}

@@ -1,0 +1,120 @@
+// The parts of a whole run. A Plan is what the task asks for, and a Run carries it out on one log.
+#ifndef WORKBENCH_RUN_RUN_H
+#define WORKBENCH_RUN_RUN_H
+
+#include "analysis/feed.h"
+#include "analysis/wording.h"
+#include "workbench/inputs.h"
+#include "workbench/outputs.h"
+
+#include <sheave/smoother.h>
+
+// How a sensor's consistency, the mean of (innovation / sd)^2, is put into words.
+#define TOO_SMALL (1.0 / 9)
+#define TOO_LARGE 4.0
+#define FAR_TOO_LARGE 25.0
+#define FEWEST_UPDATES 10
+
+typedef struct RunOptions {
+    const char *output, *format, *state;
+    int64_t every, from, to, save_every;
+    bool smooth, covariance, restart;
+} RunOptions;
+
+typedef struct Plan {
+    Task *task;
+    RunOptions options;
+    const LogFile *truths; // [the task's runs], or NULL
+    sheave_model *model;
+    const sheave_kernel *kernel;
+    Feed feed;
+    int columns;           // the model's
+    ResultRequest request; // all that is the same for every run
+} Plan;                    // starts with its task, options, truths and request.format
+
+// What is known to be amiss, so that each change is told once.
+typedef struct Watch {
+    struct WatchedLine {
+        const char *name;
+        int quantity; // NAME.taut
+        bool slack;
+    } * lines;
+    int line_count;
+    bool *silent;       // [inputs + sensors]
+    bool *inconsistent; // [sensors]
+} Watch;
+
+typedef struct Tally {
+    int64_t rows, early, written; // stepped; before the observer could start; in the output
+    int64_t first_time;
+    int64_t gaps, gap_restarts, failure_restarts, undefined;
+} Tally;
+
+typedef struct Run {
+    const Plan *plan;
+    const RunFiles *files;
+    const char *name;          // the first file's, for messages
+    const char *output_path;   // or NULL
+    const LogFile *truth_file; // or NULL
+
+    Arena arena;
+    sheave_observer *observer;
+    sheave_smoother *smoother;
+    Log *log;
+    Result *result;
+    Truth truth;
+    Scorer *scorer;
+    Watch watch;
+
+    bool live;           // every row is answered at once
+    bool keeps_events;   // the output has room for them
+    bool started;        // a step has been made, here or before the state was saved
+    Row last;            // the row of the last step, without its cells
+    bool unanswered;     // its stamp has no result yet
+    int64_t stamps;      // distinct ones between --from and --to so far
+    uint64_t usual_step; // a running mean, in nanoseconds
+    LogClock clock;      // with --state, as of the last step
+    double next_save;
+    Tally tally;
+    double seconds; // that the work took
+
+    double *values, *sds, *true_values; // [columns]
+    double *cells;                      // [2 columns] values and sds in turn
+    double *covariance;                 // [states x states], or NULL
+} Run;
+
+// plan.c. Free the plan even if making it fails.
+sheave_status plan_make(Plan *plan, sheave_error *error);
+void plan_free(Plan *plan);
+
+// estimate.c: the whole work on the task's log of that index. Close the run even if it fails. Its tally has rows if
+// there is anything to sum up.
+sheave_status run_log(Run *run, const Plan *plan, int index, const char *output_path, sheave_error *error);
+void run_close(Run *run);
+
+// answers.c: results, on their way to the output, the score and the report.
+sheave_status plan_answers(Plan *plan, sheave_error *error);
+sheave_status open_answers(Run *run, sheave_error *error);
+sheave_status answer_last_step(Run *run, sheave_error *error);
+sheave_status answer_smoothed(Run *run, sheave_error *error);
+
+// events.c: gaps, restarts, slack lines and ailing sensors.
+sheave_status watch_start(Run *run, sheave_error *error);
+sheave_status watch_step(Run *run, const Row *row, sheave_error *error);
+sheave_status tell_undefined(Run *run, sheave_error *error); // `error` says why the last step has no result
+
+// state.c: the file of --state. Without one there, loading does nothing.
+sheave_status state_load(Run *run, sheave_error *error);
+sheave_status state_save(Run *run, sheave_error *error);
+
+// totals.c
+sheave_sensor_health run_sensor_health(const Run *run, int sensor);
+Score run_total_score(const Run *run);
+int64_t run_bad_rows(const Run *run);
+void warn_of_unused_data(const Run *run);
+
+static inline bool in_window(const Run *run, int64_t time) {
+    return time >= run->plan->options.from && time <= run->plan->options.to;
+}
+
+#endif

@@ -1,0 +1,78 @@
+#include "workbench/task.h"
+
+#include "io/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+sheave_status words_add(Arena *arena, Words *words, const char *word, sheave_error *error) {
+    if (!word)
+        return out_of_memory(error);
+    // The room doubles whenever the count reaches a power of two.
+    if ((words->count & (words->count - 1)) == 0) {
+        const char **items = NEW(arena, const char *, 2 * words->count + 2);
+        if (!items)
+            return out_of_memory(error);
+        for (int i = 0; i < words->count; i++)
+            items[i] = words->items[i];
+        words->items = items;
+    }
+    words->items[words->count++] = word;
+    return SHEAVE_OK;
+}
+
+void task_warn(const Task *task, const char *format, ...) {
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (task->notify)
+        task->notify(task->context, NOTICE_WARNING, text);
+}
+
+void task_progress(const Task *task, const char *stage, double done) {
+    if (task->progress)
+        task->progress(task->context, stage, done);
+}
+
+sheave_status check_interrupt(const Task *task, sheave_error *error) {
+    return task_stopped(task) ? fail(error, SHEAVE_CANCELLED, "Interrupted") : SHEAVE_OK;
+}
+
+sheave_status task_kernel(const Task *task, const sheave_model *model, const sheave_kernel **kernel,
+                          sheave_error *error) {
+    *kernel = NULL;
+    return task->compile ? task->compile(task->context, model, kernel, error) : SHEAVE_OK;
+}
+
+sheave_status task_reserve(Task *task, const char *output, sheave_error *error) {
+    const char *page = task->page_path;
+    if (output && page && strcmp(output, page) == 0)
+        return fail(error, SHEAVE_BAD_ARGUMENT, "%s is named for two outputs; give each a file of its own", output);
+    if (page)
+        TRY(output_try(page, task->inputs.items, error));
+    if (!page && !task->keeps_page)
+        return SHEAVE_OK;
+    return report_create(task->command, task->model_path, task->line, &task->report, error);
+}
+
+sheave_status task_write_page(Task *task, sheave_error *error) {
+    if (!task->report)
+        return SHEAVE_OK;
+    TRY(report_page(task->report, &task->page, error));
+    return task->page_path ? output_save(task->page_path, task->inputs.items, task->page, strlen(task->page), error)
+                           : SHEAVE_OK;
+}
+
+void task_free(Task *task) {
+    report_free(task->report);
+    free(task->page);
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
