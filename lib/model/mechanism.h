@@ -112,7 +112,7 @@ typedef struct Methods {
     int passes;
     bool projection, feedback;
     double frequency, damping; // of the feedback; 0 for the default frequency
-    bool edge_aware;
+    bool edge_aware, adapt, robust;
     double gate;
     bool equilibrium;
     bool disturbances, random_start;

@@ -6,8 +6,9 @@
 // invented dynamics.
 static const double FOLLOWER_MASS = 1e-4;
 
-// The acceleration noise, per root second, of a model that states none.
-static const double KINEMATIC_WHITE = 3, DYNAMIC_WHITE = 0.1;
+// The acceleration noise of a model that states none.
+static const DefaultNoise KINEMATIC_NOISE = {.alone = 3, .white = 1, .walk = 10};
+static const DefaultNoise DYNAMIC_NOISE = {.alone = 0.1, .white = 0.01, .walk = 0.3};
 
 enum {
     MOST_STATES = 2000
@@ -23,14 +24,15 @@ static bool states_force_noise(const Builder *builder) {
 static Expr *unknown_accelerations(Builder *builder) {
     Part *whole = builder->whole;
     const Node *node = optional(whole, "unknown");
-    Expr *unknowns = NEW(builder->arena, Expr, builder->coordinates.count), level = builder->graph->zero;
-    if (!node && builder->coordinates.count && !states_force_noise(builder))
-        level = default_noise_level(whole, "unknown.white", builder->has_forces ? DYNAMIC_WHITE : KINEMATIC_WHITE);
+    Expr *unknowns = NEW(builder->arena, Expr, builder->coordinates.count);
+    bool stated = node || states_force_noise(builder);
+    DefaultNoise usual = builder->has_forces ? DYNAMIC_NOISE : KINEMATIC_NOISE;
     for (int i = 0; i < builder->coordinates.count; i++) {
         const State *rate = &builder->coordinates.items[i]->velocity;
         const char *name = arena_print(builder->arena, "unknown_%s_%s", rate->part->name, rate->name);
-        unknowns[i] = node ? read_unknown(whole, node, name, rate_unit(builder->arena, rate->unit), -1)
-                           : white_noise(whole, level);
+        const char *unit = rate_unit(builder->arena, rate->unit);
+        unknowns[i] =
+            stated ? read_unknown(whole, node, name, unit, -1) : default_unknown(whole, "unknown", name, unit, usual);
     }
     return unknowns;
 }

@@ -170,7 +170,7 @@ static int level_in(const Builder *builder, Expr size) {
 static void list_noise(Equations *equations) {
     sheave_model *model = equations->model;
     FOR_EACH (level, model->noise_levels)
-        list(equations, SHEAVE_NOISE_LEVELS, level->path, level->part, "", level->kind);
+        list(equations, SHEAVE_NOISE_LEVELS, level->part, level->path, "", level->kind);
     int *source = model->noise_sources = NEW(equations->arena, int, model->shape.noises);
     FOR_EACH (size, equations->builder->noise_sizes)
         *source++ = level_in(equations->builder, *size);

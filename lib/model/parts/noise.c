@@ -1,4 +1,5 @@
 // Noise levels, and the unknown forces and accelerations that they drive.
+#include "core/numbers.h"
 #include "model/parts/builder.h"
 
 #include <string.h>
@@ -32,12 +33,6 @@ Expr read_noise_level(Part *part, const Node *node, sheave_kind kind) {
     return add_level(part, (NoiseLevel){node->path, part->name, node, value->value, sensor, .kind = kind});
 }
 
-Expr default_noise_level(Part *part, const char *path, double value) {
-    Expr known = known_level(part->builder, NULL, path);
-    return known ? known
-                 : add_level(part, (NoiseLevel){path, part->name, NULL, value, -1, .kind = SHEAVE_KIND_WHITE_NOISE});
-}
-
 Expr white_noise(Part *part, Expr level) {
     if (is_zero(level))
         return level;
@@ -45,6 +40,15 @@ Expr white_noise(Part *part, Expr level) {
     *PUSH(part->arena, part->builder->noises) = noise;
     *PUSH(part->arena, part->builder->noise_sizes) = level;
     return mul(level, noise);
+}
+
+static State *add_walk(Part *part, const char *name, const char *unit, Expr sd, Expr walk) {
+    State *state = add_extra(part, name, unit, ON_EXTRA);
+    state->kind = SHEAVE_KIND_UNKNOWN_FORCE;
+    state->firmness = START_STATED;
+    state->sd = sd;
+    state->rate = white_noise(part, walk);
+    return state;
 }
 
 // A mean-reverting state settles at the variance walk^2 time / 2, so either of `walk` and `sd` gives the other. A plain
@@ -61,11 +65,8 @@ static Expr unknown_state(Part *part, const Node *map, const char *name, const c
                                       : read_amount(part, sd_node, 0);
     if (is_zero(walk) && is_zero(sd))
         return part->graph->zero;
-    State *state = add_extra(part, name, unit, ON_EXTRA);
-    state->kind = SHEAVE_KIND_UNKNOWN_FORCE;
-    state->firmness = START_STATED;
-    state->sd = sd_node ? sd : mul(walk, spread);
-    state->rate = white_noise(part, time_node && !walk_node ? divide(sd, spread) : walk);
+    State *state = add_walk(part, name, unit, sd_node ? sd : mul(walk, spread),
+                            time_node && !walk_node ? divide(sd, spread) : walk);
     if (time_node)
         state->rate = sub(state->rate, divide(state->variable, time));
     return state->variable;
@@ -76,4 +77,27 @@ Expr read_unknown(Part *part, const Node *node, const char *name, const char *un
     Expr white = white_noise(
         part, read_noise_level(part, on_axis(part, node_get(node, "white"), axis), SHEAVE_KIND_WHITE_NOISE));
     return add(white, unknown_state(part, node, name, unit, axis));
+}
+
+static Expr default_level(Part *part, NoiseLevel level) {
+    Expr known = known_level(part->builder, NULL, level.path);
+    return known ? known : add_level(part, level);
+}
+
+// Most of what a model leaves out changes smoothly, which a walk follows far better than white noise does. But a walk
+// at the wrong level does more harm, so it is the default only where the levels adapt.
+Expr default_unknown(Part *part, const char *path, const char *name, const char *unit, DefaultNoise levels) {
+    Arena *arena = part->arena;
+    bool adapts = part->builder->model->methods.adapt;
+    NoiseLevel white = {arena_print(arena, "%s.white", path), part->name, .value = adapts ? levels.white : levels.alone,
+                        .sensor = -1, .kind = SHEAVE_KIND_WHITE_NOISE};
+    white.suited = arena_print(arena, "%s={white: %s, walk: %s}", path, number_text(levels.white).text,
+                               number_text(levels.walk).text);
+    Expr unknown = white_noise(part, default_level(part, white));
+    if (!adapts)
+        return unknown;
+    NoiseLevel walk = {arena_print(arena, "%s.walk", path), part->name, .value = levels.walk, .sensor = -1,
+                       .kind = SHEAVE_KIND_WALK_NOISE};
+    Expr level = default_level(part, walk);
+    return add(unknown, add_walk(part, name, unit, level, level)->variable);
 }

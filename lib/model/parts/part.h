@@ -167,14 +167,21 @@ void start_translation(Part *part, State *const *positions, State *const *veloci
 
 // ---- Noise (noise.c) ----
 
-// A level that `sheave fit --noise` may tune. `path` names a default that the file does not state.
+// A level that `sheave fit --noise` may tune.
 Expr read_noise_level(Part *part, const Node *node, sheave_kind kind);
-Expr default_noise_level(Part *part, const char *path, double value);
 Expr white_noise(Part *part, Expr level);
 
 // What a map {white, walk, sd, time} describes, with a state of that name if it needs one. Where the map gives lists,
 // `axis` picks their entry; it is -1 for a scalar.
 Expr read_unknown(Part *part, const Node *node, const char *name, const char *unit, int axis);
+
+// The levels of an unknown acceleration that the file does not state: white noise alone, or white noise and a walk.
+typedef struct DefaultNoise {
+    double alone, white, walk;
+} DefaultNoise;
+
+// `path` is where the file would state it.
+Expr default_unknown(Part *part, const char *path, const char *name, const char *unit, DefaultNoise levels);
 
 // ---- Signals (signals.c) ----
 

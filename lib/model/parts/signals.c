@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const double USUAL_WHITE_ACCELERATION = 1;
+static const DefaultNoise USUAL_ACCELERATION = {.alone = 1, .white = 0.03, .walk = 1};
 
 static const Node *script_of(Part *part, const char *name) {
     Builder *builder = part->builder;
@@ -25,10 +25,11 @@ Signal add_signal(Part *part, const char *name, const char *rate_name, const cha
     State *position = add_extra(part, name, unit, ON_SIGNAL);
     State *velocity = add_extra(part, rate_name, rate_unit(part->arena, unit), ON_SIGNAL_RATE);
     const char *label = alone ? key : arena_print(part->arena, "%s_acceleration", name);
-    const char *path = arena_print(part->arena, "%s.%s.white", part->node->path, key);
+    const char *path = arena_print(part->arena, "%s.%s", part->node->path, key);
+    const char *per_second = rate_unit(part->arena, velocity->unit);
     const Node *node = optional(part, key);
-    velocity->rate = node ? read_unknown(part, node, label, rate_unit(part->arena, velocity->unit), axis)
-                          : white_noise(part, default_noise_level(part, path, USUAL_WHITE_ACCELERATION));
+    velocity->rate = node ? read_unknown(part, node, label, per_second, axis)
+                          : default_unknown(part, path, label, per_second, USUAL_ACCELERATION);
     velocity->variable->rate = velocity->rate;
     position->rate = position->variable->rate = velocity->variable;
     return (Signal){position->variable, position, velocity};
