@@ -159,6 +159,11 @@ static int add_shared_flags(Invocation *call, Flag *flags, int count, bool *help
         {TAKES_GATE,
          {"gate", "P", "reject readings outside the range that holds probability P, such as 0.9999 (filter.gate)",
           .each = settings, .setting = "filter.gate"}},
+        {TAKES_VERDICT,
+         {"summary", "FILE.json", "write the verdict, the findings and the figures for programs to read",
+          .text = &call->task.summary_path}},
+        {TAKES_VERDICT,
+         {"require", "sound|care", "exit with status 4 if the verdict is worse than this", .choice = &call->required}},
         {TAKES_NATIVE, {"native", NULL, "compile the model with $CC or cc, and cache it", .on = &call->native}},
         {TAKES_JOBS,
          {"jobs", "N", "work on N things at once (default: one for each processor)", 'j', .integer = &call->jobs,
@@ -249,6 +254,7 @@ sheave_status read_arguments(Invocation *call, const Flag *own, sheave_error *er
         flags[count] = own[count];
     add_shared_flags(call, flags, count, &help);
     call->jobs = processors();
+    call->required = -1;
     TRY(read_flags(call, flags, error));
     if (help) {
         print_help(call->command, flags);

@@ -15,6 +15,7 @@ enum {
     TAKES_COLUMNS = 32,
     TAKES_NATIVE = 64,
     TAKES_JOBS = 128,
+    TAKES_VERDICT = 256, // --summary and --require
     TAKES_METHODS = TAKES_FORMULATION | TAKES_FILTER | TAKES_QUANTIZATION | TAKES_GATE
 };
 
@@ -56,11 +57,13 @@ typedef struct Invocation {
     bool native;
     struct Shorthand *shorthands; // the flags behind some of those settings
     int64_t jobs;                 // the number of processors, unless given
+    int required;                 // the worst Verdict that --require lets pass, or -1
 
     // Filled by open_task().
     Task task;
     Progress progress;
-    char stage[32]; // of the work, as the bar last showed it
+    char stage[32];   // of the work, as the bar last showed it
+    bool falls_short; // of the required verdict
 } Invocation;
 
 struct Command {

@@ -109,14 +109,19 @@ static bool is_standard_output(const char *path) {
     return path && strcmp(path, "-") == 0;
 }
 
+static FILE *stream_for_words(const Invocation *call, const CompareOptions *options) {
+    bool taken = is_standard_output(options->output) || is_standard_output(call->task.page_path) ||
+                 is_standard_output(call->task.summary_path);
+    return taken ? stderr : stdout;
+}
+
 static sheave_status carry_out(Invocation *call, Compare *compare, sheave_error *error) {
     TRY(read_options(call, &compare->options, error));
     TRY(open_task(call, 1, error));
     interrupt_catch();
     TRY(compare_find(compare, error));
     progress_clear(&call->progress);
-    bool taken = is_standard_output(compare->options.output) || is_standard_output(call->task.page_path);
-    print_account(&compare->account, taken ? stderr : stdout);
+    print_account(&compare->account, stream_for_words(call, &compare->options));
     return compare_save(compare, error);
 }
 
@@ -124,7 +129,7 @@ static sheave_status compare_main(Invocation *call, sheave_error *error) {
     Compare compare = {.workbench.task = &call->task, .options = COMPARE_DEFAULTS};
     sheave_status status = carry_out(call, &compare, error);
     compare_free(&compare);
-    return close_task(call, status);
+    return conclude_task(call, "comparison", stream_for_words(call, &compare.options), status, error);
 }
 
 const Command compare_command = {
@@ -143,6 +148,6 @@ const Command compare_command = {
                 "sheave compare model.yaml --sweep 'sensors.*.counts_per_turn=50,150,500' --report sweep.html",
     .least_operands = 1,
     .most_operands = -1,
-    .shared = TAKES_SET | TAKES_NATIVE | TAKES_JOBS,
+    .shared = TAKES_SET | TAKES_NATIVE | TAKES_JOBS | TAKES_VERDICT,
     .main = compare_main,
 };

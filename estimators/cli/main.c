@@ -30,7 +30,8 @@ static const Command *const commands[] = {COMMANDS(ADDRESS) NULL};
 enum {
     EXIT_BAD_INPUT = 1,
     EXIT_BAD_USAGE = 2,
-    EXIT_ESTIMATE_FAILED = 3
+    EXIT_ESTIMATE_FAILED = 3,
+    EXIT_VERDICT = 4
 };
 
 static void print_overview(FILE *stream) {
@@ -44,7 +45,8 @@ static void print_overview(FILE *stream) {
           "  -h, --help              show this help; sheave COMMAND --help shows a command's\n"
           "      --version           show the version\n\n"
           "Exit status:\n"
-          "  0 done, 1 bad input, 2 bad usage, 3 the estimate failed\n\n"
+          "  0 done, 1 bad input, 2 bad usage, 3 the estimate failed,\n"
+          "  4 the verdict is worse than --require allows\n\n"
           "Examples:\n"
           "  sheave run model.yaml log.csv -o result.csv\n",
           stream);
@@ -126,7 +128,7 @@ int main(int argc, char **argv) {
     arena_free(&call.arena);
 
     if (status == SHEAVE_OK)
-        return EXIT_SUCCESS;
+        return call.falls_short ? EXIT_VERDICT : EXIT_SUCCESS;
     interrupt_pass_on();
     return status == SHEAVE_BAD_ARGUMENT      ? EXIT_BAD_USAGE
            : status == SHEAVE_ESTIMATE_FAILED ? EXIT_ESTIMATE_FAILED

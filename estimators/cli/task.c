@@ -83,13 +83,39 @@ sheave_status open_task(Invocation *call, int first_log, sheave_error *error) {
     task->context = call;
     task->stop = interrupt_flag();
     call->progress = progress_start(task->command);
-    return list_runs(call, first_log, &task->runs, error);
+    TRY(list_runs(call, first_log, &task->runs, error));
+    task_start_summary(task);
+    return SHEAVE_OK;
 }
 
 sheave_status close_task(Invocation *call, sheave_status status) {
     progress_clear(&call->progress);
     task_free(&call->task);
     return status;
+}
+
+// A failure's own message follows, as the command's last line.
+static void print_verdict(const Findings *findings, const char *work, FILE *stream) {
+    fputc('\n', stream);
+    FOR_EACH (finding, *findings)
+        if (strcmp(finding->kind, FAILED_KIND) != 0)
+            fprintf(stream, "%s: %s\n", gravity_name(finding->gravity), finding->text);
+    Verdict verdict = findings_verdict(findings);
+    fprintf(stream, "Verdict: %s. %s\n", verdict_name(verdict), verdict_text(verdict, work).text);
+}
+
+sheave_status conclude_task(Invocation *call, const char *work, FILE *stream, sheave_status status,
+                            sheave_error *error) {
+    Task *task = &call->task;
+    progress_clear(&call->progress);
+    status = task_conclude(task, status, error);
+    Verdict verdict = findings_verdict(&task->findings);
+    call->falls_short = status == SHEAVE_OK && call->required >= 0 && (int)verdict > call->required;
+    if (!stream && call->falls_short)
+        stream = stderr;
+    if (stream && task->reserved && (status == SHEAVE_OK || status == SHEAVE_ESTIMATE_FAILED))
+        print_verdict(&task->findings, work, stream);
+    return close_task(call, status);
 }
 
 static void print_grid(const Grid *grid, FILE *stream) {
@@ -108,6 +134,4 @@ void print_account(const Account *account, FILE *stream) {
     FOR_EACH (grid, account->grids)
         print_grid(grid, stream);
     fprintf(stream, "%s\n", account->headline);
-    FOR_EACH (remark, account->remarks)
-        fprintf(stream, "%s\n", remark->text);
 }

@@ -21,6 +21,12 @@ sheave_status open_task(Invocation *call, int first_log, sheave_error *error);
 // Wipes the progress bar, frees the task, and gives `status`.
 sheave_status close_task(Invocation *call, sheave_status status);
 
+// The same for work that has a verdict. It finishes the summary, prints the findings and the verdict on this `work`
+// ("estimate") unless `stream` is NULL, and applies --require.
+sheave_status conclude_task(Invocation *call, const char *work, FILE *stream, sheave_status status,
+                            sheave_error *error);
+
+// All but its findings.
 void print_account(const Account *account, FILE *stream);
 
 #endif

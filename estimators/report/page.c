@@ -44,13 +44,12 @@ sheave_status page_read_dygraphs(char **text, sheave_error *error) {
 }
 
 static void conclude(Report *report) {
-    static const char *const headlines[] = {[TONE_GOOD] = "This estimate looks sound.",
-                                            [TONE_NOTE] = "This estimate looks sound.",
-                                            [TONE_WARNING] = "Use this estimate with care.",
-                                            [TONE_BAD] = "Do not rely on this estimate."};
     run_end(report);
+    Verdict verdict = report->gravest == TONE_BAD       ? VERDICT_UNRELIABLE
+                      : report->gravest == TONE_WARNING ? VERDICT_CARE
+                                                        : VERDICT_SOUND;
     if (!json_object_get(report->root, "headline"))
-        report_headline(report, "%s", headlines[report->gravest]);
+        report_headline(report, "%s", verdict_text(verdict, "estimate").text);
     content_set(report, report->root, "tone", json_integer(report->gravest));
 }
 

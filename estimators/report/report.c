@@ -90,6 +90,20 @@ void report_finding(Report *report, Tone tone, const char *format, ...) {
         report->gravest = tone;
 }
 
+void report_findings(Report *report, const Findings *findings) {
+    FOR_EACH (finding, *findings)
+        report_finding(report, (Tone)finding->gravity, "%s", finding->text);
+}
+
+VerdictText verdict_text(Verdict verdict, const char *work) {
+    static const char *const words[][2] = {[VERDICT_SOUND] = {"This", " looks sound"},
+                                           [VERDICT_CARE] = {"Use this", " with care"},
+                                           [VERDICT_UNRELIABLE] = {"Do not rely on this", ""}};
+    VerdictText sentence;
+    snprintf(sentence.text, sizeof sentence.text, "%s %s%s.", words[verdict][0], work, words[verdict][1]);
+    return sentence;
+}
+
 void report_fact(Report *report, const char *label, const char *format, ...) {
     if (!report)
         return;

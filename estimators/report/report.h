@@ -6,7 +6,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "core/error.h"
+#include "analysis/diagnosis/finding.h"
 
 #include <sheave/observer.h>
 
@@ -36,6 +36,15 @@ void report_headline(Report *report, const char *format, ...) PRINTF_LIKE(2);
 
 // One sentence of the verdict. Runs add their own, on innovations, rejections, restarts, slack and the truth.
 void report_finding(Report *report, Tone tone, const char *format, ...) PRINTF_LIKE(3);
+
+// Each of them. After report_begin_run() they belong to that run.
+void report_findings(Report *report, const Findings *findings);
+
+// "This estimate looks sound." and the like, where `work` is "estimate".
+typedef struct VerdictText {
+    char text[80];
+} VerdictText;
+VerdictText verdict_text(Verdict verdict, const char *work);
 
 // A short labelled fact, such as the filter's name. After report_begin_run() it belongs to that run.
 void report_fact(Report *report, const char *label, const char *format, ...) PRINTF_LIKE(3);

@@ -25,6 +25,6 @@ void account_report(Arena *arena, const Account *account, Report *report) {
         for (int i = grid->width; i < grid->cells.count; i++)
             report_cell(report, "%s", grid->cells.items[i]);
     }
-    FOR_EACH (remark, account->remarks)
-        report_finding(report, remark->tone, "%s", remark->text);
+    report_fact(report, "Verdict", "%s", verdict_name(findings_verdict(&account->findings)));
+    report_findings(report, &account->findings);
 }

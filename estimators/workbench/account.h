@@ -16,16 +16,11 @@ typedef struct Grid {
     Texts cells; // row by row, the headings first
 } Grid;
 
-typedef struct Remark {
-    Tone tone;
-    const char *text;
-} Remark;
-
 typedef struct Account {
     const char *headline;
     LIST(Fact) facts;
     LIST(Grid) grids;
-    LIST(Remark) remarks;
+    Findings findings;
 } Account; // starts zeroed. Only cells are copied
 
 // Begins a table, and adds a row to the latest. NULL ends the headings and the cells.

@@ -24,7 +24,7 @@ bool is_scripted(const sheave_model *model, const char *input) {
     return node_get(node_get(node_get(model_document(model)->root, "simulate"), "inputs"), input) != NULL;
 }
 
-void warn_of_idle_inputs(const Task *task, const sheave_model *model) {
+void warn_of_idle_inputs(Task *task, const sheave_model *model) {
     for (int i = 0; i < sheave_model_count(model, SHEAVE_INPUTS); i++) {
         const char *name = sheave_model_name(model, SHEAVE_INPUTS, i);
         if (!is_scripted(model, name))
@@ -53,8 +53,8 @@ static void pass_warning_on(void *context, const char *message) {
     task_warn(context, "%s", message);
 }
 
-sheave_status open_columns(const Task *task, const RunFiles *run, const LogColumn *columns, int count,
-                           const Node *section, LogClock clock, Log **log, sheave_error *error) {
+sheave_status open_columns(Task *task, const RunFiles *run, const LogColumn *columns, int count, const Node *section,
+                           LogClock clock, Log **log, sheave_error *error) {
     LogRequest request = {.files = run->files,
                           .file_count = run->count,
                           .columns = columns,
@@ -63,11 +63,11 @@ sheave_status open_columns(const Task *task, const RunFiles *run, const LogColum
                           .clock = clock,
                           .stop = task->stop,
                           .warn = pass_warning_on,
-                          .context = (void *)task};
+                          .context = task};
     return log_open(&request, log, error);
 }
 
-sheave_status open_log(const Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
+sheave_status open_log(Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
                        sheave_error *error) {
     int inputs = sheave_model_count(model, SHEAVE_INPUTS), sensors = sheave_model_count(model, SHEAVE_SENSORS);
     LogColumn *columns = calloc((size_t)inputs + sensors + 1, sizeof *columns);
@@ -85,7 +85,7 @@ sheave_status open_log(const Task *task, const sheave_model *model, const RunFil
     return status;
 }
 
-static sheave_status open_truth_log(const Task *task, const sheave_model *model, const LogFile *file, int64_t origin,
+static sheave_status open_truth_log(Task *task, const sheave_model *model, const LogFile *file, int64_t origin,
                                     Log **log, sheave_error *error) {
     int count = sheave_model_count(model, SHEAVE_COLUMNS);
     LogColumn *columns = calloc((size_t)count + 1, sizeof *columns);
@@ -102,7 +102,7 @@ static sheave_status open_truth_log(const Task *task, const sheave_model *model,
     return status;
 }
 
-sheave_status truth_open(const Task *task, const sheave_model *model, const LogFile *file, int64_t origin, Truth *truth,
+sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *file, int64_t origin, Truth *truth,
                          sheave_error *error) {
     int count = sheave_model_count(model, SHEAVE_COLUMNS);
     *truth = (Truth){.columns = calloc((size_t)count + 1, sizeof *truth->columns)};

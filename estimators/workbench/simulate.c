@@ -122,6 +122,8 @@ static sheave_status open_output(Simulation *simulation, sheave_error *error) {
     simulation->request.inputs = task->inputs.items;
     simulation->request.columns = columns;
     simulation->request.as_log = true;
+    if (task->keeps_rows)
+        return kept_open(&task->rows, task->arena, &simulation->request, error);
     return result_open(&simulation->request, &simulation->result, error);
 }
 
@@ -139,8 +141,9 @@ static sheave_status write_row(Simulation *simulation, int64_t time, sheave_erro
             !sheave_simulator_reading(simulator, source.index, &simulation->counts[i], value))
             *value = NAN;
     }
-    return result_write(simulation->result, &(ResultRow){time, simulation->values, .counts = simulation->counts},
-                        error);
+    ResultRow row = {time, simulation->values, .counts = simulation->counts};
+    return simulation->result ? result_write(simulation->result, &row, error)
+                              : kept_add(&simulation->task->rows, &row, error);
 }
 
 // ---- The motion ----
@@ -172,7 +175,7 @@ static sheave_status move(Simulation *simulation, sheave_error *error) {
         if (time == end || next > end)
             return SHEAVE_OK;
         time = next;
-        if (rows % 256 == 0)
+        if (rows % 32 == 0)
             task_progress(simulation->task, "simulating",
                           timed ? (double)(time - start) / (double)simulation->options.duration
                                 : log_progress(simulation->log));
@@ -201,11 +204,12 @@ static sheave_status settle(const Task *task, SimulateOptions *options, sheave_e
 }
 
 static sheave_status prepare(Simulation *simulation, sheave_error *error) {
-    const Task *task = simulation->task;
+    Task *task = simulation->task;
     ResultRequest *request = &simulation->request;
     TRY(settle(task, &simulation->options, error));
     request->path = simulation->options.output;
-    TRY(result_format(request->path, simulation->options.format, &request->format, error));
+    if (!task->keeps_rows)
+        TRY(result_format(request->path, simulation->options.format, &request->format, error));
     TRY(load_model(task, true, &simulation->model, error));
     simulation->inputs = sheave_model_count(simulation->model, SHEAVE_INPUTS);
     sheave_simulator_options options = {.size = sizeof options, .seed = (uint64_t)simulation->options.seed};

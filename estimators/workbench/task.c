@@ -1,10 +1,11 @@
 #include "workbench/task.h"
 
-#include "io/output.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
 #include <time.h>
+
+enum {
+    MOST_WARNINGS_LISTED = 100 // a live run may never end
+};
 
 sheave_status words_add(Arena *arena, Words *words, const char *word, sheave_error *error) {
     if (!word)
@@ -22,12 +23,15 @@ sheave_status words_add(Arena *arena, Words *words, const char *word, sheave_err
     return SHEAVE_OK;
 }
 
-void task_warn(const Task *task, const char *format, ...) {
+void task_warn(Task *task, const char *format, ...) {
     char text[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    Section warnings = put_list(summary_root(&task->summary), "warnings");
+    if (json_array_size(warnings.json) < MOST_WARNINGS_LISTED)
+        put_text(warnings, NULL, text);
     if (task->notify)
         task->notify(task->context, NOTICE_WARNING, text);
 }
@@ -45,30 +49,6 @@ sheave_status task_kernel(const Task *task, const sheave_model *model, const she
                           sheave_error *error) {
     *kernel = NULL;
     return task->compile ? task->compile(task->context, model, kernel, error) : SHEAVE_OK;
-}
-
-sheave_status task_reserve(Task *task, const char *output, sheave_error *error) {
-    const char *page = task->page_path;
-    if (output && page && strcmp(output, page) == 0)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "%s is named for two outputs; give each a file of its own", output);
-    if (page)
-        TRY(output_try(page, task->inputs.items, error));
-    if (!page && !task->keeps_page)
-        return SHEAVE_OK;
-    return report_create(task->command, task->model_path, task->line, &task->report, error);
-}
-
-sheave_status task_write_page(Task *task, sheave_error *error) {
-    if (!task->report)
-        return SHEAVE_OK;
-    TRY(report_page(task->report, &task->page, error));
-    return task->page_path ? output_save(task->page_path, task->inputs.items, task->page, strlen(task->page), error)
-                           : SHEAVE_OK;
-}
-
-void task_free(Task *task) {
-    report_free(task->report);
-    free(task->page);
 }
 
 double seconds_now(void) {

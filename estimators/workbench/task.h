@@ -3,9 +3,11 @@
 #ifndef WORKBENCH_TASK_H
 #define WORKBENCH_TASK_H
 
-#include "analysis/study.h"
+#include "analysis/diagnosis/finding.h"
 #include "io/log.h"
 #include "report/report.h"
+#include "workbench/kept.h"
+#include "workbench/summary.h"
 
 typedef struct Words {
     const char **items; // NULL ends it, if there are any
@@ -41,8 +43,8 @@ typedef struct Task {
     Words settings, columns;
     RunList runs;
     int jobs;
-    const char *page_path; // or NULL
-    bool keeps_page;       // in `page`
+    const char *page_path, *summary_path;       // or NULL
+    bool keeps_page, keeps_summary, keeps_rows; // in memory, below
 
     // Each may be NULL, and is called on the task's own thread.
     void (*progress)(void *context, const char *stage, double done); // `done` is from 0 to 1, or NaN
@@ -54,10 +56,15 @@ typedef struct Task {
     // Filled along the way.
     Words inputs;   // files that no output may replace
     Report *report; // NULL unless a page is asked for
-    char *page;
+    Summary summary;
+    Findings findings;
+    bool reserved; // the outputs have been checked, so the work has begun
+    char *page, *summary_text;
+    KeptRows rows;
 } Task;
 
-void task_warn(const Task *task, const char *format, ...) PRINTF_LIKE(2);
+// The summary lists the warnings too.
+void task_warn(Task *task, const char *format, ...) PRINTF_LIKE(2);
 void task_progress(const Task *task, const char *stage, double done);
 
 static inline bool task_stopped(const Task *task) {
@@ -71,6 +78,14 @@ sheave_status check_interrupt(const Task *task, sheave_error *error);
 sheave_status task_kernel(const Task *task, const sheave_model *model, const sheave_kernel **kernel,
                           sheave_error *error);
 
+// ---- conclusion.c ----
+
+// Call it once the task is filled in.
+void task_start_summary(Task *task);
+
+// Refuses two outputs of one name. Either may be NULL.
+sheave_status check_distinct(const char *a, const char *b, sheave_error *error);
+
 // Before the long work: refuses outputs that share a name, would replace an input or cannot be written, and starts the
 // report. `output` is the work's own, and may be NULL; it is only compared with the others.
 sheave_status task_reserve(Task *task, const char *output, sheave_error *error);
@@ -78,7 +93,22 @@ sheave_status task_reserve(Task *task, const char *output, sheave_error *error);
 // Finishes the page, if one was asked for.
 sheave_status task_write_page(Task *task, sheave_error *error);
 
+// Adds copies to the task's findings.
+sheave_status task_adopt(Task *task, const Findings *findings, sheave_error *error);
+
+// Ends work that came to `status`: a failure becomes a finding, and the summary is finished. Gives the final status.
+sheave_status task_conclude(Task *task, sheave_status status, sheave_error *error);
+
 void task_free(Task *task);
+
+// The kind of the finding that holds a failure's message.
+#define FAILED_KIND "failed"
+
+// Adds that finding for a failure, unless it is there. Raises.
+void find_failure(Arena *arena, Findings *findings, sheave_status status, const sheave_error *error);
+
+// Adds "verdict" and "findings".
+void put_findings(Section to, const Findings *findings);
 
 // A steady clock, in seconds.
 double seconds_now(void);

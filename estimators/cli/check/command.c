@@ -5,6 +5,7 @@
 #include "workbench/check/check.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void show_mechanism(void *context) {
     const Check *check = context;
@@ -46,13 +47,16 @@ static sheave_status check_main(Invocation *call, sheave_error *error) {
                           {0}};
     TRY(read_arguments(call, flags, error));
     TRY(open_task(call, 1, error));
+    if (call->task.summary_path && strcmp(call->task.summary_path, "-") == 0)
+        return close_task(
+            call, fail(error, SHEAVE_BAD_ARGUMENT, "standard output holds the check itself; give --summary a file"));
     interrupt_catch();
     sheave_status status = check_run(&check, error);
     if (status == SHEAVE_OK && check.stages_done <= CHECK_SIGHT)
         puts(check.feed.sensors ? "\nThere are too few rows to tell what the sensors see."
                                 : "\nWith no sensors, nothing is seen.");
     check_free(&check);
-    return close_task(call, status);
+    return conclude_task(call, "model", stdout, status, error);
 }
 
 const Command check_command = {
@@ -69,6 +73,6 @@ const Command check_command = {
                 "sheave check datasets/axle/model.yaml datasets/axle/log.csv",
     .least_operands = 1,
     .most_operands = -1,
-    .shared = TAKES_SET | TAKES_FORMULATION | TAKES_GATE | TAKES_JOBS,
+    .shared = TAKES_SET | TAKES_FORMULATION | TAKES_GATE | TAKES_JOBS | TAKES_VERDICT,
     .main = check_main,
 };

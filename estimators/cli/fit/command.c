@@ -20,7 +20,7 @@ static sheave_status calibrate(Invocation *call, Calibration *calibration, sheav
     print_account(&calibration->account, stderr);
     TRY(calibration_save(calibration, error));
     if (calibration->output && strcmp(calibration->output, "-") != 0)
-        fprintf(stderr, "\nWrote %s\n", calibration->output);
+        fprintf(stderr, "Wrote %s\n", calibration->output);
     return SHEAVE_OK;
 }
 
@@ -28,7 +28,7 @@ static sheave_status fit_main(Invocation *call, sheave_error *error) {
     Calibration calibration = {.workbench.task = &call->task};
     sheave_status status = calibrate(call, &calibration, error);
     workbench_close(&calibration.workbench);
-    return close_task(call, status);
+    return conclude_task(call, "fit", stderr, status, error);
 }
 
 const Command fit_command = {
@@ -44,6 +44,6 @@ const Command fit_command = {
                 "sheave fit fitted.yaml datasets/differential-drive/log.csv --noise -o tuned.yaml",
     .least_operands = 2,
     .most_operands = -1,
-    .shared = TAKES_SET | TAKES_FORMULATION | TAKES_FILTER | TAKES_GATE | TAKES_NATIVE | TAKES_JOBS,
+    .shared = TAKES_SET | TAKES_FORMULATION | TAKES_FILTER | TAKES_GATE | TAKES_NATIVE | TAKES_JOBS | TAKES_VERDICT,
     .main = fit_main,
 };

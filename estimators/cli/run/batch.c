@@ -1,12 +1,11 @@
 // Many logs. Each is run by a process of its own, since HDF5 may be built without locks; a report gathers its runs in
 // one process, so with one they take turns.
-#include "cli/run/runs.h"
+#include "cli/run/batch.h"
 
 #include "cli/interrupt.h"
 #include "model/model.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,31 +13,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-// One line of a batch's table. Plain data, since it passes between processes.
-typedef struct Digest {
-    bool ended;
-    sheave_status status;
-    sheave_error error;
-    int64_t rows, bad_rows, rejections, restarts;
-    double seconds, consistency, nees;
-} Digest;
-
-typedef struct Item {
-    const char *log, *output; // the output may be NULL
-    bool skipped;
-    pid_t worker; // while it runs
-} Item;
-
-typedef struct Batch {
-    const Runs *runs;
-    const Plan *plan;
-    int count;
-    Item *items;
-    Digest *digests; // shared with the workers
-    int running, done;
-    Progress progress;
-} Batch;
 
 // ---- Naming the results ----
 
@@ -147,13 +121,30 @@ static void digest_run(const Run *run, Digest *digest) {
 
 static void run_item(Batch *batch, int index) {
     Digest *digest = &batch->digests[index];
+    Task *task = batch->plan->task;
+    Summary whole = task->summary;
+    task_start_summary(task);
     Run run;
     digest->status = run_log(&run, batch->plan, index, batch->items[index].output, &digest->error);
     digest->seconds = run.seconds;
     if (run.tally.rows > 0)
         digest_run(&run, digest);
+    digest->verdict = digest->status == SHEAVE_OK ? findings_verdict(&run.findings) : VERDICT_UNRELIABLE;
+    snprintf(digest->reason, sizeof digest->reason, "%s", run.findings.count ? run.findings.items[0].text : "");
+    if (task->summary.root && !task->summary.out_of_memory)
+        json_dumpfd(task->summary.root, batch->items[index].handover, JSON_COMPACT); // a failure shows on reading
+    summary_free(&task->summary);
+    task->summary = whole;
     run_close(&run);
     digest->ended = true;
+}
+
+static void end_item(Batch *batch, Item *item) {
+    if (item->handover >= 0) {
+        item->summary = lseek(item->handover, 0, SEEK_SET) == 0 ? json_loadfd(item->handover, 0, NULL) : NULL;
+        close(item->handover);
+    }
+    batch->done++;
 }
 
 static void await_worker(Batch *batch) {
@@ -171,10 +162,11 @@ static void await_worker(Batch *batch) {
         if (!digest->ended)
             digest->status = fail(&digest->error, SHEAVE_IO_FAILED, "%s: the run was ended: %s", batch->items[i].log,
                                   WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "its process left early");
+        digest->verdict = digest->status == SHEAVE_OK ? digest->verdict : VERDICT_UNRELIABLE;
         digest->ended = true;
         batch->items[i].worker = 0;
         batch->running--;
-        batch->done++;
+        end_item(batch, &batch->items[i]);
     }
 }
 
@@ -182,6 +174,7 @@ static void start_item(Batch *batch, int index) {
     const Plan *plan = batch->plan;
     Item *item = &batch->items[index];
     item->skipped = batch->runs->skip_finished && is_finished(plan, index, item->output);
+    item->handover = plan->task->summary_path ? memfd_create("summary", MFD_CLOEXEC) : -1;
     pid_t worker = item->skipped || plan->task->report ? -1 : fork();
     if (worker == 0) {
         run_item(batch, index);
@@ -194,7 +187,7 @@ static void start_item(Batch *batch, int index) {
     }
     if (!item->skipped)
         run_item(batch, index);
-    batch->done++;
+    end_item(batch, item);
 }
 
 static void run_items(Batch *batch) {
@@ -207,56 +200,6 @@ static void run_items(Batch *batch) {
         show_progress(batch);
     }
     progress_clear(&batch->progress);
-}
-
-// ---- Summing up ----
-
-static void add_line(Table *table, const Item *item, const Digest *digest, bool scored) {
-    table_add(table, "%s\t", item->log);
-    if (digest->rows > 0)
-        table_add(table, "%" PRId64 "\t%s\t%s\t%s%s", digest->rows, amount_text(digest->seconds, "s").text,
-                  ratio_text(digest->consistency).text, scored ? ratio_text(digest->nees).text : "",
-                  scored ? "\t" : "");
-    else
-        table_add(table, "\t\t\t%s", scored ? "\t" : "");
-    table_add(table, "%s",
-              item->skipped                              ? "finished earlier"
-              : !digest->ended                           ? "not started"
-              : digest->status == SHEAVE_ESTIMATE_FAILED ? "ESTIMATE FAILED"
-              : digest->status != SHEAVE_OK              ? "STOPPED"
-              : item->output                             ? item->output
-                                                         : "done");
-    add_count(table, digest->bad_rows, "bad row");
-    add_count(table, digest->rejections, "rejection");
-    add_count(table, digest->restarts, "restart");
-    table_add(table, "\n");
-}
-
-static void print_table(const Batch *batch) {
-    bool scored = batch->plan->truths;
-    Table table = {0};
-    table_add(&table, "log\trows\ttime\tconsistency\t%sresult\n", scored ? "NEES\t" : "");
-    for (int i = 0; i < batch->count; i++)
-        add_line(&table, &batch->items[i], &batch->digests[i], scored);
-    table_print(&table, stderr);
-}
-
-// The status is that of the first log that failed.
-static sheave_status sum_up(const Batch *batch, sheave_error *error) {
-    bool quiet = batch->runs->quiet;
-    sheave_status status = SHEAVE_OK;
-    int failed = 0;
-    if (!quiet)
-        print_table(batch);
-    for (const Digest *digest = batch->digests; digest < batch->digests + batch->count; digest++) {
-        if (digest->status == SHEAVE_OK)
-            continue;
-        fprintf(stderr, "%s%s\n", failed || quiet ? "" : "\n", digest->error.message);
-        status = failed++ ? status : digest->status;
-    }
-    TRY(check_interrupt(batch->plan->task, error));
-    return failed ? fail(error, status, "%d of %d log%s failed", failed, batch->count, plural(batch->count))
-                  : SHEAVE_OK;
 }
 
 sheave_status run_batch(const Runs *runs, sheave_error *error) {

@@ -54,6 +54,8 @@ static const char *conflict(const Runs *runs) {
         return "--state follows one run; give one log, and a file for -o";
     if (runs->skip_finished && !(is_batch(plan) && options->output))
         return "--skip-finished looks for results in a folder; give -o FOLDER/";
+    if (runs->skip_finished && runs->call->required >= 0)
+        return "--require cannot judge the logs that --skip-finished leaves out; keep one of them";
     if ((options->format || options->covariance) && !options->output)
         return "--format and --covariance shape an output; give -o too";
     return NULL;
@@ -113,8 +115,9 @@ static sheave_status run_alone(const Runs *runs, sheave_error *error) {
     progress_clear(&runs->call->progress);
     if (run.tally.rows > 0 && !runs->quiet && (status == SHEAVE_OK || status == SHEAVE_ESTIMATE_FAILED))
         print_summary(&run, status);
+    sheave_status adopted = task_adopt(plan->task, &run.findings, status == SHEAVE_OK ? error : NULL);
     run_close(&run);
-    return status;
+    return status == SHEAVE_OK ? adopted : status;
 }
 
 static sheave_status carry_out(const Runs *runs, sheave_error *error) {
@@ -138,7 +141,7 @@ static sheave_status run_main(Invocation *call, sheave_error *error) {
     if (status == SHEAVE_OK)
         status = carry_out(&runs, error);
     plan_free(&runs.plan);
-    return close_task(call, status);
+    return conclude_task(call, "estimate", runs.quiet ? NULL : stderr, status, error);
 }
 
 const Command run_command = {
@@ -158,6 +161,6 @@ const Command run_command = {
                 "sheave run model.yaml - -o - --format jsonl --state rig.state < /dev/ttyUSB0",
     .least_operands = 2,
     .most_operands = -1,
-    .shared = TAKES_SET | TAKES_METHODS | TAKES_COLUMNS | TAKES_NATIVE | TAKES_JOBS,
+    .shared = TAKES_SET | TAKES_METHODS | TAKES_COLUMNS | TAKES_NATIVE | TAKES_JOBS | TAKES_VERDICT,
     .main = run_main,
 };

@@ -82,15 +82,11 @@ static void print_sensors(const Run *run) {
 static void print_parameters(const Run *run) {
     const sheave_model *model = run->plan->model;
     Table table = {0};
-    for (int i = 0, quantity; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
         const char *name = sheave_model_name(model, SHEAVE_PARAMETERS, i);
         sheave_parameter_info stated = {.size = sizeof stated};
-        char column[300];
         double value, sd;
-        snprintf(column, sizeof column, "%s.value", name);
-        if (sheave_model_parameter(model, i, &stated, NULL) != SHEAVE_OK || !stated.estimated ||
-            sheave_model_find(model, SHEAVE_QUANTITIES, column, &quantity, NULL) != SHEAVE_OK ||
-            sheave_observer_quantity(run->observer, quantity, &value, &sd, NULL) != SHEAVE_OK)
+        if (!run_parameter(run, i, &stated, &value, &sd))
             continue;
         if (!table.stream)
             table_add(&table, "\nparameter\testimate\tsd\tstated\tsd\n");
@@ -149,9 +145,7 @@ void print_summary(const Run *run, sheave_status status) {
     print_offsets(run);
     if (run_total_score(run).count > 0)
         print_errors(run);
-    if (status != SHEAVE_OK)
-        fputc('\n', stderr);
-    else if (run->output_path && strcmp(run->output_path, "-") != 0)
+    if (status == SHEAVE_OK && run->output_path && strcmp(run->output_path, "-") != 0)
         fprintf(stderr, "\nWrote %" PRId64 " row%s to %s\n", run->tally.written, plural(run->tally.written),
                 run->output_path);
 }

@@ -21,6 +21,7 @@ static sheave_status simulate_log(Check *check, sheave_error *error) {
     Recording *recording = &check->recording;
     recording->width = check->feed.inputs + check->feed.sensors;
     for (int64_t time = 0; time <= check->duration; time += SECOND / SIMULATED_RATE) {
+        task_progress(workbench->task, "simulating", (double)time / (double)check->duration);
         TRY(check_interrupt(workbench->task, error));
         sheave_status status = recording_simulate(recording, check->truth, check->simulator, time, error);
         if (status != SHEAVE_OK && (status != SHEAVE_ESTIMATE_FAILED || time == 0))
@@ -56,6 +57,7 @@ static sheave_status assemble(Check *check, sheave_error *error) {
 
 static sheave_status finish_stage(Check *check, CheckStage stage, sheave_error *error) {
     check->stages_done = (int)stage + 1;
+    summarize_check(put_object(summary_root(&check->workbench.task->summary), "check"), check, stage);
     return check->after_stage ? check->after_stage(check, stage, error) : SHEAVE_OK;
 }
 

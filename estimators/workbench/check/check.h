@@ -39,8 +39,11 @@ struct Check {
     Fit forecast, tuning;
 }; // starts with its task, duration and after_stage, and must stay in one place
 
-// Free the check even if this fails.
+// Its findings go to the task's. Free the check even if this fails.
 sheave_status check_run(Check *check, sheave_error *error);
 void check_free(Check *check);
+
+// sections.c. Adds what a stage found to the summary.
+void summarize_check(Section to, const Check *check, CheckStage stage);
 
 #endif

@@ -29,19 +29,19 @@ static sheave_status check_scored(const Compare *compare, sheave_error *error) {
 static void conclude(void *context) {
     Compare *compare = context;
     Comparison *comparison = &compare->comparison;
-    Verdict verdict = verdict_on_comparison(comparison);
-    present_comparison(compare, &verdict);
+    Ruling ruling = rule_on_comparison(comparison);
+    present_comparison(compare, &ruling);
     chart_comparison(compare);
-    compare->best = verdict.best;
-    if (verdict.best)
-        compare->shown = entry_label(comparison, verdict.best);
-    if (verdict.best && comparison->simulating)
+    compare->best = ruling.best;
+    if (ruling.best)
+        compare->shown = entry_label(comparison, ruling.best);
+    if (ruling.best && comparison->simulating)
         compare->shown =
             arena_print(&comparison->arena, "%s, seed %" PRId64, compare->shown, comparison->simulating->first_seed);
 }
 
 sheave_status compare_find(Compare *compare, sheave_error *error) {
-    const Task *task = compare->workbench.task;
+    Task *task = compare->workbench.task;
     TRY(settle_compare_options(task, &compare->options, error));
     TRY(choose_columns(compare, error));
     TRY(workbench_open(&compare->workbench, error));
@@ -52,7 +52,9 @@ sheave_status compare_find(Compare *compare, sheave_error *error) {
     if (compare->comparison.simulating)
         warn_of_idle_inputs(task, compare->comparison.scenes.items[0].truth);
     TRY(check_scored(compare, error));
-    return arena_guard(&compare->comparison.arena, conclude, compare, error);
+    TRY(arena_guard(&compare->comparison.arena, conclude, compare, error));
+    summarize_comparison(put_object(summary_root(&task->summary), "comparison"), compare);
+    return task_adopt(task, &compare->account.findings, error);
 }
 
 sheave_status compare_save(Compare *compare, sheave_error *error) {

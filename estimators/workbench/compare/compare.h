@@ -106,22 +106,25 @@ Field leaders_of(Comparison *comparison, const Field *field, Measure measure);
 const Entry *first_of_the_least(const Field *field, Measure measure);
 
 // verdict.c
-typedef struct Verdict {
+typedef struct Ruling {
     const char *headline;
     const Entry *best; // the filter to show, or NULL if all failed
-    LIST(Remark) remarks;
-} Verdict;
+    Findings findings;
+} Ruling;
 
-Verdict verdict_on_comparison(Comparison *comparison);
+Ruling rule_on_comparison(Comparison *comparison);
 
-// present.c. The table and the verdict, into the account and the report.
-void present_comparison(Compare *compare, const Verdict *verdict);
+// present.c. The table and the ruling, into the account and the report.
+void present_comparison(Compare *compare, const Ruling *ruling);
 
 // charts.c
 void chart_comparison(Compare *compare);
 sheave_status chart_entry(Compare *compare, const Entry *entry, const char *label, sheave_error *error);
 
-// records.c. Writes the CSV or JSON output.
+// records.c. Adds the summary's part.
+void summarize_comparison(Section to, const Compare *compare);
+
+// Writes the CSV or JSON output.
 sheave_status write_records(Compare *compare, sheave_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-// The table of a comparison and its verdict, for people to read.
+// The table of a comparison and its ruling, for people to read.
 #include "workbench/compare/compare.h"
 
 #include "analysis/wording.h"
@@ -73,12 +73,13 @@ static void state_facts(Compare *compare) {
     }
 }
 
-void present_comparison(Compare *compare, const Verdict *verdict) {
+void present_comparison(Compare *compare, const Ruling *ruling) {
     state_facts(compare);
     tabulate(compare);
     Arena *arena = &compare->comparison.arena;
-    compare->account.headline = verdict->headline;
-    FOR_EACH (remark, verdict->remarks)
-        *PUSH(arena, compare->account.remarks) = (Remark){verdict->best ? remark->tone : TONE_BAD, remark->text};
+    compare->account.headline = ruling->headline;
+    compare->account.findings = ruling->findings;
+    if (!ruling->best)
+        finding_add(arena, &compare->account.findings, FAILED_KIND, GRAVITY_UNRELIABLE, NULL, "%s", ruling->headline);
     account_report(arena, &compare->account, compare->workbench.task->report);
 }

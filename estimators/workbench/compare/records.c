@@ -110,15 +110,35 @@ static void print_record(FILE *stream, json_t *record, bool json, bool first) {
     print_csv_row(stream, record, false);
 }
 
-sheave_status write_records(Compare *compare, sheave_error *error) {
+// The records are each entry's totals, or seed by seed each entry's attempts.
+static int record_count(const Compare *compare) {
+    return (compare->options.each_seed ? compare->comparison.seeds : 1) * compare->comparison.entries.count;
+}
+
+static json_t *record_at(const Compare *compare, int index) {
     const Comparison *comparison = &compare->comparison;
+    const Entry *entry = &comparison->entries.items[index % comparison->entries.count];
+    return record_of(comparison, entry, compare->options.each_seed ? index / comparison->entries.count : -1);
+}
+
+void summarize_comparison(Section to, const Compare *compare) {
+    const Comparison *comparison = &compare->comparison;
+    put_text(to, "headline", compare->account.headline);
+    put_json(to, "best", compare->best ? json_integer(compare->best - comparison->entries.items) : json_null());
+    Section units = put_object(to, "units"), records = put_list(to, "records");
+    for (Measure measure = 0; measure < MEASURES; measure++)
+        put_text(units, measure_names[measure].key,
+                 measure_unit(comparison, measure) ? measure_unit(comparison, measure) : "");
+    for (int i = 0; records.json && i < record_count(compare); i++)
+        put_json(records, NULL, record_at(compare, i));
+}
+
+sheave_status write_records(Compare *compare, sheave_error *error) {
     const CompareOptions *options = &compare->options;
     Output output;
     TRY(output_open(&output, options->output, compare->workbench.task->inputs.items, error));
-    int rows = options->each_seed ? comparison->seeds : 1;
-    for (int i = 0; i < rows * comparison->entries.count; i++) {
-        const Entry *entry = &comparison->entries.items[i % comparison->entries.count];
-        json_t *record = record_of(comparison, entry, options->each_seed ? i / comparison->entries.count : -1);
+    for (int i = 0; i < record_count(compare); i++) {
+        json_t *record = record_at(compare, i);
         if (!record) {
             output_discard(&output);
             return out_of_memory(error);

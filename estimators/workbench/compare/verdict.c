@@ -15,8 +15,8 @@ enum {
     MOST_SCENES = 8
 };
 
-#define remark(comparison, verdict, tone, ...)                                                                         \
-    (*PUSH(&(comparison)->arena, (verdict)->remarks) = (Remark){(tone), arena_print(&(comparison)->arena, __VA_ARGS__)})
+#define remark(comparison, ruling, kind, gravity, ...)                                                                 \
+    finding_add(&(comparison)->arena, &(ruling)->findings, (kind), (gravity), NULL, __VA_ARGS__)
 
 static double mean_of(const Entry *entry, Measure measure) {
     return entry->spreads[measure].mean;
@@ -72,10 +72,10 @@ static const char *outcome_of(Comparison *comparison, const Race *race) {
                        amount.text, leaders_in_words(comparison, race));
 }
 
-static void name_the_quickest(Comparison *comparison, Verdict *verdict, const Race *race) {
+static void name_the_quickest(Comparison *comparison, Ruling *ruling, const Race *race) {
     Field quickest = leaders_of(comparison, &race->leaders, MEASURE_STEP_TIME);
     if (race->leaders.count > 1 && quickest.count == 1)
-        remark(comparison, verdict, TONE_NOTE, "The quickest of those that tie is %s, at %s a step.",
+        remark(comparison, ruling, "quickest", GRAVITY_NOTE, "The quickest of those that tie is %s, at %s a step.",
                entry_label(comparison, quickest.items[0]),
                mean_text(comparison, quickest.items[0], MEASURE_STEP_TIME).text);
 }
@@ -85,7 +85,7 @@ static bool competes_with(const Entry *other, const Entry *filter) {
     return other->kind == ENTRY_RIVAL || (other->kind == ENTRY_TRACKER && other->scene == filter->scene);
 }
 
-static void set_against(Comparison *comparison, Verdict *verdict, const Race *race, const Entry *other) {
+static void set_against(Comparison *comparison, Ruling *ruling, const Race *race, const Entry *other) {
     Texts ratios = {0};
     bool behind = false, ahead = false;
     for (Measure measure = MEASURE_ERROR; measure < MEASURE_ERROR + VECTORS; measure++) {
@@ -99,55 +99,56 @@ static void set_against(Comparison *comparison, Verdict *verdict, const Race *ra
                       arena_print(&comparison->arena, "%s times the %s%s", ratio_text(ratio).text,
                                   measure_names[measure].heading, worse || better ? "" : " (no clear difference)"));
     }
-    Tone tone = ahead ? TONE_GOOD : TONE_NOTE;
+    Gravity gravity = ahead ? GRAVITY_GOOD : GRAVITY_NOTE;
     if (ratios.count)
-        remark(comparison, verdict, behind ? TONE_WARNING : tone, "Against %s, %s has %s.",
+        remark(comparison, ruling, "against_rival", behind ? GRAVITY_CARE : gravity, "Against %s, %s has %s.",
                other->kind == ENTRY_TRACKER ? "the tuned tracker" : other->name, entry_label(comparison, race->best),
                texts_in_words(&comparison->arena, &ratios));
 }
 
 // Each remark names its scene, since the page sorts them by tone.
-static void judge_best(Comparison *comparison, Verdict *verdict, const Race *race) {
+static void judge_best(Comparison *comparison, Ruling *ruling, const Race *race) {
     const Entry *best = race->best;
-    name_the_quickest(comparison, verdict, race);
+    name_the_quickest(comparison, ruling, race);
     FOR_EACH (other, comparison->entries)
         if (competes_with(other, best))
-            set_against(comparison, verdict, race, other);
+            set_against(comparison, ruling, race, other);
     double nees = fmax(mean_of(best, MEASURE_NEES + POSITION), mean_of(best, MEASURE_NEES + VELOCITY));
     if (nees > NEES_DOUBTFUL)
-        remark(comparison, verdict, TONE_WARNING,
+        remark(comparison, ruling, "narrow_error_bars", GRAVITY_CARE,
                "The error bars of %s are too narrow: the NEES is %s, and should be near 1.",
                entry_label(comparison, best), ratio_text(nees).text);
 }
 
 // Simulated scenes have logs of their own, so across them the finest encoder would always win.
-static void judge_scenes(Comparison *comparison, Verdict *verdict) {
-    verdict->headline = "The sweep may change the logs, so the filters are ranked within each of its values.";
+static void judge_scenes(Comparison *comparison, Ruling *ruling) {
+    ruling->headline = "The sweep may change the logs, so the filters are ranked within each of its values.";
     for (int scene = 0; scene < comparison->scenes.count && scene < MOST_SCENES; scene++) {
         Race race = race_in(comparison, scene);
-        remark(comparison, verdict, race.best ? TONE_NOTE : TONE_BAD, "With %s: %s", scene_label(comparison, scene),
-               outcome_of(comparison, &race));
+        remark(comparison, ruling, "scene_leader", race.best ? GRAVITY_NOTE : GRAVITY_UNRELIABLE, "With %s: %s",
+               scene_label(comparison, scene), outcome_of(comparison, &race));
         if (race.best)
-            judge_best(comparison, verdict, &race);
+            judge_best(comparison, ruling, &race);
     }
     if (comparison->scenes.count > MOST_SCENES)
-        remark(comparison, verdict, TONE_NOTE, "The table has the other %d.", comparison->scenes.count - MOST_SCENES);
+        remark(comparison, ruling, "more_scenes", GRAVITY_NOTE, "The table has the other %d.",
+               comparison->scenes.count - MOST_SCENES);
 }
 
-static void tell_of_equal_seeds(Comparison *comparison, Verdict *verdict, Measure measure) {
+static void tell_of_equal_seeds(Comparison *comparison, Ruling *ruling, Measure measure) {
     FOR_EACH (entry, comparison->entries)
         if (entry->spreads[measure].sd > 0)
             return;
-    if (verdict->best->spreads[measure].sd == 0)
-        remark(comparison, verdict, TONE_WARNING,
+    if (ruling->best->spreads[measure].sd == 0)
+        remark(comparison, ruling, "equal_seeds", GRAVITY_CARE,
                "Every seed gave the same log. To vary them, set simulate.disturbances to true, or give the start an sd "
                "and set simulate.random_start, or give a parameter an sd and use --mismatch.");
 }
 
-static void tell_of_missing_rates(Comparison *comparison, Verdict *verdict) {
+static void tell_of_missing_rates(Comparison *comparison, Ruling *ruling) {
     FOR_EACH (target, comparison->scoring.targets)
         if (target->vector == VELOCITY && target->integral < 0) {
-            remark(comparison, verdict, TONE_NOTE,
+            remark(comparison, ruling, "no_baseline_rate", GRAVITY_NOTE,
                    "The baselines have no velocity error, since they do not know what %s is the rate of. They pair "
                    "names such as vx and x, rate and angle, or an output NAME_rate and NAME.",
                    target->name);
@@ -160,7 +161,7 @@ static bool fails_alike(const Entry *a, const Entry *b) {
 }
 
 // Each problem is told once, with the first entry that had it.
-static void tell_failures(Comparison *comparison, Verdict *verdict) {
+static void tell_failures(Comparison *comparison, Ruling *ruling) {
     int told = 0;
     FOR_EACH (entry, comparison->entries) {
         int earlier = 0, later = 0;
@@ -171,41 +172,42 @@ static void tell_failures(Comparison *comparison, Verdict *verdict) {
         Arena *arena = &comparison->arena;
         const Simulating *simulating = comparison->simulating;
         int64_t seed = simulating ? simulating->first_seed + (entry->first_failure - entry->attempts) : 0;
-        remark(comparison, verdict, entry->kind == ENTRY_FILTER ? TONE_WARNING : TONE_NOTE, "%s%s failed%s: %s",
-               entry_label(comparison, entry), later ? arena_print(arena, " and %d more", later) : "",
+        remark(comparison, ruling, "estimator_failed", entry->kind == ENTRY_FILTER ? GRAVITY_CARE : GRAVITY_NOTE,
+               "%s%s failed%s: %s", entry_label(comparison, entry),
+               later ? arena_print(arena, " and %d more", later) : "",
                simulating ? arena_print(arena, " on seed %" PRId64, seed) : "", entry->first_failure->problem);
     }
     if (told > MOST_PROBLEMS)
-        remark(comparison, verdict, TONE_WARNING, "There are further failures; -o lists them all.");
+        remark(comparison, ruling, "estimator_failed", GRAVITY_CARE, "There are further failures; -o lists them all.");
 }
 
 // An estimator that is scored on other moments has had an easier or a harder task.
-static void tell_coverage(Comparison *comparison, Verdict *verdict) {
-    int64_t most = verdict->best->attempts[0].marks.moments;
+static void tell_coverage(Comparison *comparison, Ruling *ruling) {
+    int64_t most = ruling->best->attempts[0].marks.moments;
     FOR_EACH (entry, comparison->entries) {
         int64_t moments = entry->attempts[0].marks.moments;
-        if (competes_with(entry, verdict->best) && !entry->failures && (double)moments < 0.9 * (double)most)
-            remark(comparison, verdict, TONE_WARNING,
+        if (competes_with(entry, ruling->best) && !entry->failures && (double)moments < 0.9 * (double)most)
+            remark(comparison, ruling, "fewer_moments", GRAVITY_CARE,
                    "%s was scored at only %" PRId64 " moments, and the filters at %" PRId64 ".", entry->name, moments,
                    most);
     }
 }
 
-Verdict verdict_on_comparison(Comparison *comparison) {
+Ruling rule_on_comparison(Comparison *comparison) {
     bool apart = comparison->simulating && comparison->scenes.count > 1;
     Race race = race_in(comparison, apart ? 0 : ALL_SCENES);
     for (int scene = 1; apart && !race.best && scene < comparison->scenes.count; scene++)
         race = race_in(comparison, scene);
-    Verdict verdict = {outcome_of(comparison, &race), race.best, {0}};
+    Ruling ruling = {outcome_of(comparison, &race), race.best, {0}};
     if (race.best && !isnan(mean_of(race.best, race.measure))) {
         if (apart)
-            judge_scenes(comparison, &verdict);
+            judge_scenes(comparison, &ruling);
         else
-            judge_best(comparison, &verdict, &race);
-        tell_of_equal_seeds(comparison, &verdict, race.measure);
-        tell_of_missing_rates(comparison, &verdict);
-        tell_coverage(comparison, &verdict);
+            judge_best(comparison, &ruling, &race);
+        tell_of_equal_seeds(comparison, &ruling, race.measure);
+        tell_of_missing_rates(comparison, &ruling);
+        tell_coverage(comparison, &ruling);
     }
-    tell_failures(comparison, &verdict);
-    return verdict;
+    tell_failures(comparison, &ruling);
+    return ruling;
 }

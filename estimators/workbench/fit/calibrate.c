@@ -5,6 +5,7 @@
 #include "io/output.h"
 #include "model/model.h"
 #include "workbench/fit/present.h"
+#include "workbench/fit/sections.h"
 #include "workbench/outputs.h"
 
 #include <string.h>
@@ -113,7 +114,13 @@ sheave_status calibration_find(Calibration *calibration, sheave_error *error) {
     TRY(workbench_open(&calibration->workbench, error));
     TRY(check_outputs(calibration, error));
     TRY(find_values(calibration, error));
-    return arena_guard(calibration->workbench.task->arena, conclude, calibration, error);
+    Task *task = calibration->workbench.task;
+    TRY(arena_guard(task->arena, conclude, calibration, error));
+    Section section = put_object(summary_root(&task->summary), "fit");
+    put_count(section, "rows", study_rows(&calibration->workbench.study));
+    put_texts(section, "settings", &calibration->settings);
+    summarize_fit(section, calibration->workbench.model, &calibration->fit);
+    return task_adopt(task, &calibration->account.findings, error);
 }
 
 sheave_status calibration_save(Calibration *calibration, sheave_error *error) {

@@ -22,8 +22,8 @@ static void begin_table(Audience *audience, const char *title, const char *note,
     account_table(audience->arena, audience->account, title, note, headings);
 }
 
-static void tell(Audience *audience, Tone tone, const char *sentence) {
-    *PUSH(audience->arena, audience->account->remarks) = (Remark){tone, sentence};
+static void tell(Audience *audience, const char *kind, Gravity gravity, const Texts *subjects, const char *sentence) {
+    finding_add(audience->arena, &audience->account->findings, kind, gravity, subjects, "%s", sentence);
 }
 
 // ---- Tables ----
@@ -86,10 +86,11 @@ static void show_sensors(Audience *audience) {
 // ---- Findings ----
 
 // `advice` follows the names, if there are any.
-static void tell_of(Audience *audience, Tone tone, const char *subject, const Texts *names, const char *advice) {
+static void tell_of(Audience *audience, const char *kind, Gravity gravity, const char *opening, const Texts *names,
+                    const char *advice) {
     if (names->count > 0)
-        tell(audience, tone,
-             arena_print(audience->arena, "%s %s. %s", subject, texts_in_words(audience->arena, names), advice));
+        tell(audience, kind, gravity, names,
+             arena_print(audience->arena, "%s %s. %s", opening, texts_in_words(audience->arena, names), advice));
 }
 
 static void tell_of_values(Audience *audience) {
@@ -100,15 +101,17 @@ static void tell_of_values(Audience *audience) {
         if (fitted->parameter >= 0 && fit_contradicts(fitted))
             texts_add(arena, &far, fitted->name);
     }
-    tell_of(audience, TONE_WARNING, "The logs cannot determine", &by_verdict[FIT_UNDETERMINED],
+    tell_of(audience, "undetermined", GRAVITY_CARE, "The logs cannot determine", &by_verdict[FIT_UNDETERMINED],
             "What the model states is kept.");
-    tell_of(audience, TONE_WARNING, "The logs give only a combination of", &by_verdict[FIT_CONFOUNDED],
+    tell_of(audience, "confounded", GRAVITY_CARE, "The logs give only a combination of", &by_verdict[FIT_CONFOUNDED],
             "Measure one by other means, or log a motion that parts them.");
-    tell_of(audience, TONE_NOTE, "The logs say little about", &by_verdict[FIT_WEAK],
+    tell_of(audience, "weakly_determined", GRAVITY_NOTE, "The logs say little about", &by_verdict[FIT_WEAK],
             "Longer or livelier ones would say more.");
-    tell_of(audience, TONE_WARNING, "A bound holds", &by_verdict[FIT_AT_BOUND], "The logs would go further.");
-    tell_of(audience, TONE_WARNING, "The stated sd was exceeded threefold by", &far, "Check units and signs.");
-    tell_of(audience, TONE_NOTE, "No factor can change the 0 of", &audience->fit->zero_levels,
+    tell_of(audience, "at_bound", GRAVITY_CARE, "A bound holds", &by_verdict[FIT_AT_BOUND],
+            "The logs would go further.");
+    tell_of(audience, "far_from_stated", GRAVITY_CARE, "The stated sd was exceeded threefold by", &far,
+            "Check units and signs.");
+    tell_of(audience, "zero_level", GRAVITY_NOTE, "No factor can change the 0 of", &audience->fit->zero_levels,
             "Give a first guess to have it tuned.");
 }
 
@@ -120,13 +123,13 @@ static void tell_of_sensors(Audience *audience) {
         if (fit->after[i].rejected > fit->after[i].readings / 20)
             texts_add(audience->arena, &rejected, sheave_model_name(model, SHEAVE_SENSORS, i));
     }
-    tell_of(audience, TONE_WARNING, "The model still disagrees with", &noisy,
+    tell_of(audience, "still_disagrees", GRAVITY_CARE, "The model still disagrees with", &noisy,
             arena_print(audience->arena, "%s%s", disagreement_advice(model).text,
                         fit->goal == FIT_NOISE ? "" : " Then tune the noise with --noise, and fit again."));
-    tell_of(audience, TONE_WARNING, "The gate rejected over 5% of the readings of", &rejected,
+    tell_of(audience, "gated_out", GRAVITY_CARE, "The gate rejected over 5% of the readings of", &rejected,
             "They took no part; try without the gate.");
     if (fit->goal == FIT_NOISE && moved_slowly(model, fit))
-        tell(audience, TONE_WARNING, SLOW_MOTION_ADVICE);
+        tell(audience, "slow_motion", GRAVITY_CARE, NULL, SLOW_MOTION_ADVICE);
 }
 
 // ---- Charts ----
@@ -163,7 +166,8 @@ void present_fit(const Workbench *workbench, const Fit *fit, Account *account) {
     show_values(&audience);
     show_sensors(&audience);
     if (!fit->converged)
-        tell(&audience, TONE_BAD, "The search stopped before it had settled. Fit again, starting from this result.");
+        tell(&audience, "not_converged", GRAVITY_UNRELIABLE, NULL,
+             "The search stopped before it had settled. Fit again, starting from this result.");
     tell_of_values(&audience);
     tell_of_sensors(&audience);
     account_report(audience.arena, account, report);

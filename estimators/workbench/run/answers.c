@@ -73,11 +73,16 @@ sheave_status open_answers(Run *run, sheave_error *error) {
     run->covariance = states ? room + 5 * columns : NULL;
     if (run->truth_file)
         TRY(open_scorer(run, error));
-    return run->output_path ? open_output(run, error) : SHEAVE_OK;
+    Task *task = run->plan->task;
+    if (!task->keeps_rows)
+        return run->output_path ? open_output(run, error) : SHEAVE_OK;
+    TRY(kept_open(&task->rows, task->arena, &run->plan->request, error));
+    task->rows.origin = log_clock(run->log).origin;
+    return SHEAVE_OK;
 }
 
 static bool is_written(const Run *run) {
-    return run->result && (run->plan->options.every == 1 || (run->stamps - 1) % run->plan->options.every == 0);
+    return has_output(run) && (run->plan->options.every == 1 || (run->stamps - 1) % run->plan->options.every == 0);
 }
 
 static bool is_wanted(const Run *run, int64_t time) {
@@ -100,7 +105,8 @@ static sheave_status pass_on(Run *run, int64_t time, sheave_error *error) {
         run->cells[2 * i + 1] = run->sds[i];
     }
     run->tally.written++;
-    return result_write(run->result, &(ResultRow){time, run->cells, .covariance = run->covariance}, error);
+    ResultRow row = {time, run->cells, .covariance = run->covariance};
+    return run->result ? result_write(run->result, &row, error) : kept_add(&run->plan->task->rows, &row, error);
 }
 
 sheave_status answer_last_step(Run *run, sheave_error *error) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    ROWS_A_GLANCE = 256 // between reports of progress
+    ROWS_A_GLANCE = 32 // between reports of progress
 };
 
 static sheave_status open_run(Run *run, sheave_error *error) {
@@ -110,7 +110,7 @@ static sheave_status wind_up(Run *run, sheave_status status, sheave_error *error
     sheave_error later;
     sheave_status answered = SHEAVE_OK, saved = SHEAVE_OK;
     sheave_observer_discard(run->observer);
-    if (run->smoother && (status == SHEAVE_OK || run->result || run->plan->task->report))
+    if (run->smoother && (status == SHEAVE_OK || has_output(run) || run->plan->task->report))
         answered = answer_smoothed(run, status == SHEAVE_OK ? error : &later);
     else if (run->unanswered)
         answered = answer_last_step(run, status == SHEAVE_OK ? error : &later);
@@ -129,17 +129,36 @@ static sheave_status estimate(Run *run, sheave_error *error) {
     return status == SHEAVE_OK && !task_stopped(run->plan->task) ? check_started(run, error) : status;
 }
 
-static void tell_report(const Run *run, sheave_status status, const sheave_error *error) {
-    Report *report = run->plan->task->report;
-    if (status != SHEAVE_OK)
-        report_finding(report, TONE_BAD, "%s", error->message);
-    if (run->tally.rows == 0)
-        return;
-    int64_t bad_rows = run_bad_rows(run);
+typedef struct Ending {
+    Run *run;
+    sheave_status status;
+    const sheave_error *error;
+} Ending;
+
+static void find(void *context) {
+    const Ending *ending = context;
+    Run *run = ending->run;
+    find_failure(&run->arena, &run->findings, ending->status, ending->error);
+    int64_t bad_rows = run->tally.rows > 0 ? run_bad_rows(run) : 0;
     if (bad_rows > 0)
-        report_finding(report, TONE_WARNING, "%" PRId64 " row%s of %s could not be used.", bad_rows, plural(bad_rows),
-                       run->name);
-    report_fact(report, "Estimate", "%s", run->smoother ? "smoothed" : "filtered");
+        finding_add(&run->arena, &run->findings, "bad_rows", GRAVITY_CARE, NULL,
+                    "%" PRId64 " row%s of %s could not be used.", bad_rows, plural(bad_rows), run->name);
+}
+
+// Makes the findings, and gives them to the page and the summary.
+static sheave_status conclude(Run *run, sheave_status status, sheave_error *error) {
+    Task *task = run->plan->task;
+    sheave_status found =
+        arena_guard(&run->arena, find, &(Ending){run, status, error}, status == SHEAVE_OK ? error : NULL);
+    report_findings(task->report, &run->findings);
+    if (run->tally.rows > 0)
+        report_fact(task->report, "Estimate", "%s", run->smoother ? "smoothed" : "filtered");
+    Section section = put_object(put_list(summary_root(&task->summary), "runs"), NULL);
+    put_text(section, "log", run->name);
+    put_findings(section, &run->findings);
+    if (section.json)
+        summarize_run(section, run);
+    return status == SHEAVE_OK ? found : status;
 }
 
 sheave_status run_log(Run *run, const Plan *plan, int index, const char *output_path, sheave_error *error) {
@@ -164,6 +183,5 @@ sheave_status run_log(Run *run, const Plan *plan, int index, const char *output_
     run->seconds = seconds_now() - started;
     if (run->tally.rows > 0 && status == SHEAVE_OK)
         warn_of_unused_data(run);
-    tell_report(run, status, error);
-    return status;
+    return conclude(run, status, error);
 }

@@ -22,8 +22,9 @@ static sheave_status reserve(Plan *plan, sheave_error *error) {
     TRY(list_inputs(task, plan->model, error));
     for (int i = 0; plan->truths && i < task->runs.count; i++)
         TRY(words_add(task->arena, &task->inputs, plan->truths[i].path, error));
-    if (state && output && strcmp(state, output) == 0)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "%s is named for two outputs; give each a file of its own", state);
+    TRY(check_distinct(state, output, error));
+    TRY(check_distinct(state, task->summary_path, error));
+    TRY(check_distinct(state, task->page_path, error));
     if (state)
         TRY(output_check(state, task->inputs.items, error));
     return task_reserve(task, output, error);

@@ -76,7 +76,8 @@ typedef struct Run {
     LogClock clock;      // with --state, as of the last step
     double next_save;
     Tally tally;
-    double seconds; // that the work took
+    double seconds;    // that the work took
+    Findings findings; // in its arena, and whole once run_log() returns
 
     double *values, *sds, *true_values; // [columns]
     double *cells;                      // [2 columns] values and sds in turn
@@ -112,6 +113,16 @@ sheave_sensor_health run_sensor_health(const Run *run, int sensor);
 Score run_total_score(const Run *run);
 int64_t run_bad_rows(const Run *run);
 void warn_of_unused_data(const Run *run);
+
+// False unless the parameter is estimated.
+bool run_parameter(const Run *run, int parameter, sheave_parameter_info *stated, double *value, double *sd);
+
+// sections.c
+void summarize_run(Section to, const Run *run);
+
+static inline bool has_output(const Run *run) {
+    return run->result || run->plan->task->keeps_rows;
+}
 
 static inline bool in_window(const Run *run, int64_t time) {
     return time >= run->plan->options.from && time <= run->plan->options.to;

@@ -3,6 +3,8 @@
 
 #include "io/stamps.h"
 
+#include <stdio.h>
+
 sheave_sensor_health run_sensor_health(const Run *run, int sensor) {
     sheave_sensor_health health = {.size = sizeof health};
     sheave_observer_sensor_health(run->observer, sensor, &health, NULL);
@@ -39,4 +41,14 @@ void warn_of_unused_data(const Run *run) {
 int64_t run_bad_rows(const Run *run) {
     LogCounts counts = log_counts(run->log);
     return counts.bad + counts.backward + counts.cut;
+}
+
+bool run_parameter(const Run *run, int parameter, sheave_parameter_info *stated, double *value, double *sd) {
+    const sheave_model *model = run->plan->model;
+    char name[300];
+    int quantity;
+    snprintf(name, sizeof name, "%s.value", sheave_model_name(model, SHEAVE_PARAMETERS, parameter));
+    return sheave_model_parameter(model, parameter, stated, NULL) == SHEAVE_OK && stated->estimated &&
+           sheave_model_find(model, SHEAVE_QUANTITIES, name, &quantity, NULL) == SHEAVE_OK &&
+           sheave_observer_quantity(run->observer, quantity, value, sd, NULL) == SHEAVE_OK;
 }
