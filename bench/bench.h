@@ -27,6 +27,7 @@ void bench_command(Bench *bench);
 void bench_covariance(Bench *bench);
 void bench_solve(Bench *bench);
 void bench_methods(Bench *bench);
+void bench_options(Bench *bench);
 void bench_latency(Bench *bench);
 void bench_growth(Bench *bench);
 void bench_endurance(Bench *bench);

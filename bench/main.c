@@ -13,9 +13,9 @@ typedef struct Benchmark {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"step", bench_step},     {"command", bench_command},    {"covariance", bench_covariance},
-    {"solve", bench_solve},   {"methods", bench_methods},    {"latency", bench_latency},
-    {"growth", bench_growth}, {"endurance", bench_endurance}};
+    {"step", bench_step},       {"command", bench_command}, {"covariance", bench_covariance},
+    {"solve", bench_solve},     {"methods", bench_methods}, {"latency", bench_latency},
+    {"options", bench_options}, {"growth", bench_growth},   {"endurance", bench_endurance}};
 
 static const Benchmark *find_benchmark(const char *name) {
     for (int i = 0; i < COUNT(benchmarks); i++)

@@ -123,7 +123,7 @@ Recording *record(Bench *bench, const char *path, int64_t interval, int rows) {
 Replay *replay_create(const Recording *recording, ReplayOptions options) {
     Bench *bench = recording->rig.bench;
     Arena *arena = &bench->arena;
-    const char *settings[3] = {0}, **next = settings;
+    const char *settings[4] = {options.setting}, **next = settings + (options.setting != NULL);
     if (options.formulation)
         *next++ = arena_print(arena, "solver.formulation=%s", options.formulation);
     if (options.filter)

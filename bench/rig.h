@@ -54,7 +54,8 @@ Recording *record(Bench *bench, const char *path, int64_t interval, int rows);
 typedef struct ReplayOptions {
     const char *formulation, *filter; // NULL for the model's own
     bool compiled;
-    bool reads; // take every column and its sd after each step
+    const char *setting; // or NULL
+    bool reads;          // take every column and its sd after each step
 } ReplayOptions;
 
 // An observer that goes through a recording over and over.

@@ -58,6 +58,24 @@ void bench_methods(Bench *bench) {
                    next[1].microseconds);
 }
 
+void bench_options(Bench *bench) {
+    static const struct {
+        const char *name, *setting;
+        double most;
+    } OPTIONS[] = {{"Twelve tolerances", "tolerances.anchors={of: elements.cable*.from, sd: 3 mm}", 1.6}};
+    const Recording *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
+    Contender field[COUNT(OPTIONS) + 1];
+    for (int i = 0; i < COUNT(field); i++)
+        field[i] = (Contender){
+            .work = replay_steps,
+            .context = replay_create(recording, (ReplayOptions){.setting = i ? OPTIONS[i - 1].setting : NULL})};
+    race(bench, field, COUNT(field), 3);
+    printf("| Asked for | Step, µs | Plain steps |\n|---|---|---|\n| Nothing | %.2f | 1 |\n", field[0].microseconds);
+    for (int i = 0; i < COUNT(OPTIONS); i++)
+        printf("| %s | %.2f | %s |\n", OPTIONS[i].name, field[i + 1].microseconds,
+               at_most(bench, field[i + 1].microseconds / field[0].microseconds, OPTIONS[i].most));
+}
+
 // By the wall clock, one step at a time, so the tail holds whatever the operating system does meanwhile.
 void bench_latency(Bench *bench) {
     enum {

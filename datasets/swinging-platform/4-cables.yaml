@@ -49,6 +49,12 @@ sensors:
     zero: unknown
     offset: {sd: 0.02, walk: 3e-4}
 
+# Estimating these would bias the position, since the swivels stick. They only widen the error bars.
+tolerances:
+  cable lengths: {of: elements.cable*.length, sd: 5 mm}
+  pulley places: {of: elements.cable*.from, sd: 3 mm}
+  centre of mass: {of: bodies.platform.centre, sd: 3 mm}
+
 start: equilibrium
 
 simulate:

@@ -1,5 +1,6 @@
 // Corrects the estimate with a step's readings, one after another. The sensors are linearised once, at the prediction.
 #include "observer/correction.h"
+#include "observer/tolerances.h"
 
 enum {
     RECENT_UPDATES = 100
@@ -56,6 +57,8 @@ static bool update(const Correction *correction, const Measurement *measurement)
                                          &variance, observer->sampled ? &sampling.sampler : NULL) ||
         !(variance > 0 && variance < INFINITY))
         return false;
+    if (has_tolerances(observer))
+        tolerances_update(observer, correction->row, observer->gain);
     if (observer->recorder)
         observer->recorder->updated(observer->recorder, correction->row, observer->gain, measurement->innovation,
                                     variance);

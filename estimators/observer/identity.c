@@ -25,8 +25,9 @@ uint64_t mechanism_hash(const sheave_model *model) {
     static const sheave_list LISTS[] = {SHEAVE_STATES, SHEAVE_INPUTS, SHEAVE_SENSORS};
     uint64_t hash = HASH_START;
     for (size_t i = 0; i < sizeof LISTS / sizeof *LISTS; i++)
-        FOR_EACH (entry, model->lists[LISTS[i]])
-            hash = hash_text(hash, entry->name);
+        for (int k = 0; k < model->lists[LISTS[i]].count - (LISTS[i] == SHEAVE_STATES ? model->shape.tolerances : 0);
+             k++)
+            hash = hash_text(hash, model->lists[LISTS[i]].items[k].name);
     for (int i = 0; i < model->shape.rows; i++)
         hash = hash_text(hash, model->rows[i].part);
     for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++)

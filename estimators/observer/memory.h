@@ -18,7 +18,7 @@
 
 // Blocks whose size depends on the model: X(type, name, size). The observer gets a member `type *name`, which points to
 // size(observer) bytes, a multiple of eight, or is NULL if that is 0. Nothing in a block may be a pointer.
-#define LASTING_BLOCKS(X)
+#define LASTING_BLOCKS(X) X(double, sensitivity, sensitivity_size) /* see tolerances.h */
 
 #define WATCH_FIELDS(X)                                                                                                \
     X(int64_t, readings)                                                                                               \

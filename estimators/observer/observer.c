@@ -2,6 +2,7 @@
 #include "observer/observer.h"
 
 #include "core/names.h"
+#include "observer/tolerances.h"
 
 #include <string.h>
 
@@ -72,6 +73,7 @@ static void allocate(void *context) {
     observer->first_readings = NEW(arena, double, observer->sensors);
     for (int i = 0; i < 2; i++)
         observer->matrices[i] = NEW(arena, double, observer->states *width);
+    tolerances_allocate(observer);
     observer->mechanism = mechanism_hash(model);
     sheave_observer_reset(observer);
 }

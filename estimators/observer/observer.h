@@ -60,6 +60,7 @@ struct sheave_observer {
     double *modes_seen;       // [one-sided rows] as last reported
     double *gain, *predicted; // [PADDED(states)]
     double *first_readings;   // [sensors]
+    double *tolerance_scratch;
     ConstraintRow *rows;
     double *matrices[2]; // [states][PADDED(states)]
 };
@@ -165,6 +166,10 @@ sheave_status observer_check_started(const sheave_observer *observer, sheave_err
 // The columns at the motion's state, with their sds from the given filter. Either array may be NULL.
 sheave_status observer_read_columns(sheave_observer *observer, const Filter *filter, double *values, double *sds,
                                     sheave_error *error);
+
+// ---- tolerances.c ----
+
+size_t sensitivity_size(const sheave_observer *observer);
 
 // ---- identity.c ----
 

@@ -1,10 +1,12 @@
 // Carries the estimate through time, and lends the model to a filter that samples it.
-#include "observer/observer.h"
+#include "observer/tolerances.h"
 
 #include <string.h>
 
 void observer_transform(sheave_observer *observer, Transition transition) {
     observer->filter.method->transform(&observer->filter, &transition);
+    if (has_tolerances(observer))
+        tolerances_transform(observer, &transition);
     if (observer->recorder)
         observer->recorder->transformed(observer->recorder, &transition);
 }
@@ -78,6 +80,8 @@ static bool sampled_sub_step(sheave_observer *observer, double duration) {
         observer_transform(observer, transition);
         return true;
     }
+    if (has_tolerances(observer))
+        tolerances_transform(observer, &transition);
     return observer_settle(observer);
 }
 

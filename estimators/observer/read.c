@@ -1,6 +1,6 @@
 // Quantities with their uncertainties. Reading never changes the estimate.
 #include "linalg/covariance_kernel.h"
-#include "observer/observer.h"
+#include "observer/tolerances.h"
 
 sheave_status observer_check_started(const sheave_observer *observer, sheave_error *error) {
     TRY(observer_check(observer, error));
@@ -9,10 +9,12 @@ sheave_status observer_check_started(const sheave_observer *observer, sheave_err
     return fail(error, SHEAVE_BAD_ARGUMENT, "there is no estimate yet; step the observer first");
 }
 
-static inline bool read_row(Motion *motion, const Filter *filter, const ProbeRow *row, double *value, double *sd) {
+static inline bool read_row(const sheave_observer *observer, const Filter *filter, const ProbeRow *row, double *value,
+                            double *sd) {
+    Motion *motion = observer->motion;
     double found = motion->memory[row->value_at];
     SparseRow slopes = sd ? motion_row(motion, row) : (SparseRow){0};
-    double spread = sd ? sqrt(filter->method->variance(filter, &slopes)) : 0;
+    double spread = sd ? sqrt(filter->method->variance(filter, &slopes) + tolerance_variance(observer, slopes)) : 0;
     if (!isfinite(found + spread))
         return false;
     if (value)
@@ -29,7 +31,7 @@ sheave_status observer_read_columns(sheave_observer *observer, const Filter *fil
     if (!motion_probe(motion, probe, probe->needs_solution, sds != NULL))
         return motion_report(motion, error);
     for (int i = 0; i < probe->count; i++)
-        if (!read_row(motion, filter, &probe->rows[i], values ? values + i : NULL, sds ? sds + i : NULL))
+        if (!read_row(observer, filter, &probe->rows[i], values ? values + i : NULL, sds ? sds + i : NULL))
             return motion_report_undefined(motion, sheave_model_name(observer->model, SHEAVE_COLUMNS, i), error);
     return SHEAVE_OK;
 }
@@ -54,7 +56,7 @@ sheave_status sheave_observer_quantity(sheave_observer *observer, int quantity, 
     TRY(observer_check_index(observer, SHEAVE_QUANTITIES, quantity, error));
     const sheave_model *model = observer->model;
     TRY(probe_quantities(observer, error));
-    if (read_row(observer->motion, &observer->filter, &model->quantities.rows[quantity], value, sd))
+    if (read_row(observer, &observer->filter, &model->quantities.rows[quantity], value, sd))
         return SHEAVE_OK;
     return motion_report_undefined(observer->motion, sheave_model_name(model, SHEAVE_QUANTITIES, quantity), error);
 }
@@ -69,12 +71,25 @@ sheave_status sheave_observer_covariance(sheave_observer *observer, const int *q
     const ProbeRow *rows = observer->model->quantities.rows;
     const double *states = observer->filter.method->covariance(&observer->filter);
     for (ptrdiff_t i = 0; covariance && i < count; i++) {
-        sparse_row_times(observer->gain, motion_row(observer->motion, &rows[quantities[i]]), states,
-                         PADDED(observer->states));
+        SparseRow row = motion_row(observer->motion, &rows[quantities[i]]);
+        sparse_row_times(observer->gain, row, states, PADDED(observer->states));
+        if (has_tolerances(observer))
+            add_tolerance_covariances(observer, row, observer->gain);
         for (ptrdiff_t j = 0; j <= i; j++)
             covariance[i * count + j] = covariance[j * count + i] =
                 sparse_row_dot(motion_row(observer->motion, &rows[quantities[j]]), observer->gain);
         covariance[i * count + i] = fmax(covariance[i * count + i], 0);
     }
+    return SHEAVE_OK;
+}
+
+sheave_status sheave_observer_budget(sheave_observer *observer, int quantity, double *shares, sheave_error *error) {
+    TRY(sheave_observer_quantity(observer, quantity, NULL, &(double){0}, error));
+    const sheave_model *model = observer->model;
+    for (int i = 0; shares && i <= model->lists[SHEAVE_TOLERANCES].count; i++)
+        shares[i] = 0;
+    if (shares)
+        add_budget(observer, &observer->filter, motion_row(observer->motion, &model->quantities.rows[quantity]),
+                   shares);
     return SHEAVE_OK;
 }

@@ -69,19 +69,20 @@ static void walk_inputs(Walk *walk, const sheave_observer *observer) {
     }
 }
 
-// Gives whether the uncertainty is a factor.
+// Gives whether the uncertainty is a factor. Tolerances are states that hold only zeros, and are left out.
 static bool walk_estimate(Walk *walk, const sheave_observer *observer) {
     const Shape *shape = &observer->motion->shape;
     double *memory = observer->motion->memory;
+    int states = shape->states - shape->tolerances;
     walk_ledger(walk, observer->ledger);
-    walk_words(walk, memory + shape->state_at, shape->states);
+    walk_words(walk, memory + shape->state_at, states);
     walk_word(walk, memory + shape->time_at);
     walk_words(walk, memory + shape->mode_at, shape->rows);
     walk_words(walk, memory + shape->turn_at, shape->turns);
     int64_t factored = observer->filter.method->factored;
     walk_word(walk, &factored);
-    for (ptrdiff_t i = 0; i < shape->states; i++)
-        walk_words(walk, observer->filter.uncertainty + i * PADDED(shape->states), shape->states);
+    for (ptrdiff_t i = 0; i < states; i++)
+        walk_words(walk, observer->filter.uncertainty + i * PADDED(shape->states), states);
     for (int i = 0; i < observer->sensors; i++)
         walk_track(walk, &observer->tracks[i]);
     walk_inputs(walk, observer);

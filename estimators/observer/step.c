@@ -1,6 +1,6 @@
 // One step: a start or a prediction, then the correction. A step that fails is undone.
 #include "core/numbers.h"
-#include "observer/observer.h"
+#include "observer/tolerances.h"
 
 #include <string.h>
 
@@ -22,6 +22,8 @@ static sheave_status start(sheave_observer *observer, int64_t time, StartRequest
     motion_aim(motion, observer->histories, time, 0);
     motion_hold_inputs(motion, observer->histories);
     request.readings = observer_position_readings(observer);
+    if (has_tolerances(observer))
+        tolerances_start(observer, request);
     TRY(assemble(observer->assembler, request, error));
     double *identity = observer->matrices[0];
     for (ptrdiff_t i = 0; i < observer->states; i++)

@@ -68,6 +68,11 @@ typedef struct Parameter {
     const char *frozen; // the key that took its value for good while loading, or NULL
 } Parameter;
 
+typedef struct Tolerance {
+    int group;    // in SHEAVE_TOLERANCES
+    int start_at; // in the memory
+} Tolerance;
+
 typedef struct ConstraintRow {
     const char *part, *place;
     bool on_velocity, one_sided;
@@ -119,7 +124,7 @@ typedef struct Methods {
 } Methods;
 
 enum {
-    LIST_COUNT = SHEAVE_NOISE_LEVELS + 1
+    LIST_COUNT = SHEAVE_TOLERANCES + 1
 };
 
 struct sheave_model {
@@ -134,6 +139,7 @@ struct sheave_model {
     Sensor *sensors;
     Parameter *parameters;
     StateInfo *states;
+    Tolerance *tolerances;
     ConstraintRow *rows;
     GuardText *guards;
     LIST(NoiseLevel) noise_levels;

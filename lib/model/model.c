@@ -6,7 +6,8 @@
 
 static const double GAP_SUB_STEPS = 300;
 
-static const char *const NOUNS[] = {"input", "sensor", "parameter", "quantity", "column", "state", "noise level"};
+static const char *const NOUNS[] = {"input",  "sensor", "parameter",   "quantity",
+                                    "column", "state",  "noise level", "tolerance"};
 
 int sheave_model_count(const sheave_model *model, sheave_list list) {
     return model && (unsigned)list < LIST_COUNT ? model->lists[list].count : 0;

@@ -11,8 +11,9 @@
     X(position_rows)                                                                                                   \
     X(one_sided_rows)                                                                                                  \
     X(states)                                                                                                          \
-    X(moving) /* later states change by noise alone */                                                                 \
-    X(noises) /* white noises, then slips */                                                                           \
+    X(moving)     /* later states change by noise alone */                                                             \
+    X(tolerances) /* the last states: errors of dimensions, which are not estimated */                                 \
+    X(noises)     /* white noises, then slips */                                                                       \
     X(slips)                                                                                                           \
     X(stride) /* PADDED(states + noises), with room for one noise at least */                                          \
     X(inputs)                                                                                                          \

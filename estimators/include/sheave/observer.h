@@ -120,6 +120,11 @@ SHEAVE_API sheave_status sheave_observer_quantity(sheave_observer *observer, int
 SHEAVE_API sheave_status sheave_observer_covariance(sheave_observer *observer, const int *quantities, int count,
                                                     double *covariance, sheave_error *error);
 
+/* Where a quantity's variance comes from: the share of each of SHEAVE_TOLERANCES, and after those one more for all the
+ * rest, which is the sensors' and the process's noise and the start. They add up to 1, or are all 0 if the sd is. */
+SHEAVE_API sheave_status sheave_observer_budget(sheave_observer *observer, int quantity, double *shares,
+                                                sheave_error *error);
+
 /* The columns as they would be at a later `time` with no more readings. The estimate stays where it is. */
 SHEAVE_API sheave_status sheave_observer_predict(sheave_observer *observer, int64_t time, double *values, double *sds,
                                                  sheave_error *error);
@@ -173,7 +178,7 @@ SHEAVE_API sheave_status sheave_observer_restore(sheave_observer *observer, cons
 /* ---- The process model, for a filter of your own. With n states, matrices are n x n, row by row. All need a first
  * step to have assembled the start. ---- */
 
-/* The state and its covariance. */
+/* The state and the filter's own covariance, which leaves out the tolerances. */
 SHEAVE_API sheave_status sheave_observer_get_state(sheave_observer *observer, double *state, double *covariance,
                                                    sheave_error *error);
 

@@ -32,4 +32,8 @@ SHEAVE_API sheave_status sheave_smoother_finish(sheave_smoother *smoother, int64
 SHEAVE_API sheave_status sheave_smoother_read(sheave_smoother *smoother, int64_t row, int64_t *time, double *values,
                                               double *sds, double *covariance, sheave_error *error);
 
+/* A column's shares, as sheave_observer_budget() gives them, averaged over the smoothed rows. */
+SHEAVE_API sheave_status sheave_smoother_budget(const sheave_smoother *smoother, int column, double *shares,
+                                                sheave_error *error);
+
 #endif

@@ -22,6 +22,8 @@ static sheave_status retake(sheave_smoother *smoother, Segment *segment, sheave_
         chain_end(&step->chain);
         memcpy(step->memory, observer->motion->memory, kept_size(observer));
         memcpy(step->covariance, observer->filter.method->covariance(&observer->filter), square_size(observer));
+        if (has_tolerances(observer))
+            memcpy(step->sensitivity, observer->sensitivity, sensitivity_size(observer));
     }
     return SHEAVE_OK;
 }
@@ -42,7 +44,15 @@ static sheave_status smooth_row(sheave_smoother *smoother, const Retaken *step, 
     for (ptrdiff_t i = 0; smoother->keeps_covariance && i < states; i++)
         for (ptrdiff_t j = 0; j < states; j++)
             numbers[2 * columns + i * states + j] = (covariance[i * width + j] + covariance[j * width + i]) / 2;
-    return observer_read_columns(observer, &smoother->smoothed, numbers, numbers + columns, error);
+    if (has_tolerances(observer)) {
+        memcpy(observer->sensitivity, step->sensitivity, sensitivity_size(observer));
+        tolerances_smooth(observer, smoother->product);
+    }
+    TRY(observer_read_columns(observer, &smoother->smoothed, numbers, numbers + columns, error));
+    for (ptrdiff_t i = 0; has_tolerances(observer) && i < columns; i++)
+        add_budget(observer, &smoother->smoothed, motion_row(observer->motion, &observer->model->columns.rows[i]),
+                   smoother->budgets + (size_t)i * budget_width(observer));
+    return SHEAVE_OK;
 }
 
 static void step_back(sheave_smoother *smoother, const Chain *chain) {
@@ -91,6 +101,8 @@ static sheave_status smooth_segment(sheave_smoother *smoother, Segment *segment,
 sheave_status smooth_all(sheave_smoother *smoother, sheave_error *error) {
     int64_t unwritten = smoother->rows, later_time = 0;
     forget_later(smoother);
+    memset(smoother->budgets, 0,
+           sizeof(double) * (size_t)smoother->observer->model->columns.count * budget_width(smoother->observer));
     TRY(smooth_segment(smoother, smoother->open, &unwritten, &later_time, error));
     for (int64_t index = smoother->closed - 1; index >= 0; index--) {
         TRY(spill_read(&smoother->segments, index, 1, smoother->replayed, error));

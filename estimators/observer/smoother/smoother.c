@@ -42,6 +42,7 @@ static void allocate(void *context) {
     smoother->spare_evidence = NEW(arena, double, width);
     smoother->backward = NEW(arena, double, states *(size_t)backward_stride(observer));
     smoother->product = NEW(arena, double, square);
+    smoother->budgets = NEW(arena, double, (size_t)observer->model->columns.count *budget_width(observer));
     smoother->retaken = NEW(arena, Retaken, smoother->length);
     for (Retaken *step = smoother->retaken; step < smoother->retaken + smoother->length; step++) {
         step->chain =
@@ -50,6 +51,7 @@ static void allocate(void *context) {
         step->chain.evidence = NEW(arena, double, width);
         step->memory = NEW(arena, double, observer->motion->shape.kept);
         step->covariance = NEW(arena, double, square);
+        step->sensitivity = arena_allocate(arena, 1, sensitivity_size(observer));
     }
 }
 
@@ -168,5 +170,20 @@ sheave_status sheave_smoother_read(sheave_smoother *smoother, int64_t row, int64
     const char *next = smoother->block + (size_t)(row - smoother->block_first) * smoother->results.record;
     next = take(sds, take(values, take(time, next, sizeof *time), columns), columns);
     take(covariance, next, covariance ? sizeof(double) * states * states : 0);
+    return SHEAVE_OK;
+}
+
+sheave_status sheave_smoother_budget(const sheave_smoother *smoother, int column, double *shares, sheave_error *error) {
+    TRY(check_smoother(smoother, error));
+    TRY(observer_check_index(smoother->observer, SHEAVE_COLUMNS, column, error));
+    if (!smoother->finished_rows)
+        return fail(error, SHEAVE_BAD_ARGUMENT, "nothing is smoothed yet; call sheave_smoother_finish() first");
+    size_t width = budget_width(smoother->observer);
+    const double *sums = smoother->budgets + (size_t)column * width;
+    double total = 0;
+    for (size_t i = 0; i < width; i++)
+        total += sums[i];
+    for (size_t i = 0; shares && i < width; i++)
+        shares[i] = total > 0 ? sums[i] / total : !has_tolerances(smoother->observer) && i == width - 1;
     return SHEAVE_OK;
 }

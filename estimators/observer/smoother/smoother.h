@@ -7,6 +7,7 @@
 
 #include "observer/chain.h"
 #include "observer/smoother/spill.h"
+#include "observer/tolerances.h"
 
 #include <sheave/smoother.h>
 
@@ -20,7 +21,7 @@ typedef struct Segment {
 typedef struct Retaken {
     int64_t time;
     Chain chain;
-    double *memory, *covariance;
+    double *memory, *covariance, *sensitivity;
 } Retaken;
 
 struct sheave_smoother {
@@ -40,12 +41,17 @@ struct sheave_smoother {
     Retaken *retaken;
     Filter later, smoothed; // L, and the smoothed P
     double *evidence, *spare_evidence, *backward, *product;
-    char *block; // of results
+    double *budgets; // [columns][groups of tolerances + 1], summed over the rows
+    char *block;     // of results
     int64_t block_first, block_rows;
 };
 
 static inline int backward_stride(const sheave_observer *observer) {
     return PADDED(observer->states + observer->sensors);
+}
+
+static inline size_t budget_width(const sheave_observer *observer) {
+    return (size_t)observer->model->lists[SHEAVE_TOLERANCES].count + 1;
 }
 
 static inline char *step_in(const sheave_smoother *smoother, Segment *segment, int64_t step) {

@@ -21,13 +21,14 @@ typedef struct sheave_model_options {
 
 /* The lists that a model holds. Entries are numbered from 0. */
 typedef enum sheave_list {
-    SHEAVE_INPUTS,      /* what expressions name as log.NAME */
-    SHEAVE_SENSORS,     /* the entries under sensors: */
-    SHEAVE_PARAMETERS,  /* the entries under parameters: */
-    SHEAVE_QUANTITIES,  /* every NAME.quantity, and the entries under outputs: */
-    SHEAVE_COLUMNS,     /* the quantities that make up a result row */
-    SHEAVE_STATES,      /* coordinates, then their rates, then unknown forces, signals, offsets and parameters */
-    SHEAVE_NOISE_LEVELS /* the noise levels that are numbers above 0, stated or by default, named as for --set */
+    SHEAVE_INPUTS,     /* what expressions name as log.NAME */
+    SHEAVE_SENSORS,    /* the entries under sensors: */
+    SHEAVE_PARAMETERS, /* the entries under parameters: */
+    SHEAVE_QUANTITIES, /* every NAME.quantity, and the entries under outputs: */
+    SHEAVE_COLUMNS,    /* the quantities that make up a result row */
+    SHEAVE_STATES, /* coordinates, then their rates, then unknown forces, signals, offsets, parameters, tolerances */
+    SHEAVE_NOISE_LEVELS, /* the noise levels that are numbers above 0, stated or by default, named as for --set */
+    SHEAVE_TOLERANCES    /* the entries under tolerances: */
 } sheave_list;
 
 /* What an entry means, as its part declares. Later versions add kinds: take one that you do not know for OTHER. */

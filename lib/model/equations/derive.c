@@ -62,8 +62,12 @@ static void order_states(Equations *equations) {
             states[count++] = *extra;
     shape->moving = count;
     FOR_EACH (extra, builder->extras)
-        if (!moves(*extra))
+        if (!moves(*extra) && !(*extra)->is_tolerance)
             states[count++] = *extra;
+    shape->tolerances = shape->states - count;
+    FOR_EACH (dimension, builder->dimensions)
+        if (dimension->error)
+            states[count++] = dimension->error;
 
     equations->variables = NEW(builder->arena, Expr, shape->states + builder->noises.count);
     for (int i = 0; i < shape->states + builder->noises.count; i++)

@@ -55,6 +55,13 @@ static void place_inputs(Equations *equations) {
     }
 }
 
+static void place_tolerances(Equations *equations) {
+    Tolerance *next = equations->model->tolerances = NEW(equations->arena, Tolerance, equations->shape->tolerances);
+    FOR_EACH (dimension, equations->builder->dimensions)
+        if (dimension->error)
+            *next++ = (Tolerance){dimension->group, dimension->error->start->slot};
+}
+
 static void place_variables(Equations *equations) {
     const Builder *builder = equations->builder;
     Shape *shape = equations->shape;
@@ -77,6 +84,7 @@ static void place_variables(Equations *equations) {
     }
     for (int i = 0; i < builder->levels.count; i++)
         equations->model->noise_levels.items[i].value_at = builder->levels.items[i].value->slot;
+    place_tolerances(equations);
     shape->kept = equations->memory.initial.count;
     shape->solution_at = reserve(equations, joint_width(shape));
     for (int i = 0; i < shape->coordinates + shape->rows; i++)

@@ -15,6 +15,7 @@ typedef struct ParameterVariable {
     Part *part;
     Parameter parameter;
     Expr setting; // NULL if it is computed from others
+    Expr value;   // what its name stands for
     State *state; // or NULL
 } ParameterVariable;
 
@@ -46,6 +47,15 @@ typedef struct KnownLevel {
     Expr value;
 } KnownLevel;
 
+// A number in the file that has a tolerance.
+typedef struct Dimension {
+    const Node *node, *asker, *sd; // the last may be NULL
+    int group, place, first;       // its entry of `of`; and its group's first dimension
+    double *weights;               // of the errors of its group's dimensions, up to its own
+    State *error;                  // or NULL until something needs it
+    bool used;
+} Dimension;
+
 struct Builder {
     sheave_model *model;
     Arena *arena;
@@ -63,6 +73,7 @@ struct Builder {
     LIST(ParameterVariable *) parameters;
     Exprs settings, noises, noise_sizes;
     LIST(KnownLevel) levels;
+    LIST(Dimension) dimensions;
     LIST(Coordinate *) coordinates;
     LIST(State *) extras;
     LIST(Turn) turns;
@@ -109,6 +120,16 @@ void conclude_whole(Builder *builder);
 void read_methods(Builder *builder);
 void read_simulation(Builder *builder);
 double read_gate(Part *part, const Node *node, double otherwise);
+
+// The section tolerances: (tolerances.c). `dimension` may be NULL; `own_sd` serves if its tolerance states none.
+void read_tolerances(Builder *builder);
+Dimension *dimension_at(const Builder *builder, const Node *node);
+Expr with_tolerance(Part *part, Dimension *dimension, Expr value, double own_sd);
+void refuse_tolerance(const Builder *builder, const Dimension *dimension);
+void conclude_tolerances(const Builder *builder);
+
+// A key's value as it is written, without its tolerance (values.c).
+Expr read_stated(Part *part, const Node *node, Level level);
 
 // The types that `joint:` and `type:` choose from, in turn, then NULL (catalogue.c).
 const PartType *part_type(Section section, int index);

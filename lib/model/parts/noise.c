@@ -24,6 +24,7 @@ Expr read_noise_level(Part *part, const Node *node, sheave_kind kind) {
     Expr value = known_level(part->builder, node, node->path);
     if (value)
         return value;
+    refuse_tolerance(part->builder, dimension_at(part->builder, node));
     value = read_value(part, node, LEVEL_FORCE, 0);
     if (!(value->kinds & ~(unsigned)LEVEL_PARAMETER))
         value = read_amount(part, node, 0);

@@ -39,7 +39,7 @@ static State *estimated_state(Part *part, Expr start, const char *unit) {
 }
 
 static void build_parameter(Part *part) {
-    Expr value = read_value(part, value_node(part), LEVEL_PARAMETER, 0);
+    Expr value = read_stated(part, value_node(part), LEVEL_PARAMETER);
     const char *unit = unit_of(part, value);
     ParameterVariable *known = PART_DATA(part, ParameterVariable);
     *known = (ParameterVariable){part, .parameter.info = read_info(part, value)};
@@ -49,6 +49,12 @@ static void build_parameter(Part *part) {
         known->state = estimated_state(part, value, unit);
         value = known->state->variable;
     }
+    Dimension *dimension = dimension_at(part->builder, value_node(part));
+    if (dimension && known->state)
+        dimension->used = true; // its sd counts already
+    else
+        value = with_tolerance(part, dimension, value, known->parameter.info.sd);
+    known->value = value;
     *PUSH(part->arena, part->builder->parameters) = known;
     offer(part, "value", unit, value, SHEAVE_KIND_PARAMETER | (known->state ? USUAL : 0));
 }

@@ -128,6 +128,7 @@ typedef struct State {
     Expr rate; // with its noise
     Expr start, sd;
     Firmness firmness;
+    bool is_tolerance;
     sheave_kind kind; // unless a quantity of its part is this very state, and has one
 } State;
 

@@ -120,6 +120,7 @@ void build_parts(Builder *builder) {
         list_section(builder, section);
     builder->whole = add_part(builder, SECTION_WHOLE, "system", builder->root, builder->root);
     builder->whole->type = &whole_type;
+    read_tolerances(builder);
     begin_world(builder);
     read_methods(builder);
     advance_sections(builder, SECTION_TABLES, SECTION_ELEMENTS, STAGE_BUILD);
@@ -129,4 +130,5 @@ void build_parts(Builder *builder) {
     builder->concluded = true;
     advance_sections(builder, SECTION_SENSORS, SECTION_OUTPUTS, STAGE_LOAD);
     read_simulation(builder);
+    conclude_tolerances(builder);
 }

@@ -34,15 +34,19 @@ static const char *level_advice(Level level) {
     }
 }
 
-Expr read_value(Part *part, const Node *node, Level level, double otherwise) {
-    if (!node)
-        return constant(part->graph, otherwise);
+Expr read_stated(Part *part, const Node *node, Level level) {
     Expr value = parse_in_model(part, node);
     if (value->kinds & ~(unsigned)level)
         refuse(part, node, "%s %s", node->path, level_advice(level));
     if (!(value->kinds & ~(unsigned)LEVEL_PARAMETER) && !isfinite(nominal_value(value)))
         refuse(part, node, "%s is infinite or undefined; look for a division by zero", node->path);
     return value;
+}
+
+Expr read_value(Part *part, const Node *node, Level level, double otherwise) {
+    if (!node)
+        return constant(part->graph, otherwise);
+    return with_tolerance(part, dimension_at(part->builder, node), read_stated(part, node, level), 0);
 }
 
 static Expr own_variable(const ParameterVariable *known) {
@@ -52,7 +56,7 @@ static Expr own_variable(const ParameterVariable *known) {
 // So that a host cannot set what the file could not state.
 static Expr noted_as_amount(Part *part, const Node *node, Expr value) {
     FOR_EACH (known, part->builder->parameters)
-        if (node && own_variable(*known) == value)
+        if (node && own_variable(*known) && (*known)->value == value)
             (*known)->parameter.amount = node->path;
     return value;
 }
@@ -82,6 +86,8 @@ static double frozen(Part *part, const Node *node, Expr value) {
             refuse(part, node, "%s must be known, but %s has an sd; give a number here", node->path, known->part->name);
         known->parameter.frozen = node->path;
     }
+    if (value->kinds & ON_ESTIMATE)
+        refuse(part, node, "%s must be known, but has a tolerance; give that to what it measures or moves", node->path);
     return nominal_value(value);
 }
 
