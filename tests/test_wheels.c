@@ -117,7 +117,85 @@ START_TEST(slip_grows_with_the_root_of_the_distance) {
     assert_near(rig_sd(rig, "slipped"), 0.02 * sqrt(9), 1e-6);
 }
 
+// However it leans, a wheel unrolls its whole rim.
+START_TEST(a_tilted_wheel_rolls_at_its_full_radius) {
+    Rig *rig = rig_started("bodies: {cart: {joint: slide, mass: 1, start: {rate: 3, sd: 0}}}\n"
+                           "elements: {wheel: {type: wheel, body: cart, axis: [0, cos(30 deg), sin(30 deg)]}}",
+                           NULL);
+    assert_value(rig, "wheel.rate", 3 / 0.3, 1e-9);
+    assert_value(rig, "wheel.lean", M_PI / 6, 1e-12);
+}
+
+START_TEST(the_ground_bears_the_weight_by_the_lever_rule) {
+    Rig *rig = rig_started("bodies: {cart: {joint: planar, axis: y, mass: 10, centre: [0.25, 0, 0.4], inertia: 1}}\n"
+                           "elements:\n"
+                           "  rear: {type: wheel, body: cart, ground: 2, inertia: 0.1}\n"
+                           "  front: {type: wheel, body: cart, at: [1, 0, 0], ground: 2, inertia: 0.1}",
+                           SETTINGS(formulation(_i)));
+    assert_value(rig, "cart.z", 2.3, 1e-9);
+    assert_value(rig, "rear.f_normal", 0.75 * 98.1, 1e-7);
+    assert_value(rig, "front.fz", 0.25 * 98.1, 1e-7);
+    assert_value(rig, "cart.reaction_fz", 0, 1e-7);
+    assert_value(rig, "cart.reaction_my", 0, 1e-7);
+}
+
+// The Modelica Standard Library's RollingWheel.
+START_TEST(the_rolling_disc_keeps_its_energy_and_ends_where_published) {
+    Rig *rig = rig_started("datasets/rolling-disc/model.yaml", SETTINGS(formulation(_i), "solver.max_step=2 ms"));
+    double furthest = 0;
+    for (int row = 0; row <= 400; row++) {
+        rig_step(rig, 0.01 * row);
+        assert_value(rig, "system.energy", 9.03399, 1e-6);
+        assert_value(rig, "rim.f_normal", 2 * (9.80665 + rig_value(rig, "disc.az")), 1e-6);
+        furthest = fmax(furthest, fabs(rig_value(rig, "rim.lean")));
+    }
+    assert_near(furthest, 1.044, 1e-3);
+    assert_value(rig, "disc.x", 0.162547, 1e-3);
+    assert_value(rig, "disc.y", -2.237785, 1e-3);
+}
+
+// With d the rims' speeds: forwards (d1 + d2 + d3 + d4) / 4, to the left (-d1 + d2 + d3 - d4) / 4, and turning
+// (-d1 + d2 - d3 + d4) / 4 over the sum of half the wheelbase and half the track.
+START_TEST(mecanum_wheels_move_their_body_any_way) {
+    Rig *rig = rig_started("tables: {wheels: [[i, x, y], [1, 1, 1], [2, 1, -1], [3, -1, 1], [4, -1, -1]]}\n"
+                           "bodies: {base: {joint: planar, mass: 2, inertia: 1,\n"
+                           "                start: {velocity: [0.5, 0.2], rate: 1.5, sd: 0}}}\n"
+                           "elements: {wheel$i: {type: wheel, body: base, at: [0.3 * $x, 0.1 * $y], radius: 0.1,\n"
+                           "                     rollers: -$x * $y * 45 deg, inertia: 1e-9, torque: -0.1 * $x * $y}}",
+                           NULL);
+    static const double SIGNS[4][2] = {{-1, -1}, {1, 1}, {1, -1}, {-1, 1}};
+    for (int i = 0; i < 4; i++)
+        assert_value(rig, text_of("wheel%d.rate", i + 1), (0.5 + SIGNS[i][0] * 0.2 + SIGNS[i][1] * 1.5 * 0.4) / 0.1,
+                     1e-8);
+    assert_value(rig, "base.ay", 4.0 / 2, 1e-5);
+    assert_value(rig, "wheel1.fy", 1, 1e-5);
+    assert_value(rig, "wheel1.fx", -1, 1e-5);
+}
+
+START_TEST(a_skid_steered_robot_turns_by_its_effective_track) {
+    Rig *rig = rig_started("datasets/skid-steer/model.yaml", SETTINGS(formulation(_i)));
+    rig_step(rig, 2);
+    double gain = 0.165 * (rig_value(rig, "front_right.rate") - rig_value(rig, "front_left.rate"));
+    ck_assert_double_gt(fabs(gain), 0.5);
+    assert_value(rig, "chassis.wz", gain / 0.95, 1e-7);
+}
+
+START_TEST(keys_that_contradict_each_other_are_refused) {
+    assert_contains(rig_refusal(CART, SETTINGS("elements.wheel.ground=0")), "already hold wheel at one height");
+    assert_contains(rig_refusal(CART, SETTINGS("elements.wheel.ground=cart.x")), "the ground is a plane");
+    assert_contains(rig_refusal(CART, SETTINGS("elements.wheel.locked=true")), "is locked, so it takes no torque");
+    assert_contains(rig_refusal(CART, SETTINGS("elements.wheel.rollers=45")), "such as 45 deg");
+    assert_contains(rig_refusal(CART, SETTINGS("elements.wheel.rollers=0", "elements.wheel.lateral=true")),
+                    "cannot grip sideways");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_tilted_wheel_rolls_at_its_full_radius);
+    tcase_add_loop_test(tests, the_ground_bears_the_weight_by_the_lever_rule, 0, FORMULATIONS);
+    tcase_add_loop_test(tests, the_rolling_disc_keeps_its_energy_and_ends_where_published, 0, FORMULATIONS);
+    tcase_add_test(tests, mecanum_wheels_move_their_body_any_way);
+    tcase_add_loop_test(tests, a_skid_steered_robot_turns_by_its_effective_track, 0, FORMULATIONS);
+    tcase_add_test(tests, keys_that_contradict_each_other_are_refused);
     tcase_add_loop_test(tests, a_driven_wheel_accelerates_forwards_with_a_negative_f_long, 0, 4 * FORMULATIONS);
     tcase_add_loop_test(tests, a_wheel_steers_to_the_left_about_up, 0, 4);
     tcase_add_test(tests, the_joint_bears_what_the_wheel_does_not);

@@ -1,24 +1,31 @@
-// A wheel that a body carries, rolling upright on a plane. With n the plane's normal and a the axle:
+// A wheel that a body carries, rolling on a plane. With n the plane's normal and a the axle:
 //
-//     e_long = (n x a) / |n x a|      e_lat = e_long x n      v_contact = v + w x (-r n)
+//     e_long = (n x a) / |n x a|      e_lat = e_long x n      u = a x e_long      v_contact = v + w x (-r u)
 //
-// and v_contact has no part along e_long, nor along e_lat if `lateral`. All is worked out in the carrier's axes, where
-// the wheel's own angle never appears.
+// and v_contact has no part along e_long, nor along e_lat if `lateral`. The contact is the rim's lowest point, so u is
+// n while the wheel is upright. All is worked out in the carrier's axes, where the wheel's own angle never appears.
 #include "model/parts/part.h"
 
-static const double USUAL_RADIUS = 0.3, FLATTEST = 0.99;
+static const double USUAL_RADIUS = 0.3, FLATTEST = 0.99, STEEPEST_ROLLERS = 80 * M_PI / 180;
 
 typedef struct Wheel {
     Point centre;
-    Coordinate *turn; // NULL if it only keeps its carrier from sliding sideways
-    Vector axle, spin;
+    Coordinate *turn; // NULL if it does not turn on its carrier
+    bool rolls;       // else it only keeps its carrier from sliding sideways
+    Vector up, axle, spin;
 } Wheel;
+
+// The ground's force, along e_long and e_lat.
+typedef struct Grip {
+    Expr along, across;
+} Grip;
 
 // The wheel steers about the carrier's own axis that points up while every joint is at zero.
 static Vector steered_axle(Part *part, Wheel *wheel, Vector normal) {
     int upright = nearest_axis(normal);
     Vector up = vector_scale(constant(part->graph, copysign(1, nominal_value(normal.at[upright]))),
                              vector_axis(part->graph, upright));
+    wheel->up = up;
     Vector forward = vector_axis(part->graph, upright == 0);
     Vector axle = read_direction(part, optional(part, "axis"), LEVEL_POSITION, cross(up, forward));
     Expr steer = read_value(part, optional(part, "steer"), LEVEL_POSITION, 0);
@@ -38,26 +45,81 @@ static Expr hold(Part *part, Expr sliding, Expr speed) {
     return constraint->multiplier;
 }
 
-static void roll(Part *part, const Wheel *wheel, Vector normal, Vector centre_velocity) {
+// Rollers turn freely across their own axis, so the wheel grips along that axis alone.
+static Grip grip_by_rollers(Part *part, const Wheel *wheel, Grip sliding, Expr speed) {
+    const Node *node = optional(part, "rollers");
+    Expr angle = read_value(part, node, LEVEL_PARAMETER, 0), slant = apply(OP_TAN, angle);
+    if (fabs(nominal_value(angle)) > STEEPEST_ROLLERS)
+        refuse(part, node, "%s is over 80 deg from the way the wheel rolls; give an angle such as 45 deg", node->path);
+    if (!wheel->rolls || node_flag(part->arena, optional(part, "lateral"), false))
+        refuse(part, node, "%s has rollers, so it rolls and cannot grip sideways; remove 'rolls' and 'lateral'",
+               part->name);
+    Expr force = hold(part, sub(sliding.along, mul(slant, sliding.across)), speed);
+    return (Grip){force, neg(mul(slant, force))};
+}
+
+static Grip grip_by_tread(Part *part, const Wheel *wheel, Grip sliding, Expr speed) {
+    Grip force = {part->graph->zero, part->graph->zero};
+    if (wheel->rolls)
+        force.along = hold(part, sliding.along, speed);
+    if (node_flag(part->arena, optional(part, "lateral"), true))
+        force.across = hold(part, sliding.across, speed);
+    return force;
+}
+
+// Gives the normal force. The contact is `drop` below the centre.
+static Expr stand_on_ground(Part *part, const Wheel *wheel, Vector world_normal, Expr drop) {
+    const Node *node = optional(part, "ground");
+    if (!node)
+        return part->graph->zero;
+    Expr ground = read_value(part, node, LEVEL_POSITION, 0);
+    if (ground->kinds & ON_POSITION)
+        refuse(part, node, "%s depends on a position, but the ground is a plane; tilt it with 'normal'", node->path);
+    Expr height = sub(sub(dot(world_normal, wheel->centre.position), drop), ground);
+    if (!(height->kinds & ON_POSITION))
+        refuse(part, node, "the joints already hold %s at one height; remove 'ground'", part->name);
+    Expr force = add_constraint(part, height, false)->multiplier;
+    offer(part, "f_normal", "N", force, SHEAVE_KIND_FORCE | USUAL);
+    return force;
+}
+
+// A skidding wheel drives its carrier as would one that gripped at the point `skid`, at the same height.
+static Vector gripping_offset(Part *part, const Wheel *wheel, Vector offset) {
+    if (!optional(part, "skid"))
+        return offset;
+    Vector place = read_vector(part, optional(part, "skid"), LEVEL_POSITION);
+    return vector_add(place, vector_scale(dot(vector_sub(offset, place), wheel->up), wheel->up));
+}
+
+static void roll(Part *part, const Wheel *wheel, Vector world_normal, Vector offset) {
     Body *carrier = wheel->centre.body;
+    Matrix into_carrier = transposed(carrier->rotation);
     Expr radius = read_size(part, optional(part, "radius"), USUAL_RADIUS);
-    Vector along = unit(cross(normal, wheel->axle)), across = cross(along, normal);
-    Vector arm = vector_scale(neg(radius), normal), sliding = vector_add(centre_velocity, cross(wheel->spin, arm));
-    Expr speed = neg(dot(centre_velocity, along)), zero = part->graph->zero;
-    Expr f_long = wheel->turn ? hold(part, dot(sliding, along), speed) : zero;
-    Expr f_lat =
-        node_flag(part->arena, optional(part, "lateral"), true) ? hold(part, dot(sliding, across), speed) : zero;
+    Vector normal = matrix_apply(into_carrier, world_normal), level = cross(normal, wheel->axle);
+    Vector along = unit(level), across = cross(along, normal);
+    bool upright = is_zero(dot(normal, wheel->axle));
+    Vector arm = vector_scale(neg(radius), upright ? normal : cross(wheel->axle, along));
+    Vector velocity = vector_add(matrix_apply(into_carrier, vector_rate(carrier->position)),
+                                 vector_add(cross(carrier->spin, offset), vector_rate(offset)));
+    Vector sliding = vector_add(velocity, cross(wheel->spin, arm));
+    Grip slides = {dot(sliding, along), dot(sliding, across)};
+    Expr speed = neg(dot(velocity, along));
+    Grip grip = optional(part, "rollers") ? grip_by_rollers(part, wheel, slides, safe_root(dot(velocity, velocity)))
+                                          : grip_by_tread(part, wheel, slides, speed);
 
     Vector force =
-        matrix_apply(carrier->rotation, vector_add(vector_scale(f_long, along), vector_scale(f_lat, across)));
-    add_reaction((Point){carrier, vector_add(wheel->centre.position, matrix_apply(carrier->rotation, arm))}, force);
+        matrix_apply(carrier->rotation, vector_add(vector_scale(grip.along, along), vector_scale(grip.across, across)));
+    add_reaction(point_on(carrier, vector_add(offset, arm)), force);
     offer(part, "speed", "m/s", speed, SHEAVE_KIND_VELOCITY);
-    offer(part, "f_long", "N", f_long, SHEAVE_KIND_FORCE | (is_zero(f_long) ? 0 : USUAL));
-    offer(part, "f_lat", "N", f_lat, SHEAVE_KIND_FORCE | (is_zero(f_lat) ? 0 : USUAL));
-    offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
+    offer(part, "f_long", "N", grip.along, SHEAVE_KIND_FORCE | (is_zero(grip.along) ? 0 : USUAL));
+    offer(part, "f_lat", "N", grip.across, SHEAVE_KIND_FORCE | (is_zero(grip.across) ? 0 : USUAL));
+    Vector support = vector_scale(stand_on_ground(part, wheel, world_normal, mul(radius, norm(level))), world_normal);
+    add_reaction((Point){carrier, vector_add(wheel->centre.position, matrix_apply(carrier->rotation, arm))}, support);
+    offer_vector(part, "f", "N", vector_add(force, support), SHEAVE_KIND_FORCE);
     offer_vector(part, "long_", "", matrix_apply(carrier->rotation, along), 0);
     offer_vector(part, "lat_", "", matrix_apply(carrier->rotation, across), 0);
     offer_vector(part, "contact_v", "m/s", matrix_apply(carrier->rotation, sliding), SHEAVE_KIND_VELOCITY);
+    offer(part, "lean", "rad", apply(OP_ASIN, dot(normal, wheel->axle)), SHEAVE_KIND_ANGLE);
 }
 
 static void add_spin(Part *part, Wheel *wheel) {
@@ -72,20 +134,19 @@ static void build(Part *part) {
     Wheel *wheel = PART_DATA(part, Wheel);
     Body *carrier = read_body(part, required(part, "body"));
     Vector offset = read_vector(part, optional(part, "at"), LEVEL_POSITION);
-    Matrix into_carrier = transposed(carrier->rotation);
-    Vector normal =
-        matrix_apply(into_carrier, read_direction(part, optional(part, "normal"), LEVEL_PARAMETER, upward(part)));
+    Vector world_normal = read_direction(part, optional(part, "normal"), LEVEL_PARAMETER, upward(part));
+    Vector normal = matrix_apply(transposed(carrier->rotation), world_normal);
     part->remedies.misfit = "check its radius, place and axis, or give it a 'slip'";
     wheel->centre = point_on(carrier, offset);
     wheel->axle = steered_axle(part, wheel, normal);
-    if (node_flag(part->arena, optional(part, "rolls"), true))
+    wheel->rolls = node_flag(part->arena, optional(part, "rolls"), true);
+    if (wheel->rolls && !node_flag(part->arena, optional(part, "locked"), false))
         add_spin(part, wheel);
 
     add_guard(
         part, plus(neg(apply(OP_ABS, dot(normal, wheel->axle))), FLATTEST),
         arena_print(part->arena, "the wheel %s lies nearly flat; check its axis, and the ground's normal", part->name));
-    Vector velocity = matrix_apply(into_carrier, vector_rate(carrier->position));
-    roll(part, wheel, normal, vector_add(velocity, vector_add(cross(carrier->spin, offset), vector_rate(offset))));
+    roll(part, wheel, world_normal, gripping_offset(part, wheel, offset));
 }
 
 static void load_inertia(Part *part, const Wheel *wheel) {
@@ -100,22 +161,29 @@ static void load_inertia(Part *part, const Wheel *wheel) {
     add_rotary_inertia(part, wheel->centre.body, wheel->spin, vector_add(axial, vector_scale(across, wheel->spin)));
 }
 
+// A locked wheel still turns with its carrier, so it may have inertia.
+static void refuse_keys_of_spin(Part *part, const Wheel *wheel) {
+    for (int i = 0; i < part->node->count; i++)
+        if (node_is_among(part->node->keys[i], "torque friction unknown start") ||
+            (!wheel->rolls && node_is_among(part->node->keys[i], "inertia locked")))
+            refuse(part, part->node->items[i], "%s %s, so it takes no %s; remove one key or the other", part->name,
+                   wheel->rolls ? "is locked" : "does not roll", part->node->keys[i]->text);
+}
+
 static void load(Part *part) {
-    static const char *const OF_SPIN[] = {"torque", "friction", "unknown", "start", "inertia"};
     const Wheel *wheel = part->data;
     add_mass(part, wheel->centre, read_amount(part, optional(part, "mass"), 0));
-    for (size_t i = 0; i < sizeof OF_SPIN / sizeof *OF_SPIN; i++)
-        if (!wheel->turn && optional(part, OF_SPIN[i]))
-            refuse(part, optional(part, OF_SPIN[i]), "%s does not roll, so it takes no %s; remove one key or the other",
-                   part->name, OF_SPIN[i]);
+    if (!wheel->turn)
+        refuse_keys_of_spin(part, wheel);
+    load_inertia(part, wheel);
     if (!wheel->turn)
         return;
-    load_inertia(part, wheel);
     add_drive(part, wheel->turn->velocity.variable, "torque", "N m");
     node_check_keys(part->arena, optional(part, "start"), "angle rate sd");
     start_scalar(part, "angle", &wheel->turn->position, &wheel->turn->velocity);
 }
 
-const PartType wheel_element = {
-    "wheel", "body at radius axis normal steer lateral rolls slip mass inertia torque friction unknown start", build,
-    load};
+const PartType wheel_element = {"wheel",
+                                "body at radius axis normal ground steer lateral rolls locked rollers skid slip mass "
+                                "inertia torque friction unknown start",
+                                build, load};
