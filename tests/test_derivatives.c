@@ -42,6 +42,10 @@ static const struct Case {
     {SECTION_ELEMENTS, "wheel",
      DRIVEN "body: cart, at: [p, 0.4], radius: 0.2 * p, steer: u, mass: 1, inertia: [0.1, 0.05], torque: u"},
     {SECTION_ELEMENTS, "wheel", "body: box, at: [0.1, 0.4, 0], axis: [0.1, 1, 0.2], inertia: 0.1, lateral: false"},
+    {SECTION_ELEMENTS, "wheel",
+     "body: box, axis: [0.1, 1, 0.4], radius: 0.5 * p, ground: u, locked: true, inertia: 0.1"},
+    {SECTION_ELEMENTS, "wheel", "body: cart, at: [p, 0.4], rollers: 0.7 * p, inertia: 0.1"},
+    {SECTION_ELEMENTS, "wheel", "body: cart, at: [0.3, 0.4], skid: [0.1, p], mass: 1, inertia: 0.1"},
     {SECTION_ELEMENTS, "winch",
      DRIVEN "radius: 0.1 * p, growth: 0.01, length: 2, inertia: p, torque: it.length, start: {angle: 1, rate: 2}"},
     {SECTION_ELEMENTS, "winch", "radius: 0.1 * p, growth: 0.01, length: 2, acceleration: {walk: 1}, start: {rate: 2}"},
@@ -65,11 +69,18 @@ static const struct Case {
     {SECTION_SENSORS, "load_cell", "of: tie, sd: 1"},
     {SECTION_SENSORS, "range", SPAN ", sd: 1"},
     {SECTION_SENSORS, "marker", "at: " ON_BOX ", frame: arm, sd: 1"},
+    {SECTION_SENSORS, "marker", "at: " ON_BOX ", sd: 1, delay: 0.1 * p"},
+    {SECTION_SENSORS, "gnss",
+     "at: {body: box, at: [30, -20, 40]}, datum: [p, 0.2, 50], frame: arm, sd: 1, offset: {sd: 1}, delay: 0.1 * p"},
+    {SECTION_SENSORS, "orientation", "body: box, orientation: [p, 2, 0.3], frame: arm, sd: 1"},
+    {SECTION_SENSORS, "orientation", "body: box, reads: angles, orientation: [p, 0.2, 0.3], sd: 1, delay: 0.1 * p"},
+    {SECTION_SENSORS, "imu", "at: " ON_BOX ", orientation: [p, 0, 1], gyro: {sd: 1}, accelerometer: {sd: 1}"},
 };
 
 enum {
     MOST_STATES = 48,
     MOST_VALUES = 256,
+    MOST_READINGS = 6,
     DIRECTIONS = 3
 };
 static const double NUDGE = 1e-5, STEP = 1e-4;
@@ -88,7 +99,7 @@ static Rig *staged(const struct Case *chosen, int which) {
 
 typedef struct Sample {
     double next[MOST_STATES], transition[MOST_STATES * MOST_STATES];
-    double readings[3], reading_slopes[3][MOST_STATES];
+    double readings[MOST_READINGS], reading_slopes[MOST_READINGS][MOST_STATES];
     double values[MOST_VALUES], sds[MOST_VALUES];
 } Sample;
 

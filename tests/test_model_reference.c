@@ -6,7 +6,9 @@
 #include "graph/parser.h"
 #include "model/parts/builder.h"
 
-#define FIXTURE "tests/fixtures/model-1.yaml"
+// The second extends the first release's with the keys that came later.
+#define FIRST_FIXTURE "tests/fixtures/model-1.yaml"
+#define FIXTURE "tests/fixtures/model-1-more.yaml"
 
 // Where each kind of part stands in a model, and in the reference.
 static const struct Kind {
@@ -46,7 +48,7 @@ static bool is_used(const Node *parts, const struct Kind *kind, const PartType *
 START_TEST(the_fixture_uses_every_key) {
     const Node *root = model_document(rig_model(FIXTURE, NULL))->root;
     for (const char *keys = MODEL_KEYS, *key; (key = next_word(&keys));)
-        assert_contains(file_text(FIXTURE), text_of("\n%s:", key));
+        assert_contains(text_of("%s%s", file_text(FIRST_FIXTURE), file_text(FIXTURE)), text_of("\n%s:", key));
     for (const struct Kind *kind = KINDS; kind < KINDS + COUNT(KINDS); kind++) {
         const Node *parts = node_get(root, kind->key);
         for (const char *keys = kind->chooser ? shared_keys(kind->section) : "", *key; (key = next_word(&keys));)
@@ -61,7 +63,8 @@ START_TEST(the_fixture_uses_every_key) {
 }
 
 START_TEST(the_fixture_runs_and_is_followed) {
-    Rig *truth = rig_simulator(FIXTURE, NULL, 1), *rig = rig_observer(FIXTURE, NULL);
+    const char *fixture = _i ? FIXTURE : FIRST_FIXTURE;
+    Rig *truth = rig_simulator(fixture, NULL, 1), *rig = rig_observer(fixture, NULL);
     for (int step = 0; step <= 100; step++) {
         rig_step(truth, step * 0.01);
         rig_pass_on(truth, rig);
@@ -151,7 +154,7 @@ START_TEST(the_reference_has_every_setting_and_function) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_fixture_uses_every_key);
-    tcase_add_test(tests, the_fixture_runs_and_is_followed);
+    tcase_add_loop_test(tests, the_fixture_runs_and_is_followed, 0, 2);
     tcase_add_loop_test(tests, the_reference_has_every_type_key_and_quantity, 0, COUNT(KINDS));
     tcase_add_test(tests, the_reference_has_every_setting_and_function);
 }

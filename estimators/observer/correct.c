@@ -109,6 +109,8 @@ static bool take_reading(sheave_observer *observer, int index, int64_t time) {
             return false;
         correction.predicted = track->reading;
     }
+    if (sensor->delay >= 0)
+        correction.noise += delay_variance(&correction);
     correction.moved = track_reading(sensor, track, observer->fed[observer->inputs + index], correction.predicted);
     watch_reading(&track->watch, time);
 

@@ -29,15 +29,38 @@ static inline double corrected_value(const sheave_observer *observer, const Prob
     return value;
 }
 
+// The rate of the quantity that is read: as predicted, and after the row's earlier readings.
+typedef struct ReadingRate {
+    double predicted, corrected, variance;
+} ReadingRate;
+
+static inline ReadingRate reading_rate(const Correction *correction) {
+    const sheave_observer *observer = correction->observer;
+    const ProbeRow *own = &observer->model->readings.rows[correction->index], *probed = own + observer->sensors;
+    SparseRow row = motion_row(observer->motion, probed);
+    ReadingRate rate = {observer->motion->memory[probed->value_at], corrected_value(observer, probed, row),
+                        variance_of(observer, row)};
+    if (probed->solution_at >= 0) // its row took the place of the reading's own
+        motion_row(observer->motion, own);
+    return rate;
+}
+
+// A delayed reading holds the product of the delay and the rate. While both are unsure, the linearisation misses the
+// product of their errors, and would learn a false delay; so that product counts as noise.
+static inline double delay_variance(const Correction *correction) {
+    const Sensor *sensor = correction->sensor;
+    ReadingRate rate = reading_rate(correction);
+    double moved = rate.corrected - rate.predicted;
+    return variance_of(correction->observer, (SparseRow){1, &sensor->delay, &sensor->delay_slope}) *
+           (moved * moved + rate.variance);
+}
+
 // How far the quantity may have gone since the last reading.
 static inline double travel(const Correction *correction) {
-    const sheave_observer *observer = correction->observer;
     if (!correction->sensor->has_rate)
         return INFINITY;
-    const ProbeRow *probed = &observer->model->readings.rows[observer->sensors + correction->index];
-    SparseRow row = motion_row(observer->motion, probed);
-    double rate = corrected_value(observer, probed, row);
-    return correction->interval * sqrt(rate * rate + 3 * variance_of(observer, row));
+    ReadingRate rate = reading_rate(correction);
+    return correction->interval * sqrt(rate.corrected * rate.corrected + 3 * rate.variance);
 }
 
 static inline double cell_variance(const Correction *correction) {

@@ -31,6 +31,11 @@ static sheave_status check_sensor(const sheave_observer *observer, int sensor, b
 
 sheave_status sheave_observer_feed_value(sheave_observer *observer, int sensor, double value, sheave_error *error) {
     TRY(check_sensor(observer, sensor, false, error));
+    double largest = observer->model->sensors[sensor].largest;
+    if (largest > 0 && fabs(value) > largest)
+        return fail(error, SHEAVE_BAD_INPUT,
+                    "%s reads more than it can in SI units; give its column a unit, such as deg, or a scale",
+                    sheave_model_name(observer->model, SHEAVE_SENSORS, sensor));
     return feed_number(observer, &observer->fed[observer->inputs + sensor], SHEAVE_SENSORS, sensor, value, error);
 }
 

@@ -11,7 +11,21 @@ void observer_transform(sheave_observer *observer, Transition transition) {
         observer->recorder->transformed(observer->recorder, &transition);
 }
 
+// What some sensors should read depends on what they have read: on a quaternion's sign, or on the first fix.
+static void recall_readings(sheave_observer *observer) {
+    double *recalls = observer->motion->memory + observer->motion->shape.turn_at;
+    for (int i = 0; i < observer->sensors; i++) {
+        const Sensor *sensor = &observer->model->sensors[i];
+        Fed fed = observer->fed[observer->inputs + i];
+        if (fed.present && sensor->recall >= 0 &&
+            (!sensor->recalls_first || recalls[sensor->recall] == NOTHING_RECALLED))
+            recalls[sensor->recall] = fed.value;
+    }
+}
+
 void observer_take_inputs(sheave_observer *observer, int64_t time) {
+    if (observer->model->recalls)
+        recall_readings(observer);
     for (int i = 0; i < observer->inputs; i++) {
         if (observer->fed[i].present) {
             history_add(&observer->histories[i], time, observer->fed[i].value);

@@ -104,3 +104,17 @@ Matrix rotation_about(Vector axis, Expr angle) {
     }
     return transposed(columns);
 }
+
+Matrix euler_rotation(Vector angles) {
+    Graph *graph = angles.x->graph;
+    Matrix rotation = matrix_identity(graph);
+    for (int axis = 2; axis >= 0; axis--)
+        rotation = matrix_product(rotation, rotation_about(vector_axis(graph, axis), angles.at[axis]));
+    return rotation;
+}
+
+Vector euler_angles_of(Matrix rotation) {
+    Vector up = rotation.rows[2];
+    return vector(apply2(OP_ATAN2, up.y, up.z), apply2(OP_ATAN2, neg(up.x), safe_root(add(square(up.y), square(up.z)))),
+                  apply2(OP_ATAN2, rotation.rows[1].x, rotation.rows[0].x));
+}

@@ -39,4 +39,8 @@ Vector matrix_apply(Matrix m, Vector v);
 // A right-handed turn about a unit axis.
 Matrix rotation_about(Vector axis, Expr angle);
 
+// Between [roll, pitch, yaw] and Rz(yaw) Ry(pitch) Rx(roll).
+Matrix euler_rotation(Vector angles);
+Vector euler_angles_of(Matrix rotation);
+
 #endif

@@ -31,7 +31,10 @@
     X(accelerometer_sensor)                                                                                            \
     X(load_cell_sensor)                                                                                                \
     X(range_sensor)                                                                                                    \
-    X(marker_sensor)
+    X(marker_sensor)                                                                                                   \
+    X(gnss_sensor)                                                                                                     \
+    X(orientation_sensor)                                                                                              \
+    X(imu_sensor)
 
 #define DECLARE(type) extern const PartType type;
 JOINTS(DECLARE)
@@ -49,5 +52,5 @@ const PartType *part_type(Section section, int index) {
 const char *shared_keys(Section section) {
     return section == SECTION_BODIES     ? "joint parent at orientation mass centre inertia"
            : section == SECTION_ELEMENTS ? "type"
-                                         : "type sd offset period gate";
+                                         : "type sd offset period gate delay";
 }

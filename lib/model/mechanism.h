@@ -43,6 +43,9 @@ typedef struct Input {
     bool scripted; // simulate.inputs gives it
 } Input;
 
+// A recall is a reading that the tapes can use: its sensor's latest, or its first. Until then it holds this.
+#define NOTHING_RECALLED 1e30
+
 typedef struct Sensor {
     bool counts, increments, is_signed;
     bool unknown_zero;
@@ -57,6 +60,12 @@ typedef struct Sensor {
     int sd_at;        // in the memory
     bool has_rate;    // the probe has its quantity's rate
     bool sees_motion; // it depends on more than positions
+    double size;      // of one unit of the reading, in the unit of its sd: 1, but metres per radian for a latitude
+    double largest;   // that a reading can be, either way; or 0
+    int recall;       // the one that is given its readings, or -1
+    bool recalls_first;
+    int delay;          // the estimated parameter, among the states, that its delay depends on; or -1
+    double delay_slope; // by that state
     Remedies remedies;
 } Sensor;
 
@@ -156,6 +165,7 @@ struct sheave_model {
     int start_chain; // the longest chain of such starts, so the passes that settle them all
     int start_sd_at; // [states]
     int script_at;   // like the inputs
+    int recalls;     // the first this many of the shape's `turns` are recalls
 };
 
 // A coordinate or a signal's value; and the rate of either.

@@ -45,7 +45,10 @@ static void take_stated(Assembler *assembler, StartRequest request) {
     memcpy(motion_modes(motion), model->memory + model->shape.mode_at, sizeof(double) * (size_t)model->shape.rows);
     memcpy(motion_state(motion), model->memory + model->shape.state_at, sizeof(double) * (size_t)assembler->states);
     if (!request.last)
-        row_clear(motion->memory + model->shape.turn_at, PADDED(model->shape.turns));
+        memset(motion->memory + model->shape.turn_at + model->recalls, 0,
+               sizeof(double) * (size_t)(model->shape.turns - model->recalls));
+    // A delayed reading looks at the accelerations, which are not known yet.
+    row_clear(motion->memory + model->shape.solution_at, PADDED(model->shape.coordinates));
     follow_relations(assembler, NULL);
     for (int i = 0; request.last && i < assembler->states; i++)
         if (model_is_position(assembler->model, i) || is_kept(request, i))

@@ -50,9 +50,10 @@ static void gather_readings(Assembler *assembler) {
         if (isnan(assembler->readings[i]))
             continue;
         SparseRow slopes = motion_row(motion, &assembler->model->readings.rows[i]);
-        double *row = add_equation(assembler, reading_error(assembler, i), NULL);
+        double size = assembler->model->sensors[i].size;
+        double *row = add_equation(assembler, size * reading_error(assembler, i), NULL);
         for (int k = 0; k < slopes.count; k++)
-            row[slopes.columns[k]] = slopes.values[k];
+            row[slopes.columns[k]] = size * slopes.values[k];
     }
 }
 

@@ -233,6 +233,16 @@ static void check_scope(Arena *arena, const Node *settings, const char *keys) {
         read_entry(arena, columns->items[i], &(Binding){.name = columns->keys[i]->text});
 }
 
+// A delay that names a parameter is the model's to apply. It knows only of the columns that the file claims.
+static void read_delay(Arena *arena, const LogRequest *request, int file, Mapping *mapping) {
+    const Node *delay = node_get(file_settings(request, file), "delay");
+    bool is_parameter = delay && is_name(node_text(arena, delay));
+    mapping->delay = is_parameter ? 0 : read_span(arena, delay, -LONGEST_SPAN);
+    for (int i = 0; is_parameter && i < request->column_count; i++)
+        if (!claims(request, file, request->columns[i].name))
+            mapping->bindings[i].excluded = true;
+}
+
 Mapping *mapping_read(Arena *arena, const LogRequest *request, int file) {
     Scope scope = {file_settings(request, file), request->section};
     check_scope(arena, scope.shared, SHARED_KEYS " files");
@@ -251,7 +261,7 @@ Mapping *mapping_read(Arena *arena, const LogRequest *request, int file) {
     read_columns(arena, request, file, scope_enter(scope, "columns"), mapping);
     read_time(arena, scope_enter(scope, "time"), mapping);
 
-    mapping->delay = read_span(arena, node_get(scope.own, "delay"), -LONGEST_SPAN);
+    read_delay(arena, request, file, mapping);
     mapping->skip_bad_rows = node_choice(arena, scope_get(scope, "bad_rows"), "stop skip");
     mapping->separator =
         read_character(arena, scope_get(scope, "separator"), "comma semicolon tab space bar", ",;\t |");

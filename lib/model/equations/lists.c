@@ -144,6 +144,7 @@ static void list_sensors(Equations *equations) {
         sensors[i] = reading->sensor;
         sensors[i].remedies = reading->part->remedies;
         sensors[i].offset = state_index(equations, reading->offset);
+        sensors[i].delay = state_index(equations, reading->delay);
         sensors[i].nominal_sd = nominal_value(reading->sd);
     }
 }

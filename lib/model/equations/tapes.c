@@ -198,7 +198,7 @@ static void make_sensors(Equations *equations) {
     for (int i = 0; i < count; i++) {
         const Reading *reading = builder->readings.items[i];
         Sensor *sensor = &equations->model->sensors[i];
-        sensor->has_rate = sensor->step != 0 && !sensor->sees_motion;
+        sensor->has_rate = (sensor->step != 0 && !sensor->sees_motion) || sensor->delay >= 0;
         sensor->sd_at = sds_at + i;
         put(equations, sensor->sd_at, reading->sd);
         values[i] = reading->value;

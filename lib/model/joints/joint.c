@@ -21,14 +21,6 @@ static int continued_angle(const Body *body, Vector axis) {
     return -1;
 }
 
-static Matrix euler_rotation(Vector angles) {
-    Graph *graph = angles.x->graph;
-    Matrix rotation = matrix_identity(graph);
-    for (int axis = 2; axis >= 0; axis--)
-        rotation = matrix_product(rotation, rotation_about(vector_axis(graph, axis), angles.at[axis]));
-    return rotation;
-}
-
 // Turns about one axis add up as angles, so that fewer products of sines and cosines enter the graph.
 void turn_body(Body *body, Vector axis, Expr angle) {
     if (is_zero(angle))
@@ -82,10 +74,8 @@ static Vector euler_angles(Part *part) {
     const Body *body = part->body;
     if (body->angles.x)
         return body->angles;
-    Vector up = body->rotation.rows[2];
-    return vector(unwrapped(part, apply2(OP_ATAN2, up.y, up.z)),
-                  apply2(OP_ATAN2, neg(up.x), safe_root(add(square(up.y), square(up.z)))),
-                  unwrapped(part, apply2(OP_ATAN2, body->rotation.rows[1].x, body->rotation.rows[0].x)));
+    Vector angles = euler_angles_of(body->rotation);
+    return vector(unwrapped(part, angles.x), angles.y, unwrapped(part, angles.z));
 }
 
 void offer_body(Part *part, const char *usual) {

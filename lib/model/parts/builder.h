@@ -24,7 +24,7 @@ typedef struct Reading {
     const char *name, *unit;
     Sensor sensor;
     Expr value, sd;
-    State *offset; // or NULL
+    State *offset, *delay; // or NULL
     sheave_kind kind;
 } Reading;
 

@@ -1,6 +1,7 @@
 // Lists the parts that a file names, and takes each through its stages.
 #include "core/names.h"
 #include "model/parts/builder.h"
+#include "model/sensors/delay.h"
 
 #include <string.h>
 
@@ -129,6 +130,7 @@ void build_parts(Builder *builder) {
     conclude_whole(builder);
     builder->concluded = true;
     advance_sections(builder, SECTION_SENSORS, SECTION_OUTPUTS, STAGE_LOAD);
+    check_file_delays(builder);
     read_simulation(builder);
     conclude_tolerances(builder);
 }

@@ -3,9 +3,7 @@
 
 static void build(Part *part) {
     static const char *const AXES[] = {"x", "y", "z"};
-    Point point = read_point(part, required(part, "at"));
-    const Body *frame = read_body(part, optional(part, "frame"));
-    Vector seen = matrix_apply(transposed(frame->rotation), vector_sub(point.position, frame->position));
+    Vector seen = seen_from_frame(part, read_point(part, required(part, "at")));
     unsigned axes = read_subset(part, optional(part, "axes"), "x y z", 7);
     for (int axis = 0; axis < 3; axis++)
         if (axes >> axis & 1)

@@ -1,16 +1,27 @@
 #include "model/sensors/sensor.h"
 
 #include "model/parts/builder.h"
+#include "model/sensors/delay.h"
 
-static Expr read_offset(Part *part, Reading *reading, const char *name, int axis) {
-    const Node *node = optional(part, "offset");
+static const Node *channel_key(const Part *part, const Channel *channel, const char *key) {
+    return node_get(channel->keys, key) ? node_get(channel->keys, key) : optional(part, key);
+}
+
+static const char *channel_quantity(const Part *part, const Channel *channel, const char *name) {
+    return *channel->name ? arena_print(part->arena, "%s_%s", name, channel->name) : name;
+}
+
+static Expr read_offset(Part *part, const Channel *channel, Reading *reading) {
+    const Node *node = channel_key(part, channel, "offset");
+    int axis = channel->axis;
     bool is_map = node && node->kind == NODE_MAP;
     if (is_map)
         node_check_keys(part->arena, node, "value sd walk");
     Expr known = read_value(part, on_axis(part, is_map ? node_get(node, "value") : node, axis), LEVEL_PARAMETER, 0);
     if (!node_get(node, "sd") && !node_get(node, "walk") && !reading->sensor.unknown_zero)
         return known;
-    State *state = reading->offset = add_extra(part, name, reading->unit, ON_EXTRA);
+    State *state = reading->offset =
+        add_extra(part, channel_quantity(part, channel, "offset"), channel->size_unit, ON_EXTRA);
     state->start = known;
     state->sd = read_amount(part, on_axis(part, node_get(node, "sd"), axis), 0);
     state->firmness = START_STATED;
@@ -19,12 +30,26 @@ static Expr read_offset(Part *part, Reading *reading, const char *name, int axis
     return state->variable;
 }
 
-static Expr read_sd(Part *part, const Reading *reading, int axis) {
-    const Node *node = on_axis(part, reading->sensor.step != 0 ? optional(part, "sd") : required(part, "sd"), axis);
+static Expr read_sd(Part *part, const Channel *channel) {
+    const Node *node = channel_key(part, channel, "sd");
+    if (!node && channel->sensor.step == 0)
+        node_require(part->arena, channel->keys ? channel->keys : part->node, "sd");
+    node = on_axis(part, node, channel->axis);
     Expr sd = read_noise_level(part, node, SHEAVE_KIND_READING_NOISE);
-    if (reading->sensor.step == 0 && is_zero(sd) && !part->builder->model->simulation)
+    if (channel->sensor.step == 0 && is_zero(sd) && !part->builder->model->simulation)
         refuse(part, node, "%s is 0, but no sensor is exact; give a small sd, or use a constraint", node->path);
     return sd;
+}
+
+static double read_period(Part *part, const Reading *reading) {
+    const Node *node = optional(part, "period");
+    bool wraps = reading->kind == SHEAVE_KIND_ANGLE && !reading->sensor.counts;
+    double period = read_number(part, node, wraps ? 2 * M_PI : reading->sensor.period);
+    if (period < 0)
+        refuse(part, node, "the period of %s is negative; give one such as 1 turn", part->name);
+    if (period > 0 && reading->sensor.counts)
+        refuse(part, node, "'period' is for values, but %s reads counts; use 'modulus'", part->name);
+    return period;
 }
 
 // Marks the coordinate that an encoder reads, if it reads just one.
@@ -41,35 +66,65 @@ static void mark_measured(Builder *builder, Expr value) {
         found->measured = true;
 }
 
-void add_reading(Part *part, const char *axis, const char *unit, Expr value, const Sensor *quantization) {
+// Recalls are kept with the unwrapped angles, and before them, since both last from step to step.
+Expr add_recall(Part *part) {
     Builder *builder = part->builder;
-    const Quantity *same = quantity_of(builder, value);
-    Reading *reading = NEW(part->arena, Reading, 1);
-    *reading = (Reading){part, full_name(part, axis), .unit = unit ? unit : same ? same->unit : ""};
-    reading->kind = same ? same->kind : SHEAVE_KIND_OTHER;
-    if (quantization) {
-        reading->sensor = *quantization;
-        mark_measured(builder, value);
-    }
-    bool wraps = reading->kind == SHEAVE_KIND_ANGLE && !reading->sensor.counts;
-    reading->sensor.period = read_number(part, optional(part, "period"), wraps ? 2 * M_PI : 0);
-    if (reading->sensor.period < 0)
-        refuse(part, optional(part, "period"), "the period of %s is negative; give one such as 1 turn", part->name);
-    if (reading->sensor.period > 0 && reading->sensor.counts)
-        refuse(part, optional(part, "period"), "'period' is for values, but %s reads counts; use 'modulus'",
-               part->name);
-    reading->sensor.gate = read_gate(part, optional(part, "gate"), builder->model->methods.gate);
-    reading->sensor.sees_motion = value->kinds & ~(unsigned)LEVEL_POSITION;
+    Expr recall = variable(part->graph, ON_TURN, NOTHING_RECALLED);
+    PUSH(part->arena, builder->turns);
+    Turn *place = builder->turns.items + builder->model->recalls++;
+    builder->turns.items[builder->turns.count - 1] = *place;
+    *place = (Turn){recall, recall};
+    return recall;
+}
 
-    const char *offset_name = *axis ? arena_print(part->arena, "offset_%s", axis) : "offset";
-    int index = *axis ? *axis - 'x' : -1;
-    Expr offset = read_offset(part, reading, offset_name, index);
-    reading->value = add(value, offset);
+Expr recalled(Expr recall) {
+    Graph *graph = recall->graph;
+    return choose(apply2(OP_EQUAL, recall, constant(graph, NOTHING_RECALLED)), graph->zero, recall);
+}
+
+static int recall_index(const Builder *builder, Expr recall) {
+    for (int i = 0; i < builder->model->recalls; i++)
+        if (builder->turns.items[i].last == recall)
+            return i;
+    return -1;
+}
+
+void add_channel(Part *part, Channel channel) {
+    Builder *builder = part->builder;
+    const Quantity *same = quantity_of(builder, channel.value);
+    const char *unit = channel.unit ? channel.unit : same ? same->unit : "";
+    Expr size = channel.size ? channel.size : part->graph->one;
+    channel.size_unit = channel.size ? channel.size_unit : unit;
+    Reading *reading = NEW(part->arena, Reading, 1);
+    *reading = (Reading){part, full_name(part, channel.name), unit, .sensor = channel.sensor};
+    reading->kind = same && !channel.kind ? same->kind : channel.kind;
+    if (channel.sensor.step != 0)
+        mark_measured(builder, channel.value);
+    reading->sensor.period = read_period(part, reading);
+    reading->sensor.gate = read_gate(part, channel_key(part, &channel, "gate"), builder->model->methods.gate);
+    reading->sensor.sees_motion = channel.value->kinds & ~(unsigned)LEVEL_POSITION;
+    reading->sensor.size = nominal_value(size);
+    reading->sensor.recall = recall_index(builder, channel.recall);
+    reading->delay = estimated_delay(part, channel.name, &reading->sensor.delay_slope);
+
+    Expr offset = read_offset(part, &channel, reading);
+    Expr value = channel.delayed ? channel.delayed : delayed(part, channel.name, channel.value);
+    reading->value = add(value, divide(offset, size));
     zero_variables(part->graph, &reading->value, 1, ON_NOISE);
-    reading->sd = read_sd(part, reading, index);
-    offer(part, *axis ? arena_print(part->arena, "value_%s", axis) : "value", reading->unit, reading->value,
-          SHEAVE_KIND_READING);
-    offer(part, offset_name, reading->unit, offset,
-          SHEAVE_KIND_OFFSET | (reading->offset && optional(part, "offset") ? USUAL : 0));
+    reading->sd = divide(read_sd(part, &channel), size);
+    offer(part, channel_quantity(part, &channel, "value"), unit, reading->value, SHEAVE_KIND_READING);
+    if (!channel.has_no_offset)
+        offer(part, channel_quantity(part, &channel, "offset"), channel.size_unit, offset,
+              SHEAVE_KIND_OFFSET | (reading->offset && channel_key(part, &channel, "offset") ? USUAL : 0));
     *PUSH(part->arena, builder->readings) = reading;
+}
+
+void add_reading(Part *part, const char *axis, const char *unit, Expr value, const Sensor *quantization) {
+    add_channel(part, (Channel){axis, *axis ? *axis - 'x' : -1, unit, value,
+                                .sensor = quantization ? *quantization : (Sensor){0}});
+}
+
+Vector seen_from_frame(Part *part, Point point) {
+    const Body *frame = read_body(part, optional(part, "frame"));
+    return matrix_apply(transposed(frame->rotation), vector_sub(point.position, frame->position));
 }

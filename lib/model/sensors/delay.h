@@ -1,0 +1,17 @@
+// A reading that is stamped late, by a delay that may be a parameter.
+#ifndef MODEL_SENSORS_DELAY_H
+#define MODEL_SENSORS_DELAY_H
+
+#include "model/parts/part.h"
+
+// What `value` was when the sensor's column of this name was taken: earlier by the sensor's `delay`, and by that of the
+// log's file if that is a parameter.
+Expr delayed(Part *part, const char *column, Expr value);
+
+// The estimated parameter that this delay depends on, and the slope by it; or NULL.
+State *estimated_delay(Part *part, const char *column, double *slope);
+
+// Once the sensors are made: refuses a file whose delay is a parameter and could not be applied to all that it holds.
+void check_file_delays(Builder *builder);
+
+#endif
