@@ -13,9 +13,9 @@ LogFile split_operand(Arena *arena, const char *operand) {
     if (operand[length] && access(operand, F_OK) != 0) {
         const char *name = arena_print(arena, "%.*s", (int)length, operand);
         if (name && is_name(name))
-            return (LogFile){name, operand + length + 1};
+            return (LogFile){.name = name, .path = operand + length + 1};
     }
-    return (LogFile){NULL, operand};
+    return (LogFile){.path = operand};
 }
 
 static sheave_status list_runs(Invocation *call, int first, RunList *runs, sheave_error *error) {

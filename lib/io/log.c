@@ -12,6 +12,9 @@
 // Stamps from 1973 on are dates. No logger's own clock has run for three years.
 static const int64_t EARLIEST_EPOCH = 100000000 * NANOSECONDS_PER_SECOND;
 
+// A log is read by the first that recognises it.
+static const SourceKind *const SOURCE_KINDS[] = {&memory_source, &hdf5_source, &text_source};
+
 typedef struct Source {
     Timeline timeline;
     bool
@@ -114,8 +117,8 @@ static void copy_request(Log *log) {
     LogColumn *columns = NEW(arena, LogColumn, request->column_count);
     for (int f = 0; f < request->file_count; f++) {
         const LogFile *file = &request->files[f];
-        files[f] =
-            (LogFile){file->name ? arena_print(arena, "%s", file->name) : NULL, arena_print(arena, "%s", file->path)};
+        files[f] = (LogFile){file->name ? arena_print(arena, "%s", file->name) : NULL,
+                             arena_print(arena, "%s", file->path ? file->path : "the log"), file->arrays};
     }
     for (int i = 0; i < request->column_count; i++) {
         columns[i] = request->columns[i];
@@ -146,11 +149,15 @@ static void warn_of_unused_settings(const Log *log) {
 }
 
 static void open_source(Log *log, int file) {
-    const char *path = log->request.files[file].path;
+    const LogFile *given = &log->request.files[file];
+    const char *path = given->path;
     Timeline *timeline = &log->sources[file].timeline;
     timeline->table = (Table){.name = strcmp(path, "-") ? path : "standard input", .tally = &log->tally};
     timeline->table.mapping = mapping_read(&log->arena, &log->request, file);
-    (is_hdf5_file(path) ? hdf5_table_open : csv_table_open)(&log->arena, &timeline->table, path);
+    const SourceKind *const *kind = SOURCE_KINDS;
+    while ((*kind)->recognises && !(*kind)->recognises(given))
+        kind++;
+    (*kind)->open(&log->arena, &timeline->table, given);
     timeline_open(&log->arena, timeline);
     const char *name = timeline->table.name;
     log->rows.name = file ? arena_print(&log->arena, "%s + %s", log->rows.name, name) : name;

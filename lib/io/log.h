@@ -1,9 +1,11 @@
-// Reading a log: CSV, HDF5, standard input, or several files merged by time. docs/files.md describes the formats and
-// the model file's log: section. HDF5 may be built without locks, so HDF5 files belong to one thread of a process.
+// Reading a log: a file, standard input, arrays in memory, or several files merged by time. docs/files.md describes the
+// formats and the model file's log: section. HDF5 may be built without locks, so HDF5 files belong to one thread of a
+// process.
 #ifndef IO_LOG_H
 #define IO_LOG_H
 
 #include "core/rows.h"
+#include "io/arrays.h"
 #include "model/document/document.h"
 
 #include <sheave/model.h>
@@ -13,8 +15,9 @@
 typedef struct Log Log;
 
 typedef struct LogFile {
-    const char *name; // NAME of NAME=FILE, which picks log.files.NAME; "truth" for a truth file; or NULL
-    const char *path; // "-" is standard input. HDF5 is told by its content
+    const char *name;        // NAME of NAME=FILE, which picks log.files.NAME; "truth" for a truth file; or NULL
+    const char *path;        // "-" is standard input. HDF5 is told by its content
+    const LogArrays *arrays; // NULL, or the log itself; `path` then only names it in messages
 } LogFile;
 
 // Row.cells[i] belongs to column i. A name may be asked for twice.
@@ -69,6 +72,11 @@ bool log_is_stream(const Log *log);  // a pipe or a device: it cannot be rewound
 double log_progress(const Log *log); // the fraction read, or NaN for a stream
 LogClock log_clock(const Log *log);  // the origin is known as soon as the log is open
 LogCounts log_counts(const Log *log);
+
+// Calls `visit` with each heading under which log_open() would look for the request's columns and time in file number
+// `file`, so that a source with very many columns need offer only those. Columns that go by number are left out.
+sheave_status log_list_headings(const LogRequest *request, int file, void (*visit)(void *context, const char *heading),
+                                void *context, sheave_error *error);
 
 // The model's log: section, or NULL.
 const Node *log_section(const sheave_model *model);

@@ -1,4 +1,4 @@
-// Checks a model's log: section as a whole, before any file is opened.
+// What can be told from a model's log: section before any file is opened.
 #include "core/names.h"
 #include "io/reading/mapping.h"
 #include "model/model.h"
@@ -61,5 +61,30 @@ sheave_status log_check_section(const sheave_model *model, sheave_error *error) 
     Check check = {.model = model};
     sheave_status status = arena_guard(&check.arena, check_section, &check, error);
     arena_free(&check.arena);
+    return status;
+}
+
+typedef struct Listing {
+    Arena arena;
+    const LogRequest *request;
+    int file;
+    const Mapping *mapping;
+} Listing;
+
+static void read_mapping(void *context) {
+    Listing *listing = context;
+    listing->mapping = mapping_read(&listing->arena, listing->request, listing->file);
+}
+
+sheave_status log_list_headings(const LogRequest *request, int file, void (*visit)(void *context, const char *heading),
+                                void *context, sheave_error *error) {
+    Listing listing = {.request = request, .file = file};
+    sheave_status status = arena_guard(&listing.arena, read_mapping, &listing, error);
+    for (int i = 0; status == SHEAVE_OK && i <= listing.mapping->column_count; i++) {
+        const Binding *binding = &listing.mapping->bindings[i];
+        if (!binding->excluded && !binding->position)
+            visit(context, binding->from ? binding->from : binding->name);
+    }
+    arena_free(&listing.arena);
     return status;
 }

@@ -61,11 +61,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     int file = memfd_create("log", 0);
     REQUIRE(write(file, end + 1, length) == (ssize_t)length);
     Trial trial = {.request = {.file_count = 1, .columns = COLUMNS, .column_count = sizeof COLUMNS / sizeof *COLUMNS}};
-    LogFile named = {"wheels", arena_print(&trial.arena, "/proc/self/fd/%d", file)};
+    LogFile named = {.name = "wheels", .path = arena_print(&trial.arena, "/proc/self/fd/%d", file)};
     trial.request.files = &named;
     trial.section = arena_print(&trial.arena, "%.*s", (int)(end - bytes), bytes);
     // The bytes of an HDF5 file are parsed by its own library.
-    if (!is_hdf5_file(named.path) && arena_guard(&trial.arena, read_section, &trial, NULL) == SHEAVE_OK)
+    if (!hdf5_source.recognises(&named) && arena_guard(&trial.arena, read_section, &trial, NULL) == SHEAVE_OK)
         read_twice(&trial.request);
     arena_free(&trial.arena);
     close(file);

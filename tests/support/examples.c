@@ -46,7 +46,7 @@ static void read_log_and_truth(Example *example, const char *path) {
     columns = NEW(&kept, LogColumn, width);
     for (int i = 0; i < width; i++)
         columns[i] = (LogColumn){sheave_model_name(model, SHEAVE_COLUMNS, i), .optional = true};
-    read_all(&(LogRequest){&(LogFile){"truth", path}, 1, columns, width, .section = log_section(model)},
+    read_all(&(LogRequest){&(LogFile){.name = "truth", .path = path}, 1, columns, width, .section = log_section(model)},
              &example->truth);
 }
 

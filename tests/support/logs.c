@@ -40,7 +40,7 @@ void trial_prepare(Trial *trial, const char *section, const char *columns, const
     LogFile *named = NEW(arena, LogFile, MOST_WORDS);
     for (char *rest = arena_print(arena, "%s", files), *word; (word = strsep(&rest, " "));) {
         const char *name = strchr(word, '=') ? strsep(&word, "=") : NULL;
-        named[request->file_count++] = (LogFile){name, word};
+        named[request->file_count++] = (LogFile){.name = name, .path = word};
     }
     request->columns = wanted;
     request->files = named;

@@ -2,6 +2,7 @@
 #include "io/reading/csv.h"
 
 #include "io/reading/limits.h"
+#include "io/reading/values.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -45,7 +46,8 @@ static bool bad_cell(const Csv *csv, const Record *record, const Binding *bindin
     return false;
 }
 
-static bool read_cells(Csv *csv, const Mapping *mapping, Record *record, sheave_error *error) {
+static bool read_cells(Table *table, Record *record, sheave_error *error) {
+    const Csv *csv = table->state;
     const Fields *fields = &csv->fields;
     if (fields->count < csv->fewest || (fields->count > csv->most && fields_filled(fields) > csv->most)) {
         bool commas = fields->count > csv->most && fields->separator == ',';
@@ -55,18 +57,11 @@ static bool read_cells(Csv *csv, const Mapping *mapping, Record *record, sheave_
                   commas ? "quote any cell that has a comma in it" : "correct it");
         return false;
     }
-    const Binding *time = mapping->time;
-    const char *fault;
-    if (time->source >= 0 &&
-        (fault = cell_read_stamp(&csv->notation, mapping, fields->texts[time->source], &record->stamp)))
-        return bad_cell(csv, record, time, fault, error);
-    for (int i = 0; i < mapping->column_count; i++) {
-        const Binding *binding = &mapping->bindings[i];
-        if (binding->source >= 0 &&
-            (fault = cell_read(&csv->notation, binding, fields->texts[binding->source], &record->cells[i])))
-            return bad_cell(csv, record, binding, fault, error);
-    }
-    return true;
+    for (Binding *b = table->mapping->bindings; b <= table->mapping->time; b++)
+        if (b->source >= 0)
+            b->datum = (Datum){DATUM_TEXT, .text = fields->texts[b->source]};
+    Fault fault = values_read(table, record);
+    return !fault.binding || bad_cell(csv, record, fault.binding, fault.text, error);
 }
 
 static bool is_empty(const Csv *csv, const Mapping *mapping) {
@@ -107,12 +102,12 @@ static Reading next(Table *table, Record *record, sheave_error *error) {
             // With one column and no stamps, an empty line is a sample without a value.
             if (csv->fields.count == 0 && csv->most == 1 && mapping->time->excluded)
                 csv->fields.texts[csv->fields.count++] = memset(csv->fields.store, 0, 1);
-            csv->notation.ahead = line.text;
-            csv->notation.ahead_end = csv->lines.end + line.cut;
-            if (!read_cells(csv, mapping, record, error)) {
+            table->notation.ahead = line.text;
+            table->notation.ahead_end = csv->lines.end + line.cut;
+            if (!read_cells(table, record, error)) {
                 if (is_empty(csv, mapping) || csv_is_comment(line.text) || repeats_header(csv))
                     continue;
-                reading = csv->notation.in_doubt ? READ_FAILED : READ_BAD_ROW;
+                reading = table->notation.in_doubt ? READ_FAILED : READ_BAD_ROW;
             }
         }
         size_t width = reading == READ_ROW ? last_width(csv) : 0;
@@ -152,18 +147,20 @@ static void close_file(Table *table) {
     lines_close(&csv->lines);
 }
 
-void csv_table_open(Arena *arena, Table *table, const char *path) {
+static void open_file(Arena *arena, Table *table, const LogFile *file) {
     Csv *csv = table->state = NEW(arena, Csv, 1);
     csv->lines = (Lines){.name = table->name, .stop = table->tally->request->stop, .descriptor = -1};
     table->next = next;
     table->rewind = rewind_rows;
     table->progress = progress;
     table->close = close_file;
-    lines_open(arena, &csv->lines, path);
+    lines_open(arena, &csv->lines, file->path);
     fields_open(arena, &csv->fields);
     table->stream = csv->lines.stream;
     csv_find_columns(arena, csv, table);
     csv->first_row = lines_mark(&csv->lines);
     char mark = table->mapping->decimal;
-    csv->notation = (Notation){.mark = mark, .stated = mark != 0, .separator = csv->fields.separator};
+    table->notation = (Notation){.mark = mark, .stated = mark != 0, .separator = csv->fields.separator};
 }
+
+const SourceKind text_source = {NULL, open_file};

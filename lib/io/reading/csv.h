@@ -15,7 +15,6 @@ enum {
 typedef struct Csv {
     Lines lines;
     Fields fields;
-    Notation notation;
     Headings header;  // with no names if there is none
     int fewest, most; // fields that a row must have, and may fill
     int last_used;    // the last field that is read

@@ -188,41 +188,14 @@ static void keep_header(Search *search, char separator) {
         (Headings){names, found.count, arena_print(search->arena, "%s:%" PRId64, csv->lines.name, search->best.number)};
 }
 
-static void bind(Search *search, Binding *binding, int width) {
-    Arena *arena = search->arena;
-    const Headings *header = &search->csv->header;
-    int rival, named = headings_find(header, search->mapping, binding, &rival);
-    binding->source = !binding->position ? named : binding->position <= width ? binding->position - 1 : -1;
-    if (binding->position && named >= 0 && rival < 0 && named != binding->position - 1)
-        arena_raise(arena, SHEAVE_BAD_INPUT,
-                    "%s: the header has '%s' in column %d, but %s says column %d; correct that key", header->place,
-                    binding->name, named + 1, binding->key, binding->position);
-    if (!binding->position && rival >= 0)
-        arena_raise(arena, SHEAVE_BAD_INPUT,
-                    "%s: columns %d and %d could both be '%s'; put the right one's number in %s", header->place,
-                    named + 1, rival + 1, binding->name, binding->key);
-    if (binding->source < 0 && binding->required && binding->position)
-        arena_raise(arena, SHEAVE_BAD_INPUT, "%s:%" PRId64 ": there is no column %d for '%s', only %d; correct %s",
-                    search->csv->lines.name, search->csv->lines.number, binding->position, binding->name, width,
-                    binding->key);
-    if (binding->source < 0 && binding->required)
-        headings_raise_missing(arena, header, search->mapping, binding);
-    if (binding->source >= 0 && binding->source < header->count)
-        binding_check_unit(arena, search->table, header->place, binding,
-                           heading_unit(arena, header->names[binding->source]));
-}
-
 static void bind_all(Search *search, int width) {
-    Mapping *mapping = search->mapping;
     Csv *csv = search->csv;
     csv->most = width;
-    for (int i = 0; i <= mapping->column_count; i++) {
-        Binding *binding = i ? &mapping->bindings[i - 1] : mapping->time;
-        if (!binding->excluded)
-            bind(search, binding, width);
-        if (binding->source > csv->last_used)
-            csv->last_used = binding->source;
-    }
+    headings_bind(search->arena, search->table, &csv->header, width,
+                  arena_print(search->arena, "%s:%" PRId64, csv->lines.name, csv->lines.number));
+    for (const Binding *b = search->mapping->bindings; b <= search->mapping->time; b++)
+        if (b->source > csv->last_used)
+            csv->last_used = b->source;
 }
 
 static _Noreturn void raise_no_table(Search *search) {

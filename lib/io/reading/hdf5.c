@@ -50,7 +50,8 @@ typedef struct Hdf5 {
     Notation notation;
 } Hdf5;
 
-bool is_hdf5_file(const char *path) {
+static bool recognises(const LogFile *log) {
+    const char *path = log->path;
     static const char SIGNATURE[] = "\x89HDF\r\n\x1a\n";
     struct stat facts;
     FILE *file = strcmp(path, "-") != 0 && !stat(path, &facts) && S_ISREG(facts.st_mode) ? fopen(path, "re") : NULL;
@@ -314,7 +315,7 @@ static void heed_format_mark(Arena *arena, Table *table, hid_t file) {
     mapping->power = 0;
 }
 
-void hdf5_table_open(Arena *arena, Table *table, const char *path) {
+static void open_file(Arena *arena, Table *table, const LogFile *log) {
     Mapping *mapping = table->mapping;
     Hdf5 *hdf5 = table->state = NEW(arena, Hdf5, 1);
     hdf5->columns = NEW(arena, Column, mapping->column_count + 1);
@@ -323,7 +324,7 @@ void hdf5_table_open(Arena *arena, Table *table, const char *path) {
     table->progress = progress;
     table->close = close_file;
     hdf5_begin();
-    hdf5->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    hdf5->file = H5Fopen(log->path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (hdf5->file < 0)
         arena_raise(arena, SHEAVE_BAD_INPUT, HDF5_DAMAGED, table->name);
     heed_format_mark(arena, table, hdf5->file);
@@ -332,3 +333,5 @@ void hdf5_table_open(Arena *arena, Table *table, const char *path) {
         if (places[i].path)
             open_column(arena, table, &mapping->bindings[i], places[i]);
 }
+
+const SourceKind hdf5_source = {recognises, open_file};

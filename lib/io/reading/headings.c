@@ -94,6 +94,36 @@ void headings_raise_missing(Arena *arena, const Headings *headings, const Mappin
                 spelling.wrong, binding->key, rate, spelling_advice(&spelling));
 }
 
+static void bind(Arena *arena, const Table *table, const Headings *header, int width, const char *place,
+                 Binding *binding) {
+    int rival, named = headings_find(header, table->mapping, binding, &rival);
+    binding->source = !binding->position ? named : binding->position <= width ? binding->position - 1 : -1;
+    if (binding->position && named >= 0 && rival < 0 && named != binding->position - 1)
+        arena_raise(arena, SHEAVE_BAD_INPUT,
+                    "%s: the header has '%s' in column %d, but %s says column %d; correct that key", header->place,
+                    binding->name, named + 1, binding->key, binding->position);
+    if (!binding->position && rival >= 0)
+        arena_raise(arena, SHEAVE_BAD_INPUT,
+                    "%s: columns %d and %d could both be '%s'; put the right one's number in %s", header->place,
+                    named + 1, rival + 1, binding->name, binding->key);
+    if (binding->source < 0 && binding->required && binding->position)
+        arena_raise(arena, SHEAVE_BAD_INPUT, "%s: there is no column %d for '%s', only %d; correct %s", place,
+                    binding->position, binding->name, width, binding->key);
+    if (binding->source < 0 && binding->required)
+        headings_raise_missing(arena, header, table->mapping, binding);
+    if (binding->source >= 0 && binding->source < header->count)
+        binding_check_unit(arena, table, header->place, binding, heading_unit(arena, header->names[binding->source]));
+}
+
+void headings_bind(Arena *arena, const Table *table, const Headings *header, int width, const char *place) {
+    Mapping *mapping = table->mapping;
+    for (int i = 0; i <= mapping->column_count; i++) {
+        Binding *binding = i ? &mapping->bindings[i - 1] : mapping->time;
+        if (!binding->excluded)
+            bind(arena, table, header, width, place, binding);
+    }
+}
+
 const char *heading_unit(Arena *arena, const char *heading) {
     const char *bracket = strpbrk(heading, "([");
     return bracket && is_bracketed(bracket) ? arena_print(arena, "%.*s", (int)strlen(bracket) - 2, bracket + 1) : NULL;

@@ -20,6 +20,10 @@ int headings_find(const Headings *headings, const Mapping *mapping, const Bindin
 _Noreturn void headings_raise_missing(Arena *arena, const Headings *headings, const Mapping *mapping,
                                       const Binding *binding);
 
+// Sets each binding's source in a table of `width` columns, whose first row is at `place`. The header may be empty.
+// Raises if a column is missing or in doubt.
+void headings_bind(Arena *arena, const Table *table, const Headings *header, int width, const char *place);
+
 // Raises if the file gives a column a unit that is not SI, or not UTF-8, and the model states none. Warns if the model
 // states another, or if the file's is unknown.
 void binding_check_unit(Arena *arena, const Table *table, const char *place, const Binding *binding, const char *unit);

@@ -10,6 +10,28 @@ typedef struct MissingValue {
     double number; // NaN if the text is no number
 } MissingValue;
 
+typedef enum DatumKind {
+    DATUM_NONE,
+    DATUM_TEXT,
+    DATUM_SIGNED,
+    DATUM_UNSIGNED,
+    DATUM_DOUBLE,
+    DATUM_SINGLE, // a float, in `value`
+    DATUM_DATE,   // nanoseconds since 1970
+    DATUM_SPAN    // nanoseconds
+} DatumKind;
+
+// One cell as its source holds it.
+typedef struct Datum {
+    DatumKind kind;
+    union {
+        char *text; // reading may rewrite it
+        int64_t whole;
+        uint64_t natural;
+        double value;
+    };
+} Datum;
+
 typedef struct Binding {
     const char *name;
     const char *key;  // the key that says where it is, for advice
@@ -21,7 +43,8 @@ typedef struct Binding {
     double unit_size; // of the stated unit in SI, or 0
     double scale, offset;
     LIST(MissingValue) missing;
-    int source; // its place among the file's columns, or -1; set by the file's reader
+    int source;  // its place among the file's columns, or -1; set by the file's reader
+    Datum datum; // in the row at hand
 } Binding;
 
 typedef enum Backward {

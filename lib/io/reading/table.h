@@ -2,7 +2,7 @@
 #ifndef IO_READING_TABLE_H
 #define IO_READING_TABLE_H
 
-#include "io/reading/mapping.h"
+#include "io/reading/cells.h"
 
 // What the files of one log share.
 typedef struct Tally {
@@ -38,6 +38,7 @@ struct Table {
     Mapping *mapping;
     Tally *tally;
     bool stream;
+    Notation notation;
     // `error` is never NULL.
     Reading (*next)(Table *table, Record *record, sheave_error *error);
     sheave_status (*rewind)(Table *table, sheave_error *error);
@@ -46,10 +47,15 @@ struct Table {
     void *state;
 };
 
-// These take a table with its first three fields set, bind the mapping's columns, and raise inside a guard.
-void csv_table_open(Arena *arena, Table *table, const char *path);
-void hdf5_table_open(Arena *arena, Table *table, const char *path);
+#define READ_TWICE "%s: a stream cannot be read twice; save it to a file first"
 
-bool is_hdf5_file(const char *path);
+// A source of rows is one of these, in a file of its own, and one entry in the list in log.c.
+typedef struct SourceKind {
+    bool (*recognises)(const LogFile *file); // NULL for the last, which takes whatever is left
+    // Takes a table with its first three fields set, and binds the mapping's columns. Raises inside a guard.
+    void (*open)(Arena *arena, Table *table, const LogFile *file);
+} SourceKind;
+
+extern const SourceKind memory_source, hdf5_source, text_source;
 
 #endif

@@ -1,0 +1,130 @@
+// Logs in memory, whole and in chunks.
+#include "support/command.h"
+#include "support/logs.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static void prepare(Trial *trial, const char *section, const char *columns, const LogArrays *arrays) {
+    trial_prepare(trial, section, columns, "frame");
+    ((LogFile *)trial->request.files)->arrays = arrays;
+}
+
+static Trial read_arrays(const char *section, const char *columns, const LogArray *arrays, int count) {
+    Trial trial;
+    LogArrays whole = {.arrays = arrays, .count = count, .rows = 2};
+    prepare(&trial, section, columns, &whole);
+    trial_read(&trial);
+    trial_end(&trial);
+    return trial;
+}
+
+#define ARRAY(name, type, Item, ...)                                                                                   \
+    { name, type, (Item[]){__VA_ARGS__}, NULL }
+static const LogArray FRAME[] = {
+    ARRAY("Time", ARRAY_FLOAT64, const double, 0, 0.01),
+    ARRAY("Torque (mNm)", ARRAY_FLOAT64, const double, 500, NAN),
+    ARRAY("enc", ARRAY_INT64, const int64_t, 9007199254740993, -8),
+    ARRAY("date", ARRAY_DATETIME, const int64_t, 1700000000000000001, 1700000000000000101),
+    ARRAY("single", ARRAY_FLOAT32, const float, -999.9F, 0.01F),
+    ARRAY("text", ARRAY_TEXT, const char *const, "1,5", NULL),
+    ARRAY("span", ARRAY_DURATION, const int64_t, 5, INT64_MIN),
+    {"masked", ARRAY_UINT64, (const uint64_t[]){1, 2}, (const uint8_t[]){1, 0}},
+};
+
+static const char *const CASES[][3] = {
+    {"{columns: {tau: {from: torque, unit: mNm}}}", "tau #enc", "0 0.5 9007199254740993; 10000000 - -8"},
+    {"{time: {column: date, unit: ms}}", "text #masked", "0 1.5 -; 100 - 2"},
+    {"{time: {column: single}, columns: {a: 3}}", "#a", "-999900000000 9007199254740993; 10000000 -8"},
+    {"{time: {rate: 1}, columns: {single: {missing: -999.9}}}", "single", "0 -; 1000000000 0.00999999977648"},
+    {"{time: {column: span}, bad_rows: skip}", "#masked", "5 -"},
+};
+
+START_TEST(the_section_applies_as_to_a_file) {
+    Trial trial = read_arrays(CASES[_i][0], CASES[_i][1], FRAME, COUNT(FRAME));
+    assert_rows(&trial, CASES[_i][2]);
+}
+
+static const char *const REFUSED[][3] = {
+    {NULL, "encc", "frame: there is no column 'encc'; say where it is in log.columns.encc (did you mean 'enc'?)"},
+    {NULL, "torque", "frame: the file has 'torque' in mNm"},
+    {NULL, "#single", "frame:1: '-999.9' in column 'single' is not a whole count"},
+    {"{time: {column: span}}", "enc", "frame:2: '' in column 'span' is not a time"},
+};
+
+START_TEST(faults_are_named) {
+    Trial trial = read_arrays(REFUSED[_i][0], REFUSED[_i][1], FRAME, COUNT(FRAME));
+    assert_refused(&trial, REFUSED[_i][2]);
+}
+
+typedef struct Chunks {
+    int64_t given, breaks_at, times[2], counts[2];
+} Chunks;
+
+// Three chunks of two rows, in one buffer. The second has no counts.
+static sheave_status next_chunk(void *context, LogArray *chunk, int64_t *rows, sheave_error *error) {
+    Chunks *chunks = context;
+    if (chunks->given == chunks->breaks_at) {
+        error_set(error, SHEAVE_IO_FAILED, "the bag is torn");
+        return error->status;
+    }
+    for (; *rows < 2 && chunks->given < 6; ++*rows, chunks->given++)
+        chunks->times[*rows] = chunks->given, chunks->counts[*rows] = 10 * chunks->given;
+    chunk[0].items = chunks->times;
+    chunk[1].items = chunks->given == 4 ? NULL : chunks->counts;
+    return SHEAVE_OK;
+}
+
+static sheave_status first_chunk(void *context, sheave_error *error) {
+    (void)error;
+    ((Chunks *)context)->given = 0;
+    return SHEAVE_OK;
+}
+
+static const LogArray NAMES[] = {{.name = "t", .type = ARRAY_DURATION}, {.name = "enc", .type = ARRAY_INT64}};
+
+START_TEST(chunks_are_one_log) {
+    Chunks chunks = {.breaks_at = -1};
+    LogArrays arrays = {NAMES, 2, 6, next_chunk, _i ? first_chunk : NULL, &chunks};
+    Trial trial;
+    prepare(&trial, NULL, "#enc", &arrays);
+    for (int pass = 0; pass <= _i; pass++) {
+        trial_read(&trial);
+        assert_rows(&trial, "0 0; 1 10; 2 -; 3 -; 4 40; 5 50");
+        ck_assert(_i ? log_progress(trial.log) == 1 : log_is_stream(trial.log));
+        ck_assert_int_eq(log_rows(trial.log)->rewind(log_rows(trial.log), NULL), _i ? SHEAVE_OK : SHEAVE_BAD_INPUT);
+    }
+    trial_end(&trial);
+}
+
+START_TEST(a_failed_chunk_is_the_error) {
+    LogArrays arrays = {NAMES, 2, 0, next_chunk, NULL, &(Chunks){.breaks_at = 2}};
+    Trial trial;
+    prepare(&trial, NULL, "#enc", &arrays);
+    trial_read(&trial);
+    trial_end(&trial);
+    ck_assert_int_eq(trial.status, SHEAVE_IO_FAILED);
+    ck_assert_str_eq(trial.error.message, "the bag is torn");
+    ck_assert_str_eq(trial.rows, "0 0; 1 10");
+}
+
+static void note_heading(void *context, const char *heading) {
+    snprintf(strchr(context, 0), 40, "%s;", heading);
+}
+
+START_TEST(the_headings_that_are_wanted_can_be_listed) {
+    Trial trial;
+    char headings[200] = "";
+    prepare(&trial, "{columns: {a: /imu/z, b: 3}}", "a b c", NULL);
+    ck_assert_int_eq(log_list_headings(&trial.request, 0, note_heading, headings, NULL), SHEAVE_OK);
+    ck_assert_str_eq(headings, "/imu/z;c;t;");
+    trial_end(&trial);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_section_applies_as_to_a_file, 0, COUNT(CASES));
+    tcase_add_loop_test(tests, faults_are_named, 0, COUNT(REFUSED));
+    tcase_add_loop_test(tests, chunks_are_one_log, 0, 2);
+    tcase_add_test(tests, a_failed_chunk_is_the_error);
+    tcase_add_test(tests, the_headings_that_are_wanted_can_be_listed);
+}
