@@ -43,11 +43,13 @@ static void allocate_ledger(sheave_observer *observer) {
                     (sizeof(Watch) + sizeof(InputHistory)) * (size_t)observer->inputs;
     observer->ledger_size = placed;
     LASTING_BLOCKS(COUNT_BLOCK)
+    observer->ledger_size += sizeof(Judgement) * (size_t)observer_alarms(observer);
     observer->ledger = arena_allocate(&observer->arena, 1, observer->ledger_size);
     observer->tracks = (Track *)(observer->ledger + 1);
     observer->input_watches = (Watch *)(observer->tracks + observer->sensors);
     observer->histories = (InputHistory *)(observer->input_watches + observer->inputs);
     LASTING_BLOCKS(PLACE_BLOCK)
+    observer->judgements = (Judgement *)((char *)observer->ledger + placed);
 }
 
 static void allocate(void *context) {
@@ -60,6 +62,9 @@ static void allocate(void *context) {
     allocate_filter(observer);
     allocate_ledger(observer);
     observer->undo = arena_allocate(arena, 1, memento_size(observer));
+    past_steps_allocate(observer);
+    observer->latches = NEW(arena, Latch, observer_alarms(observer));
+    observer->outlooks = NEW(arena, Outlook, observer_alarms(observer));
     observer->fed = NEW(arena, Fed, observer->inputs + observer->sensors);
     observer->set_by_host = NEW(arena, bool, model->lists[SHEAVE_PARAMETERS].count);
     observer->host_levels = NEW(arena, double, model->noise_levels.count);
@@ -121,6 +126,8 @@ void sheave_observer_reset(sheave_observer *observer) {
     memset(rest, 0, (size_t)((char *)observer->ledger + observer->ledger_size - rest));
     memcpy(observer->motion->memory, model->memory, sizeof(double) * (size_t)model->shape.parameter_at);
     memset(observer->filter.uncertainty, 0, square_size(observer));
+    for (int i = 0; i < observer_alarms(observer); i++)
+        alarm_resume(observer, i, false);
     sheave_observer_discard(observer);
     observer->probed = -1;
     observer->revision++;

@@ -6,7 +6,9 @@
 #include "dynamics/inputs.h"
 #include "dynamics/start/start.h"
 #include "filters/filter.h"
+#include "observer/alarms/alarms.h"
 #include "observer/counts.h"
+#include "observer/late.h"
 #include "observer/memory.h"
 
 #include <sheave/observer.h>
@@ -44,8 +46,14 @@ struct sheave_observer {
     InputHistory *histories;
 #define BLOCK_MEMBER(Type, name, size) Type *name;
     LASTING_BLOCKS(BLOCK_MEMBER)
+    Judgement *judgements; // [alarms], at the end of the ledger's block
     size_t ledger_size;
     void *undo;
+
+    PastSteps past;
+    Latch *latches;    // [alarms]
+    Outlook *outlooks; // [alarms]
+    bool failed;       // the last step did, so no alarm can be judged
 
     Fed *fed;            // [inputs + sensors]
     bool *set_by_host;   // [parameters]
@@ -64,6 +72,10 @@ struct sheave_observer {
     ConstraintRow *rows;
     double *matrices[2]; // [states][PADDED(states)]
 };
+
+static inline int observer_alarms(const sheave_observer *observer) {
+    return observer->model->lists[SHEAVE_ALARMS].count;
+}
 
 static inline size_t kept_size(const sheave_observer *observer) {
     return sizeof(double) * (size_t)observer->motion->shape.kept;
@@ -93,6 +105,11 @@ static inline sheave_status observer_check_index(const sheave_observer *observer
 
 // Gives a noise level the host's value, or the file's for NaN. The motion must be refreshed afterwards.
 void observer_state_level(sheave_observer *observer, int level, double value);
+
+// ---- step.c ----
+
+// A step in order of time, without alarms or history.
+sheave_status observer_step(sheave_observer *observer, int64_t time, sheave_error *error);
 
 // ---- memento.c ----
 
@@ -154,6 +171,9 @@ double track_log_likelihood(const Track *track);
 bool observer_question_slack(sheave_observer *observer);
 
 // ---- health.c ----
+
+// A sensor whose recent squared innovations average more than this many variances disagrees with the estimate.
+#define INCONSISTENT_SURPRISE 25.0
 
 void watch_reading(Watch *watch, int64_t time);
 void observer_watch_silence(sheave_observer *observer);

@@ -154,6 +154,17 @@ static void walk_settings(Blocks *blocks, const sheave_observer *observer, sheav
     }
 }
 
+// Alarms go by name, so that one stays latched when others are added.
+static void walk_alarms(Blocks *blocks, const sheave_observer *observer, sheave_observer *restored) {
+    for (int i = 0; i < observer_alarms(observer); i++) {
+        const Alarm *alarm = &observer->model->alarms[i];
+        bool found = walk_block(blocks, alarm->judgement_key, &observer->judgements[i], sizeof(Judgement) / WORD, WORD);
+        found &= walk_block(blocks, alarm->latch_key, &observer->latches[i], offsetof(Latch, shown) / WORD, WORD);
+        if (restored)
+            alarm_resume(restored, i, found);
+    }
+}
+
 // A space keeps these names apart from any that a model could give.
 #define WALK_LEDGER_ADDITION(Type, name) walk_block(blocks, "ledger " #name, &observer->ledger->name, 1, WORD);
 #define WALK_TRACK_ADDITION(Type, name)                                                                                \
@@ -166,6 +177,7 @@ static void walk_blocks(Blocks *blocks, const sheave_observer *observer, sheave_
     LEDGER_ADDITIONS(WALK_LEDGER_ADDITION)
     TRACK_ADDITIONS(WALK_TRACK_ADDITION)
     LASTING_BLOCKS(WALK_LASTING_BLOCK)
+    walk_alarms(blocks, observer, restored);
     walk_settings(blocks, observer, restored);
 }
 

@@ -118,7 +118,9 @@ static sheave_status check_step(const sheave_observer *observer, int64_t time, s
                     "the input %s places part of the mechanism but has no value yet; feed it first",
                     sheave_model_name(observer->model, SHEAVE_INPUTS, missing_input(observer)));
     if (ledger->started && time < ledger->time)
-        return fail(error, SHEAVE_BAD_INPUT, "the time goes back from %s s to %s s; step in order of time",
+        return fail(error, SHEAVE_BAD_INPUT,
+                    "the time goes back from %s s to %s s; step in order of time, or keep a "
+                    "filter.history",
                     number_text((double)ledger->time / 1e9).text, number_text((double)time / 1e9).text);
     return SHEAVE_OK;
 }
@@ -134,7 +136,7 @@ static unsigned recovery(const sheave_observer *observer, int64_t time) {
     return observer->options.restart_on_failure ? SHEAVE_EVENT_FAILURE : 0;
 }
 
-sheave_status sheave_observer_step(sheave_observer *observer, int64_t time, sheave_error *error) {
+sheave_status observer_step(sheave_observer *observer, int64_t time, sheave_error *error) {
     TRY(check_step(observer, time, error));
     const Ledger *ledger = observer->ledger;
     memento_save(observer, observer->undo);

@@ -31,6 +31,7 @@ static void load(void *context) {
     Builder builder = {model, arena, graph_create(arena, model->name), .root = model->document->root};
     build_parts(&builder);
     Equations equations = {&builder, model, arena, builder.graph, .shape = &model->shape};
+    read_alarms(&equations);
     derive_equations(&equations);
     list_names(&equations, loading->columns);
     make_tapes(&equations);

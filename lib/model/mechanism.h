@@ -3,6 +3,7 @@
 #define MODEL_MECHANISM_H
 
 #include "graph/tape.h"
+#include "model/alarm.h"
 #include "model/model.h"
 #include "model/shape.h"
 
@@ -128,12 +129,13 @@ typedef struct Methods {
     double frequency, damping; // of the feedback; 0 for the default frequency
     bool edge_aware, adapt, robust;
     double gate;
+    int history; // the steps that are kept for late readings
     bool equilibrium;
     bool disturbances, random_start;
 } Methods;
 
 enum {
-    LIST_COUNT = SHEAVE_TOLERANCES + 1
+    LIST_COUNT = SHEAVE_ALARMS + 1
 };
 
 struct sheave_model {
@@ -151,6 +153,7 @@ struct sheave_model {
     Tolerance *tolerances;
     ConstraintRow *rows;
     GuardText *guards;
+    Alarm *alarms;
     LIST(NoiseLevel) noise_levels;
     int *noise_sources; // [shape.noises]: the level that each is proportional to, or -1
 
@@ -161,6 +164,7 @@ struct sheave_model {
     int memory_size;
     Probe readings; // each sensor's quantity, and then the rates of these
     Probe columns, quantities;
+    Probe alarm_probe;
     Probe starts;    // each state's start, which may depend on other states
     int start_chain; // the longest chain of such starts, so the passes that settle them all
     int start_sd_at; // [states]

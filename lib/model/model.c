@@ -6,8 +6,8 @@
 
 static const double GAP_SUB_STEPS = 300;
 
-static const char *const NOUNS[] = {"input",  "sensor", "parameter",   "quantity",
-                                    "column", "state",  "noise level", "tolerance"};
+static const char *const NOUNS[] = {"input", "sensor",      "parameter", "quantity", "column",
+                                    "state", "noise level", "tolerance", "alarm"};
 
 int sheave_model_count(const sheave_model *model, sheave_list list) {
     return model && (unsigned)list < LIST_COUNT ? model->lists[list].count : 0;
@@ -104,6 +104,16 @@ sheave_status sheave_model_noise_level(const sheave_model *model, int level, she
     const NoiseLevel *own = &model->noise_levels.items[level];
     sheave_noise_level_info whole = {sizeof whole, own->value, own->sensor, own->node != NULL};
     return sized_write(info, &whole, sizeof whole, error);
+}
+
+sheave_status sheave_model_alarm(const sheave_model *model, int alarm, sheave_alarm_info *info, sheave_error *error) {
+    if (!entry_at(model, SHEAVE_ALARMS, alarm))
+        return model_refuse_index(model, SHEAVE_ALARMS, alarm, error);
+    return sized_write(info, &model->alarms[alarm].info, sizeof *info, error);
+}
+
+const char *sheave_severity_text(sheave_severity severity) {
+    return severity == SHEAVE_SEVERITY_NOTICE ? "notice" : severity == SHEAVE_SEVERITY_WARNING ? "warning" : "critical";
 }
 
 const Document *model_document(const sheave_model *model) {

@@ -60,6 +60,7 @@ typedef enum TapeName {
     TAPE_COLUMNS,
     COMPILED_TAPES,
     TAPE_QUANTITIES = COMPILED_TAPES,
+    TAPE_ALARMS,
     TAPE_START,
     TAPE_SCRIPT, // a simulation's own inputs
     TAPE_SETUP,

@@ -24,7 +24,9 @@ enum {
     SHEAVE_EVENT_RESET = 8,     /* a counter was found to have reset, and took a new zero */
     SHEAVE_EVENT_SILENCE = 16,  /* a sensor or an input fell silent */
     SHEAVE_EVENT_GAP = 32,      /* the step was too long to cross, and the observer started again */
-    SHEAVE_EVENT_FAILURE = 64   /* the estimate failed, and the observer started again */
+    SHEAVE_EVENT_FAILURE = 64,  /* the estimate failed, and the observer started again */
+    SHEAVE_EVENT_ALARM = 128,   /* an alarm changed its state */
+    SHEAVE_EVENT_LATE = 256     /* the step was to an earlier time, and the steps since were taken again */
 };
 
 typedef struct sheave_health {
@@ -100,7 +102,9 @@ SHEAVE_API void sheave_observer_discard(sheave_observer *observer);
 
 /* Predicts to `time` with the earlier forces held, then corrects with what was fed. The first step assembles the start;
  * one to the same time again only corrects. An input that has had no value yet counts as 0, unless it places part of
- * the mechanism: then the first step fails with SHEAVE_BAD_INPUT, and sheave_observer_ready() says so beforehand. */
+ * the mechanism: then the first step fails with SHEAVE_BAD_INPUT, and sheave_observer_ready() says so beforehand.
+ * With filter.history, `time` may be earlier than the last: what was fed is applied there, the steps since are taken
+ * again, and the estimate stays at the latest time. */
 SHEAVE_API sheave_status sheave_observer_step(sheave_observer *observer, int64_t time, sheave_error *error);
 
 /* Whether every input that places part of the mechanism has been fed, so that the observer can start. */

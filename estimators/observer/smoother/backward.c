@@ -18,7 +18,7 @@ static sheave_status retake(sheave_smoother *smoother, Segment *segment, sheave_
         memcpy(observer->fed, step_in(smoother, segment, i) + sizeof step->time, fed_size(observer));
         chain_begin(&step->chain);
         observer->recorder = &step->chain.recorder;
-        TRY(sheave_observer_step(observer, step->time, error));
+        TRY(observer_step(observer, step->time, error));
         chain_end(&step->chain);
         memcpy(step->memory, observer->motion->memory, kept_size(observer));
         memcpy(step->covariance, observer->filter.method->covariance(&observer->filter), square_size(observer));

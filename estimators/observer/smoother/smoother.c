@@ -114,7 +114,7 @@ sheave_status sheave_smoother_step(sheave_smoother *smoother, int64_t time, shea
     TRY(make_room(smoother, error));
     memcpy(mempcpy(step_in(smoother, smoother->open, smoother->open->steps), &time, sizeof time), observer->fed,
            fed_size(observer));
-    TRY(sheave_observer_step(observer, time, error));
+    TRY(observer_step_in_order(observer, time, error));
     smoother->open->steps++;
     smoother->rows += !smoother->rows || time != smoother->last_time;
     smoother->last_time = time;

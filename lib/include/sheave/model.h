@@ -28,7 +28,8 @@ typedef enum sheave_list {
     SHEAVE_COLUMNS,    /* the quantities that make up a result row */
     SHEAVE_STATES, /* coordinates, then their rates, then unknown forces, signals, offsets, parameters, tolerances */
     SHEAVE_NOISE_LEVELS, /* the noise levels that are numbers above 0, stated or by default, named as for --set */
-    SHEAVE_TOLERANCES    /* the entries under tolerances: */
+    SHEAVE_TOLERANCES,   /* the entries under tolerances: */
+    SHEAVE_ALARMS        /* the entries under alarms:, each with the unit of its quantity */
 } sheave_list;
 
 /* What an entry means, as its part declares. Later versions add kinds: take one that you do not know for OTHER. */
@@ -73,6 +74,21 @@ typedef struct sheave_noise_level_info {
     int sensor;  /* the sensor whose sd it is, or -1 for process noise */
     bool stated; /* by the file; else it is a default */
 } sheave_noise_level_info;
+
+typedef enum sheave_severity {
+    SHEAVE_SEVERITY_NOTICE,
+    SHEAVE_SEVERITY_WARNING,
+    SHEAVE_SEVERITY_CRITICAL
+} sheave_severity;
+
+typedef struct sheave_alarm_info {
+    size_t size;
+    sheave_severity severity;
+    bool latches;
+    double probability, hysteresis;
+    double hold, within; /* the keys `for` and `within`, in seconds */
+    const char *message; /* the file's own, or "" */
+} sheave_alarm_info;
 
 /* Reads a model file. Numbers are read the same way in every locale. */
 SHEAVE_API sheave_status sheave_model_load(const char *path, const sheave_model_options *options, sheave_model **model,
@@ -119,6 +135,13 @@ SHEAVE_API sheave_status sheave_model_parameter(const sheave_model *model, int p
 /* Describes a noise level, as the file states it. */
 SHEAVE_API sheave_status sheave_model_noise_level(const sheave_model *model, int level, sheave_noise_level_info *info,
                                                   sheave_error *error);
+
+/* Describes an alarm, as the file states it. */
+SHEAVE_API sheave_status sheave_model_alarm(const sheave_model *model, int alarm, sheave_alarm_info *info,
+                                            sheave_error *error);
+
+/* A severity as a model file writes it: "notice", "warning" or "critical". */
+SHEAVE_API const char *sheave_severity_text(sheave_severity severity);
 
 /* Prints the model's step as one self-contained C file that defines `const sheave_kernel SYMBOL`. Link it in, declare
  * `extern const sheave_kernel SYMBOL;` and hand its address to an observer. Release the text with free(). */

@@ -8,8 +8,8 @@
 #include <string.h>
 
 const char *const NAMED_SECTIONS[] = {
-    "parameters",  "tables",          "signals",          "bodies",         "elements",     "sensors", "outputs",
-    "log.columns", "simulate.inputs", "simulate.signals", "simulate.rates", "simulate.set", NULL};
+    "parameters", "tables",      "signals",         "bodies",           "elements",       "sensors",      "outputs",
+    "alarms",     "log.columns", "simulate.inputs", "simulate.signals", "simulate.rates", "simulate.set", NULL};
 
 bool is_named_section(const char *path) {
     for (const char *const *section = NAMED_SECTIONS; *section; section++)

@@ -17,10 +17,13 @@ typedef struct Equations {
     Expr *residuals;       // Q - M a + A' lambda, then the constraints' accelerations
     Expr *velocity_errors; // [rows]
     Partials mass, matrix;
-    Exprs quantities, columns;
+    Exprs quantities, columns, alarm_rows;
     TapeMemory memory;
     TapeOutputs outputs; // of the tape being made
 } Equations;
+
+// Reads the section alarms: (alarms.c).
+void read_alarms(Equations *equations);
 
 // Orders the states and rows, and derives the equations of motion (derive.c).
 void derive_equations(Equations *equations);

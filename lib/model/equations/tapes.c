@@ -281,6 +281,7 @@ void make_tapes(Equations *equations) {
     model->columns = make_probe(equations, TAPE_COLUMNS, equations->columns.items, equations->columns.count);
     model->quantities =
         make_probe(equations, TAPE_QUANTITIES, equations->quantities.items, equations->quantities.count);
+    model->alarm_probe = make_probe(equations, TAPE_ALARMS, equations->alarm_rows.items, equations->alarm_rows.count);
     make_starts(equations);
     make_script(equations);
     model->tapes[TAPE_SETUP] = tape_build_setup(&equations->memory);

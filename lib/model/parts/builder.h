@@ -121,6 +121,9 @@ void read_methods(Builder *builder);
 void read_simulation(Builder *builder);
 double read_gate(Part *part, const Node *node, double otherwise);
 
+// The size that a standard normal value stays within with the given probability.
+double normal_bound(double probability);
+
 // The section tolerances: (tolerances.c). `dimension` may be NULL; `own_sd` serves if its tolerance states none.
 void read_tolerances(Builder *builder);
 Dimension *dimension_at(const Builder *builder, const Node *node);

@@ -6,6 +6,7 @@
 
 enum {
     MOST_PASSES = 50,
+    MOST_HISTORY = 100000,
     MOST_GAP_STEPS = 10000000
 };
 
@@ -15,8 +16,8 @@ static MethodName method_name(Part *whole, const Node *node) {
     return node ? (MethodName){node_text(whole->arena, node), node_place(whole->arena, node)} : (MethodName){0};
 }
 
-// The size that a standard normal value stays within with the given probability, by bisection.
-static double normal_bound(double probability) {
+// By bisection.
+double normal_bound(double probability) {
     double low = 0, high = 40;
     for (int i = 0; i < 60; i++) {
         double middle = (low + high) / 2;
@@ -60,16 +61,24 @@ static void read_solver(Part *whole, Methods *methods) {
     methods->passes = (int)passes;
 }
 
+static int read_history(Part *whole, const Node *node) {
+    double steps = read_number(whole, node, 0);
+    if (!(steps >= 0 && steps <= MOST_HISTORY) || steps != floor(steps) || (node && name_matches("* s", node->text)))
+        refuse(whole, node, "filter.history counts rows, not seconds; give a whole number from 0 to %d", MOST_HISTORY);
+    return (int)steps;
+}
+
 void read_methods(Builder *builder) {
     Part *whole = builder->whole;
     Methods *methods = &builder->model->methods;
     read_solver(whole, methods);
 
     const Node *filter = optional(whole, "filter");
-    node_check_keys(whole->arena, filter, "method quantization gate max_gap");
+    node_check_keys(whole->arena, filter, "method quantization gate max_gap history");
     methods->filter = method_name(whole, node_get(filter, "method"));
     methods->edge_aware = node_choice(whole->arena, node_get(filter, "quantization"), "edge gaussian") == 0;
     methods->gate = read_gate(whole, node_get(filter, "gate"), 0);
+    methods->history = read_history(whole, node_get(filter, "history"));
     methods->max_gap = read_positive(whole, node_get(filter, "max_gap"), 1e4 * methods->max_step);
     if (methods->max_gap > MOST_GAP_STEPS * methods->max_step)
         refuse(whole, node_get(filter, "max_gap"),

@@ -1,0 +1,77 @@
+// Predicts with no more readings, to find when an alarm's limit will be passed.
+//
+// A look costs as much as following the mechanism over its whole reach, so it is not taken at every step. It reaches
+// past `within` by as long as it must last, and so an alarm is still raised at the step at which it falls due.
+#include "observer/observer.h"
+
+// How long a look lasts, and how far apart the moments are that it judges, as shares of `within`.
+static const double LIFE = 0.1, SPACING = 0.02;
+
+static double reach_of(const Alarm *alarm) {
+    return (1 + LIFE) * alarm->info.within;
+}
+
+static bool is_due(const sheave_observer *observer, int index) {
+    double within = observer->model->alarms[index].info.within;
+    int64_t looked_at = observer->judgements[index].looked_at;
+    return within > 0 &&
+           (looked_at == NEVER_LOOKED || seconds_between(looked_at, observer->ledger->time) >= LIFE * within);
+}
+
+static void note_first(double *first, bool holds, double ahead) {
+    if (holds && ahead < *first)
+        *first = ahead;
+}
+
+// Gives whether any alarm has more to learn.
+static bool judge_moment(sheave_observer *observer, double before, double ahead, bool sound) {
+    bool open = false;
+    for (int i = 0; i < observer_alarms(observer); i++) {
+        Outlook *outlook = &observer->outlooks[i];
+        double reach = reach_of(&observer->model->alarms[i]);
+        if (!outlook->wanted || outlook->failed || before >= reach || outlook->certain_in < INFINITY)
+            continue;
+        Standing standing = sound ? alarm_standing(observer, i) : (Standing){.score = NAN};
+        note_first(&outlook->certain_in, standing.certain, ahead);
+        note_first(&outlook->passing_in, standing.passing, ahead);
+        note_first(&outlook->holding_in, standing.holding, ahead);
+        outlook->failed = isnan(standing.score) && !standing.certain;
+        open |= !outlook->failed && !standing.certain && ahead < reach;
+    }
+    return open;
+}
+
+static void look(sheave_observer *observer, double spacing) {
+    int64_t now = observer->ledger->time, stride = (int64_t)ceil(spacing * 1e9);
+    memento_save(observer, observer->undo);
+    for (bool open = true; open;) {
+        int64_t last = observer->ledger->time, next = add_counts(last, stride);
+        bool sound = observer_advance(observer, next, false, NULL) == SHEAVE_OK && alarms_probe(observer);
+        observer->ledger->time = next;
+        open = judge_moment(observer, seconds_between(now, last), seconds_between(now, next), sound);
+    }
+    memento_restore(observer, observer->undo);
+}
+
+void alarms_look_ahead(sheave_observer *observer) {
+    double spacing = INFINITY;
+    for (int i = 0; i < observer_alarms(observer); i++) {
+        observer->outlooks[i] = (Outlook){is_due(observer, i), false, INFINITY, INFINITY, INFINITY};
+        if (observer->outlooks[i].wanted)
+            spacing = fmin(spacing, SPACING * observer->model->alarms[i].info.within);
+    }
+    if (spacing == INFINITY)
+        return;
+    look(observer, spacing);
+    for (int i = 0; i < observer_alarms(observer); i++) {
+        const Outlook *outlook = &observer->outlooks[i];
+        Judgement *judgement = &observer->judgements[i];
+        if (!outlook->wanted)
+            continue;
+        judgement->looked_at = observer->ledger->time;
+        judgement->look_failed = outlook->failed;
+        judgement->certain_in = outlook->certain_in;
+        judgement->passing_in = outlook->passing_in;
+        judgement->holding_in = outlook->holding_in;
+    }
+}
