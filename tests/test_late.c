@@ -106,7 +106,7 @@ START_TEST(a_late_overload_latches_and_no_later_one_unlatches_it) {
     ck_assert_int_eq(alarm_state(rig), SHEAVE_ALARM_LATCHED);
     sheave_observer_acknowledge(rig->observer, 0, NULL);
     rig_step(rig, 0.103);
-    ck_assert_int_eq(alarm_state(rig), SHEAVE_ALARM_CLEAR);
+    ck_assert_int_eq(alarm_state(rig), SHEAVE_ALARM_UNKNOWN); // after two such readings the cell is in doubt
 }
 
 START_TEST(the_smoother_takes_no_late_step) {
