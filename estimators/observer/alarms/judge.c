@@ -1,5 +1,5 @@
 // Judges each alarm after a step: whether its limit is passed, for how long, and whether the estimate can tell.
-#include "observer/observer.h"
+#include "observer/tolerances.h"
 
 // The gate may be rejecting the very overload that the alarm is for.
 static const int64_t REJECTIONS_IN_A_ROW = 3;
