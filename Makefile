@@ -44,7 +44,7 @@ LIBRARY_OBJECTS += $(call wide_objects,$(LIBRARY_SOURCES))
 .PHONY: all clean demo have-packages
 .SECONDARY:
 .DELETE_ON_ERROR:
-all: $(BUILD)/sheave $(BUILD)/libsheave.so $(BUILD)/libsheave.a
+all: $(BUILD)/sheave $(foreach name,libsheave libsheave-workbench,$(BUILD)/$(name).so $(BUILD)/$(name).a)
 
 have-packages:
 	@pkg-config --print-errors --short-errors --exists $(LIBRARY_PACKAGES) $(COMMAND_PACKAGES) || \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The last commit reaches a user three ways: as a clone, a tarball and a .deb. Each must give a command that runs an
-# installed example and a library that monitor.c builds against. All happens in a temporary folder.
+# installed example and libraries that the example programs build against. All happens in a temporary folder.
 set -euo pipefail
 
 checkout=$PWD
@@ -32,6 +32,8 @@ use() (
     cc monitor.c $(pkg-config --cflags --libs sheave)
     ./a.out "$rig/model.yaml" 60 <"$rig/log.csv" >alarms.txt
     grep -q 'line3 ALARM overloaded' alarms.txt
+    cc "$1/share/sheave/docs/examples/calibrate.c" $(pkg-config --cflags --libs sheave-workbench)
+    ./a.out "$rig"/../differential-drive/{model.yaml,log.csv} | grep -q '^Verdict: '
 )
 
 echo 'From a clone'

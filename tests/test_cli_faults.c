@@ -13,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-extern const Command run_command, simulate_command;
+extern const Command run_command, simulate_command, check_command, fit_command, compare_command;
 
 // ---- Calls that store data. These come before the C library's, for HDF5 too. ----
 
@@ -61,13 +61,23 @@ static void put_inputs(void) {
     put_file("model.yaml", "extends: base.yaml\nsimulate: {inputs: {tau: 1}}\n");
     put_file("log.csv", "%s", LOG);
     put_file("truth.csv", "t,load.position\n0,0\n0.03,0\n");
-    ck_assert(freopen("said", "w", stderr));
+    succeed("sheave simulate model.yaml --duration 0.24 -o longer.csv");
+    ck_assert(freopen("said", "w", stderr) && freopen("printed", "w", stdout));
+}
+
+static const Command *command_of(const char *line) {
+    static const Command *const commands[] = {&run_command, &simulate_command, &check_command, &fit_command,
+                                              &compare_command};
+    const Command *const *command = commands;
+    while (strncmp(line, (*command)->name, strlen((*command)->name)) != 0)
+        command++;
+    return *command;
 }
 
 // `line` is the command's name and its arguments, between single spaces. Asserts and allocates nothing itself.
 static sheave_status call_command(const char *line, sheave_error *error) {
-    char text[200], *words[20], *rest = text;
-    Invocation call = {.command = *line == 'r' ? &run_command : &simulate_command, .argv = words, .line = line};
+    char text[250], *words[30], *rest = text;
+    Invocation call = {.command = command_of(line), .argv = words, .line = line};
     snprintf(text, sizeof text, "%s", line);
     while ((words[call.argc] = strsep(&rest, " ")))
         call.argc++;
@@ -87,11 +97,28 @@ static size_t count_files(const char *pattern) {
 
 static const struct {
     const char *line, *output;
+    bool timed; // the output holds times, so only the start of its last line is compared
 } calls[] = {
-    {"run model.yaml log.csv -o out.csv --truth truth.csv --set parameters.mass.sd=0.2 --state state", "out.csv"},
-    {"run model.yaml log.csv -o out.h5 --smooth --covariance --filter sqrt", "out.h5"},
-    {"run model.yaml log.csv -o out.jsonl --report page.html", "out.jsonl"},
-    {"simulate model.yaml log.csv -o out.csv", "out.csv"},
+    {"run model.yaml log.csv -o out.csv --truth truth.csv --set parameters.mass.sd=0.2 --state state",
+     .output = "out.csv"},
+    {"run model.yaml log.csv -o out.h5 --smooth --covariance --filter sqrt", .output = "out.h5"},
+    {"run model.yaml log.csv -o out.jsonl --report page.html", .output = "out.jsonl"},
+    {"simulate model.yaml log.csv -o out.csv", .output = "out.csv"},
+    {"check model.yaml longer.csv --summary out.json -j 1", .output = "out.json"},
+    {"check model.yaml --duration 0.24 --summary out.json -j 1", .output = "out.json"},
+    {"fit model.yaml longer.csv -o out.yaml --report page.html --summary summary.json -j 1", .output = "out.yaml"},
+    {"fit model.yaml longer.csv --noise --summary out.json -j 1", .output = "out.json"},
+    {"compare model.yaml longer.csv --truth longer.csv --result longer.csv --formulation uk --filter ekf -o out.csv "
+     "--report page.html -j 1",
+     "out.csv", true},
+    {"compare model.yaml --seeds 2 --duration 0.1 --formulation uk --filter ekf --quantization edge --sweep mass=1,2 "
+     "--summary out.json -j 1",
+     "out.json", true},
+};
+
+// Studies load the model again and again. Unless EVERY_FAILURE is set, so many evenly spread allocations stand for all.
+enum {
+    MOST_TRIALS = 200
 };
 
 static void fail_allocation(long index) {
@@ -108,15 +135,29 @@ static bool recover_writes(void) {
     return failed;
 }
 
+// A summary may also be whole by telling of the failure.
+static void assert_whole(int call, sheave_status status) {
+    const char *output = calls[call].output, *text = file_text(output);
+    if (status != SHEAVE_OK && strstr(text, "\"kind\": \"failed\""))
+        assert_contains(text, "\n}\n");
+    else if (calls[call].timed)
+        succeed("test \"$(tail -n 1 expected | cut -d, -f1)\" = \"$(tail -n 1 %s | cut -d, -f1)\"", output);
+    else
+        succeed("cmp expected %s", output);
+    put_file(output, "older\n");
+}
+
 // Whatever fails, the output is the older file or else the whole new one, and no file is left open.
-static long fail_in_turn(int call, void (*fail_at)(long), bool (*recover)(void), sheave_status expected) {
+static long fail_in_turn(int call, void (*fail_at)(long), bool (*recover)(void), sheave_status expected, bool sampled) {
     const char *line = calls[call].line, *output = calls[call].output;
     sheave_error error;
     put_inputs();
+    long before = allocations_made();
     ck_assert_msg(call_command(line, &error) == SHEAVE_OK, "%s", error.message);
+    long stride = sampled ? 1 + (allocations_made() - before) / MOST_TRIALS : 1;
     succeed("mv %s expected; echo older > %s", output, output);
     size_t open_files = count_files("/proc/self/fd/*");
-    for (long index = 0;; index++) {
+    for (long index = 0;; index += stride) {
         (void)remove("state");
         fail_at(index);
         sheave_status status = call_command(line, &error);
@@ -125,7 +166,7 @@ static long fail_in_turn(int call, void (*fail_at)(long), bool (*recover)(void),
                       "failure %ld gave status %d: %s", index, status, error.message);
         ck_assert_msg(count_files("/proc/self/fd/*") == open_files, "failure %ld left a file open", index);
         if (status == SHEAVE_OK || strcmp(file_text(output), "older\n") != 0)
-            succeed("cmp expected %s && echo older > %s", output, output);
+            assert_whole(call, status);
         ck_assert_msg(count_files("*.partial-*") == 0, "failure %ld left a working file", index);
         if (!failed)
             return index;
@@ -133,11 +174,13 @@ static long fail_in_turn(int call, void (*fail_at)(long), bool (*recover)(void),
 }
 
 START_TEST(any_allocation_may_fail) {
-    ck_assert_int_gt(fail_in_turn(_i, fail_allocation, allocations_recover, SHEAVE_NO_MEMORY), 100);
+    const Command *command = command_of(calls[_i].line);
+    bool sampled = command != &run_command && command != &simulate_command && !getenv("EVERY_FAILURE");
+    ck_assert_int_gt(fail_in_turn(_i, fail_allocation, allocations_recover, SHEAVE_NO_MEMORY, sampled), 100);
 }
 
 START_TEST(any_write_may_fail) {
-    ck_assert_int_ge(fail_in_turn(_i, fail_write, recover_writes, SHEAVE_IO_FAILED), 3);
+    ck_assert_int_ge(fail_in_turn(_i, fail_write, recover_writes, SHEAVE_IO_FAILED, false), _i < 4 ? 3 : 2);
 }
 
 START_TEST(a_log_cut_at_any_byte_gives_the_rows_before_the_cut) {

@@ -18,10 +18,49 @@ START_TEST(the_exported_symbols_are_the_listed_ones) {
     static const char *const listings[] = {
         "nm -D --defined-only -j " LIBRARIES "/libsheave.so",
         "nm -g --defined-only -j " LIBRARIES "/libsheave.a",
-        "cat " HEADERS "/*.h | grep ^SHEAVE_API | grep -oE '\\w+\\(' | tr -d '('",
+        "cat $(ls " HEADERS "/*.h | grep -v /workbench.h) | grep ^SHEAVE_API | grep -oE '\\w+\\(' | tr -d '('",
     };
     assert_prints_nothing("%s | LC_ALL=C sort | diff - " SYMBOLS " || true", listings[_i]);
     assert_prints_nothing("sed /^sheave_/d " SYMBOLS);
+}
+END_TEST
+
+START_TEST(the_workbench_exports_and_documents_its_listed_symbols) {
+    static const char *const listings[] = {
+        "nm -D --defined-only -j " LIBRARIES "/libsheave-workbench.so",
+        "nm -g --defined-only -j " LIBRARIES "/libsheave-workbench.a",
+        "grep ^SHEAVE_API " HEADERS "/workbench.h | grep -oE 'sheave_\\w+\\(' | tr -d '('",
+        "grep '^| ' datasets/../docs/workbench.md | cut -d'|' -f2 | grep -oE 'sheave_\\w+'",
+    };
+    assert_prints_nothing("%s | LC_ALL=C sort | diff - datasets/../lib/packaging/workbench-symbols.txt || true",
+                          listings[_i]);
+}
+END_TEST
+
+// Standard output is among its calls only for an output that is named "-".
+START_TEST(the_workbench_never_prints_exits_or_takes_signals) {
+    assert_contains(succeed("readelf -d " LIBRARIES "/libsheave-workbench.so").out, "[libsheave-workbench.so.1]");
+    succeed("nm -u -j " LIBRARIES "/libsheave-workbench.a > calls && grep -qx free calls");
+    assert_prints_nothing(
+        "grep -xE 'stderr|(__)?v?printf(_chk)?|puts|putchar|perror|_?exit|abort|__assert_fail|setlocale|"
+        "s?rand|strtok|signal|sigaction|fork|openblas_set_num_threads' calls || true");
+}
+END_TEST
+
+START_TEST(a_short_program_fits_and_runs_a_log) {
+    static const char *const links[] = {
+        "--libs sheave-workbench", "--static --libs sheave-workbench | sed -E 's/-l(sheave[-a-z]*)/-l:lib\\1.a/g'"};
+    succeed("test $(wc -l < " EXAMPLES "/calibrate.c) -lt 60");
+    succeed("cc" STRICTLY EXAMPLES "/calibrate.c $(pkg-config --cflags %s) -o calibrate", links[_i]);
+    ck_assert_int_eq(shell("readelf -d calibrate | grep -q libsheave").status, _i);
+    succeed(
+        "cp datasets/differential-drive/* . && sheave fit model.yaml log.csv -o fitted.yaml && "
+        "sheave run fitted.yaml log.csv 2>&1 | grep -E '^(good|note|care|unreliable): ' | cut -d' ' -f2- > expected");
+    Outcome outcome = succeed("./calibrate model.yaml log.csv | tee printed");
+    ck_assert_str_eq(outcome.err, "");
+    assert_contains(outcome.out, "Verdict: sound");
+    assert_prints_nothing(
+        "sed '1,/^The calibrated run/d; /^Verdict/,$d; s/^[^:]*: //' printed | diff - expected || true");
 }
 END_TEST
 
@@ -155,6 +194,9 @@ END_TEST
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, the_exported_symbols_are_the_listed_ones, 0, 3);
+    tcase_add_loop_test(tests, the_workbench_exports_and_documents_its_listed_symbols, 0, 4);
+    tcase_add_test(tests, the_workbench_never_prints_exits_or_takes_signals);
+    tcase_add_loop_test(tests, a_short_program_fits_and_runs_a_log, 0, 2);
     tcase_add_test(tests, each_symbol_has_a_comment_and_a_row_in_the_manual);
     tcase_add_test(tests, the_library_has_a_soname_and_needs_neither_hdf5_nor_libcsv);
     tcase_add_test(tests, the_library_never_prints_exits_or_changes_the_locale);

@@ -30,7 +30,8 @@ static sheave_status next_of_ramp(RowSource *source, Row *row, bool *more, sheav
 // The estimates are the same ramp plus 0.3, with an sd of 0.2, every 10 ms for 10 s.
 static Score score_against(Ramp ramp, int64_t from, int64_t to) {
     ramp.source.next = next_of_ramp;
-    ScoreRequest request = {&ramp.source, &(ScoredColumn){.column = 1, .angle = ramp.wraps}, 1, from, to};
+    ScoreRequest request = {
+        &ramp.source, &(ScoredColumn){.column = 1, .turns = ramp.wraps ? TURNS_FORGIVEN : TURNS_COUNT}, 1, from, to};
     Scorer *scorer;
     ck_assert_int_eq(scorer_create(&request, &scorer, NULL), SHEAVE_OK);
     for (int k = 0; k <= 1000; k++)

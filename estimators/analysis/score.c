@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SAME_MOMENT = 1000 // nanoseconds
@@ -54,6 +55,25 @@ double score_inside(const Score *score) {
     return mean((double)score->inside, score->scaled);
 }
 
+Turns turns_of(const sheave_model *model, int column) {
+    if (sheave_model_kind(model, SHEAVE_COLUMNS, column) == SHEAVE_KIND_ANGLE)
+        return TURNS_FORGIVEN;
+    return strcmp(sheave_model_unit(model, SHEAVE_COLUMNS, column), "rad") == 0 ? TURNS_UNLESS_WRAPPED : TURNS_COUNT;
+}
+
+// What the truth of an angle has shown so far.
+typedef struct Wrapping {
+    double last; // or NaN
+    bool leapt;  // by over half a turn between two rows
+    bool wound;  // beyond one turn, which no wrapped angle does
+} Wrapping;
+
+static void watch_wrapping(Wrapping *wrapping, double angle) {
+    wrapping->leapt |= fabs(angle - wrapping->last) > M_PI;
+    wrapping->wound |= fabs(angle) > 2 * M_PI + 0.01;
+    wrapping->last = angle;
+}
+
 // The scored quantities at one moment.
 typedef struct Sample {
     bool exists;
@@ -67,6 +87,7 @@ struct Scorer {
     Sample passed, ahead;   // the truth on either side of where the estimates have got to
     Sample earlier, latest; // the last two estimates
     Score *scores;          // [count]
+    Wrapping *wrappings;    // [count]
     double *truth;          // [count]
 };
 
@@ -85,6 +106,8 @@ static sheave_status advance_truth(Scorer *scorer, sheave_error *error) {
     for (int i = 0; scorer->ahead.exists && i < request->count; i++) {
         const Cell *cell = &row.cells[request->columns[i].cell];
         scorer->ahead.values[i] = cell->present ? cell->value : NAN;
+        if (cell->present)
+            watch_wrapping(&scorer->wrappings[i], cell->value);
     }
     return SHEAVE_OK;
 }
@@ -94,8 +117,11 @@ static void allocate(void *context) {
     Arena *arena = &scorer->arena;
     int count = scorer->request.count;
     ScoredColumn *columns = NEW(arena, ScoredColumn, count);
-    for (int i = 0; i < count; i++)
+    scorer->wrappings = NEW(arena, Wrapping, count);
+    for (int i = 0; i < count; i++) {
         columns[i] = scorer->request.columns[i];
+        scorer->wrappings[i].last = NAN;
+    }
     scorer->request.columns = columns;
     Sample *samples[] = {&scorer->passed, &scorer->ahead, &scorer->earlier, &scorer->latest};
     for (int i = 0; i < 4; i++)
@@ -134,6 +160,12 @@ static double difference(double a, double b, bool angle) {
     return angle && fabs(a - b) > M_PI ? remainder(a - b, 2 * M_PI) : a - b;
 }
 
+static bool wraps(const Scorer *scorer, int index) {
+    Turns turns = scorer->request.columns[index].turns;
+    const Wrapping *seen = &scorer->wrappings[index];
+    return turns == TURNS_FORGIVEN || (turns == TURNS_UNLESS_WRAPPED && seen->leapt && !seen->wound);
+}
+
 // Scores one moment. Estimate and truth each lie between two samples, which may be the same one.
 static void compare(Scorer *scorer, int64_t time, const Sample *estimate, const Sample *next_estimate,
                     const Sample *truth, const Sample *next_truth) {
@@ -145,7 +177,7 @@ static void compare(Scorer *scorer, int64_t time, const Sample *estimate, const 
     if (truth != next_truth)
         along_truth = span(truth->time, time) / span(truth->time, next_truth->time);
     for (int i = 0; i < scorer->request.count; i++) {
-        bool angle = scorer->request.columns[i].angle;
+        bool angle = wraps(scorer, i);
         double ours = estimate->values[i], theirs = truth->values[i], sd = estimate->sds[i];
         ours += along_estimate * difference(next_estimate->values[i], ours, angle);
         theirs += along_truth * difference(next_truth->values[i], theirs, angle);

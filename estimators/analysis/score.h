@@ -7,6 +7,8 @@
 
 #include "core/rows.h"
 
+#include <sheave/model.h>
+
 // The sums for one quantity. Starts zeroed.
 typedef struct Score {
     int64_t count, scaled, inside; // errors; those that had an sd; those of them within three of it
@@ -23,10 +25,19 @@ double score_mean(const Score *score);
 double score_nees(const Score *score);   // the mean of (error / sd)^2: near 1 if the sds are right
 double score_inside(const Score *score); // the share within three sds
 
+// Whether whole turns are an error.
+typedef enum Turns {
+    TURNS_COUNT,         // it is no angle
+    TURNS_FORGIVEN,      // a direction
+    TURNS_UNLESS_WRAPPED // they count, as a drum's do, unless the truth is seen to wrap
+} Turns;
+
+Turns turns_of(const sheave_model *model, int column);
+
 // Where a cell of the truth's rows belongs among the estimates.
 typedef struct ScoredColumn {
     int cell, column;
-    bool angle; // whole turns are no error, since many truths wrap
+    Turns turns;
 } ScoredColumn;
 
 typedef struct ScoreRequest {

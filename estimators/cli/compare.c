@@ -42,14 +42,8 @@ static sheave_status settle_output(CompareOptions *options, int format, sheave_e
     const char *output = options->output;
     if (!output && (format >= 0 || options->each_seed))
         return fail(error, SHEAVE_BAD_ARGUMENT, "--format and --each-seed shape an output; give -o too");
-    if (!output)
-        return SHEAVE_OK;
-    const char *extension = output + stem_length(output);
-    options->json = format < 0 ? strcasecmp(extension, ".json") == 0 : format == 1;
-    if (format < 0 && !options->json && *extension && strcasecmp(extension, ".csv") != 0)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "a comparison cannot be written as %s; give a .csv or .json file",
-                    extension);
-    return SHEAVE_OK;
+    options->json = format == 1;
+    return output && format < 0 ? format_by_extension(options, error) : SHEAVE_OK;
 }
 
 static sheave_status name_files(Invocation *call, const char *truth, const Words *results, CompareOptions *options,

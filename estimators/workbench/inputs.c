@@ -67,61 +67,51 @@ sheave_status open_columns(Task *task, const RunFiles *run, const LogColumn *col
     return log_open(&request, log, error);
 }
 
-sheave_status open_log(Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
-                       sheave_error *error) {
+// The model's inputs, then its sensors. Release them with free(). NULL if memory ran out.
+static LogColumn *log_columns(const sheave_model *model, int *count) {
     int inputs = sheave_model_count(model, SHEAVE_INPUTS), sensors = sheave_model_count(model, SHEAVE_SENSORS);
     LogColumn *columns = calloc((size_t)inputs + sensors + 1, sizeof *columns);
-    if (!columns)
-        return out_of_memory(error);
-    for (int i = 0; i < inputs; i++)
+    for (int i = 0; columns && i < inputs; i++)
         columns[i].name = sheave_model_name(model, SHEAVE_INPUTS, i);
-    for (int i = 0; i < sensors; i++) {
+    for (int i = 0; columns && i < sensors; i++) {
         sheave_sensor_info info = {.size = sizeof info};
         columns[inputs + i].name = sheave_model_name(model, SHEAVE_SENSORS, i);
         columns[inputs + i].count = sheave_model_sensor(model, i, &info, NULL) == SHEAVE_OK && info.counts;
     }
-    sheave_status status = open_columns(task, run, columns, inputs + sensors, log_section(model), clock, log, error);
-    free(columns);
-    return status;
+    *count = inputs + sensors;
+    return columns;
 }
 
-static sheave_status open_truth_log(Task *task, const sheave_model *model, const LogFile *file, int64_t origin,
-                                    Log **log, sheave_error *error) {
-    int count = sheave_model_count(model, SHEAVE_COLUMNS);
-    LogColumn *columns = calloc((size_t)count + 1, sizeof *columns);
+LogColumn *optional_columns(const sheave_model *model, sheave_list list, int *count) {
+    *count = sheave_model_count(model, list);
+    LogColumn *columns = calloc((size_t)*count + 1, sizeof *columns);
+    for (int i = 0; columns && i < *count; i++)
+        columns[i] = (LogColumn){sheave_model_name(model, list, i), .optional = true};
+    return columns;
+}
+
+sheave_status open_log(Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
+                       sheave_error *error) {
+    int count;
+    LogColumn *columns = log_columns(model, &count);
     if (!columns)
         return out_of_memory(error);
-    for (int i = 0; i < count; i++)
-        columns[i] = (LogColumn){sheave_model_name(model, SHEAVE_COLUMNS, i), .optional = true};
-    LogFile named = *file;
-    named.name = "truth";
-    RunFiles run = {&named, 1};
-    sheave_status status =
-        open_columns(task, &run, columns, count, log_section(model), (LogClock){.origin = origin}, log, error);
+    sheave_status status = open_columns(task, run, columns, count, log_section(model), clock, log, error);
     free(columns);
     return status;
 }
 
-sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *file, int64_t origin, Truth *truth,
-                         sheave_error *error) {
-    int count = sheave_model_count(model, SHEAVE_COLUMNS);
-    *truth = (Truth){.columns = calloc((size_t)count + 1, sizeof *truth->columns)};
-    if (!truth->columns)
+sheave_status list_headings(const sheave_model *model, const LogFile *file,
+                            void (*visit)(void *context, const char *heading), void *context, sheave_error *error) {
+    LogRequest request = {.files = file ? file : &(LogFile){.name = TRUTH_NAME, .path = TRUTH_NAME},
+                          .file_count = 1,
+                          .section = log_section(model)};
+    LogColumn *columns = file ? log_columns(model, &request.column_count)
+                              : optional_columns(model, SHEAVE_QUANTITIES, &request.column_count);
+    if (!columns)
         return out_of_memory(error);
-    TRY(open_truth_log(task, model, file, origin, &truth->log, error));
-    for (int i = 0; i < count; i++)
-        if (log_found(truth->log, i))
-            truth->columns[truth->count++] =
-                (ScoredColumn){i, i, strcmp(sheave_model_unit(model, SHEAVE_COLUMNS, i), "rad") == 0};
-    if (truth->count == 0)
-        return fail(error, SHEAVE_BAD_INPUT,
-                    "%s: no column has the name of a result, such as %s; rename them, or map them under log.columns",
-                    file->path, count ? sheave_model_name(model, SHEAVE_COLUMNS, 0) : "body.x");
-    return SHEAVE_OK;
-}
-
-void truth_close(Truth *truth) {
-    log_close(truth->log);
-    free(truth->columns);
-    *truth = (Truth){0};
+    request.columns = columns;
+    sheave_status status = log_list_headings(&request, 0, visit, context, error);
+    free(columns);
+    return status;
 }

@@ -1,8 +1,7 @@
-// Opening what a task names: the model, its logs and a truth.
+// Opening what a task names: the model and its logs.
 #ifndef WORKBENCH_INPUTS_H
 #define WORKBENCH_INPUTS_H
 
-#include "analysis/score.h"
 #include "workbench/task.h"
 
 // Loads the task's model with its settings and columns, and checks its log: section.
@@ -28,16 +27,13 @@ sheave_status open_columns(Task *task, const RunFiles *run, const LogColumn *col
 sheave_status open_log(Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
                        sheave_error *error);
 
-// A file of true values for some of the model's columns. Cell i of its rows is column i.
-typedef struct Truth {
-    Log *log;
-    ScoredColumn *columns; // [count] those that the file holds
-    int count;
-} Truth;
+#define TRUTH_NAME "truth" // under log.files
 
-// `origin` is that of the log's clock. Close the truth even if this fails.
-sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *file, int64_t origin, Truth *truth,
-                         sheave_error *error);
-void truth_close(Truth *truth);
+// A column for each entry of a list, which the log may lack. Release them with free(). NULL if memory ran out.
+LogColumn *optional_columns(const sheave_model *model, sheave_list list, int *count);
+
+// Visits each heading that the model would look for in that file of a log, or in a truth if it is NULL.
+sheave_status list_headings(const sheave_model *model, const LogFile *file,
+                            void (*visit)(void *context, const char *heading), void *context, sheave_error *error);
 
 #endif

@@ -36,7 +36,7 @@ sheave_status kept_open(KeptRows *kept, Arena *arena, const ResultRequest *reque
 
 // Makes room for `rows` of `size` bytes. If there is none, the block stays as it was and *fits is cleared.
 static void *resized(void *block, int64_t rows, size_t size, bool *fits) {
-    void *moved = size ? reallocarray(block, (size_t)rows, size) : NULL;
+    void *moved = size ? realloc(block, (size_t)rows * size) : NULL;
     *fits &= moved || !size;
     return moved ? moved : block;
 }

@@ -14,7 +14,7 @@ bool is_stream(const char *path) {
 bool is_live(const RunFiles *run, const char *output) {
     bool streams = false;
     for (int i = 0; i < run->count; i++)
-        streams |= is_stream(run->files[i].path);
+        streams |= is_stream_file(&run->files[i]);
     return streams && is_stream(output);
 }
 

@@ -10,6 +10,10 @@
 // Whether it is a standard stream, a pipe or a device.
 bool is_stream(const char *path);
 
+static inline bool is_stream_file(const LogFile *file) {
+    return !file->arrays && is_stream(file->path);
+}
+
 // Whether rows pass from a stream to a stream, so that each must be answered as it comes.
 bool is_live(const RunFiles *run, const char *output);
 

@@ -13,6 +13,10 @@ MANUALS  := $(addprefix $(BUILD)/,sheave.1 $(COMMANDS:%=sheave-%.1))
 # These keep their places beside each other, so that the manual's links and commands work where they are installed.
 DOCUMENTS = $(wildcard *.md) LICENSE $(shell find docs datasets -type f ! -name '.*' ! -name '*.pyc')
 
+PACKAGE_NAMES := sheave sheave-workbench
+LIBRARY_FILES  = $(SHARED) $(WORKBENCH_SHARED) $(PACKAGE_NAMES:%=lib%.a)
+LIBRARY_LINKS  = $(SONAME) $(WORKBENCH_SONAME) $(PACKAGE_NAMES:%=lib%.so)
+
 ROOT  = $(DESTDIR)$(PREFIX)
 SHARE = $(ROOT)/share/sheave
 LIB   = $(DESTDIR)$(LIBDIR)
@@ -33,19 +37,21 @@ installable: all $(MANUALS)
 # Outside /usr, sheave.pc also tells programs where the library is when they run.
 install: installable
 	install -D -t '$(ROOT)/bin' $(BUILD)/sheave
-	install -D -m 644 -t '$(LIB)' $(BUILD)/$(SHARED) $(BUILD)/libsheave.a
-	cp -P $(BUILD)/$(SONAME) $(BUILD)/libsheave.so '$(LIB)'
+	install -D -m 644 -t '$(LIB)' $(addprefix $(BUILD)/,$(LIBRARY_FILES))
+	cp -P $(addprefix $(BUILD)/,$(LIBRARY_LINKS)) '$(LIB)'
 	install -D -m 644 -t '$(ROOT)/include/sheave' $(HEADERS)
 	install -D -m 644 -t '$(ROOT)/share/man/man1' $(MANUALS)
 	@for file in $(DOCUMENTS); do install -D -m 644 $$file '$(SHARE)'/$$file || exit; done
-	@sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBRARY_LIBS)|' \
-	    $(if $(filter /usr,$(PREFIX)),-e 's| -Wl.-rpath[^ ]*||') lib/packaging/sheave.pc.in | \
-	    install -D -m 644 /dev/stdin '$(LIB)/pkgconfig/sheave.pc'
+	@for name in $(PACKAGE_NAMES); do \
+	    sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBRARY_LIBS)|' \
+	        -e 's|@WORKBENCH_LIBS@|$(COMMAND_LIBS)|' $(if $(filter /usr,$(PREFIX)),-e 's| -Wl.-rpath[^ ]*||') \
+	        lib/packaging/$$name.pc.in | install -D -m 644 /dev/stdin '$(LIB)'/pkgconfig/$$name.pc || exit; \
+	done
 	@$(LDCONFIG)
 
 uninstall:
 	rm -f '$(ROOT)/bin/sheave' $(foreach file,$(notdir $(MANUALS)),'$(ROOT)/share/man/man1/$(file)')
-	rm -f $(foreach file,$(SHARED) $(SONAME) libsheave.so libsheave.a pkgconfig/sheave.pc,'$(LIB)/$(file)')
+	rm -f $(foreach file,$(LIBRARY_FILES) $(LIBRARY_LINKS) $(PACKAGE_NAMES:%=pkgconfig/%.pc),'$(LIB)/$(file)')
 	@rm -f $(foreach file,$(notdir $(HEADERS)),'$(ROOT)/include/sheave/$(file)') $(DOCUMENTS:%='$(SHARE)/%')
 	@for folder in '$(ROOT)/include/sheave' '$(SHARE)'; do \
 	    [ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
@@ -66,8 +72,8 @@ deb: installable
 	@install -m 644 lib/packaging/control $(DEB)/debian
 	@install -d $(DEB_ROOT)/DEBIAN
 	@echo 'activate-noawait ldconfig' > $(DEB_ROOT)/DEBIAN/triggers
-	@cd $(DEB_ROOT)/usr && strip --strip-unneeded bin/sheave lib/*/$(SHARED) lib/*/libsheave.a && gzip -9n share/man/*/*
-	@cd $(DEB) && dpkg-shlibdeps $(DEB_ROOT)/usr/bin/sheave $(DEB_ROOT)/usr/lib/*/$(SHARED)
+	@cd $(DEB_ROOT)/usr && strip --strip-unneeded bin/sheave $(LIBRARY_FILES:%=lib/*/%) && gzip -9n share/man/*/*
+	@cd $(DEB) && dpkg-shlibdeps $(DEB_ROOT)/usr/bin/sheave $(DEB_ROOT)/usr/lib/*/*.so.$(VERSION)
 	@printf 'sheave ($(VERSION)) unstable; urgency=medium\n\n  * Sheave $(VERSION).\n\n -- The Sheave developers <>  %s\n' \
 	    "$$(date -R)" > $(DEB)/debian/changelog
 	@cd $(DEB) && dpkg-gencontrol

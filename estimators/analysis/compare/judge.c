@@ -21,7 +21,7 @@ static void allocate(void *context) {
         const Target *target = &judge->scoring->targets.items[i];
         judge->values[i] = judge->sds[i] = judge->true_values[i] = NAN;
         if (target->cell >= 0)
-            judge->columns[judge->count++] = (ScoredColumn){target->cell, i, target->angle};
+            judge->columns[judge->count++] = (ScoredColumn){target->cell, i, target->turns};
     }
 }
 

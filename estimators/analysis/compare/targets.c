@@ -34,7 +34,7 @@ static void add_column(Choice *choice, Vector vector, int column) {
                     vector_names[vector], *common, name, unit);
     *common = unit;
     if (!earlier)
-        *PUSH(choice->arena, choice->targets) = (Target){name, vector, column, -1, strcmp(unit, "rad") == 0};
+        *PUSH(choice->arena, choice->targets) = (Target){name, vector, column, -1, turns_of(choice->model, column)};
 }
 
 // Adds the columns that have a truth, fit the pattern and have the unit, if one is given. Tells if there were any.

@@ -37,7 +37,7 @@ typedef struct Target {
     Vector vector;
     int cell;     // in the truth's rows, or -1 if it is only there to be differenced
     int integral; // for a velocity: the target that it is the rate of, or -1
-    bool angle;
+    Turns turns;
 } Target;
 
 typedef struct Scoring {

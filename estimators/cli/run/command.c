@@ -62,23 +62,15 @@ static const char *conflict(const Runs *runs) {
 }
 
 static sheave_status choose_format(Plan *plan, sheave_error *error) {
-    const RunOptions *options = &plan->options;
-    const char **format = &plan->request.format;
-    if (!options->output)
+    const char *output = plan->options.output, *format;
+    int runs = plan->task->runs.count;
+    if (!output)
         return SHEAVE_OK;
-    if (!is_batch(plan)) {
-        TRY(result_format(options->output, options->format, format, error));
-    } else if (result_format(options->output, NULL, format, NULL) == SHEAVE_OK && plan->task->runs.count > 1 &&
-               options->output[strlen(options->output) - 1] != '/') {
+    if (runs > 1 && output[strlen(output) - 1] != '/' && result_format(output, NULL, &format, NULL) == SHEAVE_OK)
         return fail(error, SHEAVE_BAD_ARGUMENT,
                     "%d logs are %d runs, which cannot share %s; give -o FOLDER/, or NAME=FILE to merge them into one",
-                    plan->task->runs.count, plan->task->runs.count, options->output);
-    } else {
-        TRY(result_format("any.csv", options->format, format, error));
-    }
-    if (options->covariance && strcmp(*format, "h5") != 0)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "only HDF5 holds --covariance; give -o a .h5 file, or --format h5");
-    return SHEAVE_OK;
+                    runs, runs, output);
+    return plan_format(plan, is_batch(plan) ? "any.csv" : output, error);
 }
 
 static sheave_status name_truths(Runs *runs, sheave_error *error) {
@@ -115,24 +107,13 @@ static sheave_status run_alone(const Runs *runs, sheave_error *error) {
     progress_clear(&runs->call->progress);
     if (run.tally.rows > 0 && !runs->quiet && (status == SHEAVE_OK || status == SHEAVE_ESTIMATE_FAILED))
         print_summary(&run, status);
-    sheave_status adopted = task_adopt(plan->task, &run.findings, status == SHEAVE_OK ? error : NULL);
-    run_close(&run);
-    return status == SHEAVE_OK ? adopted : status;
+    return run_hand_over(&run, status, error);
 }
 
 static sheave_status carry_out(const Runs *runs, sheave_error *error) {
     const Plan *plan = &runs->plan;
     interrupt_catch();
-    sheave_status status = is_batch(plan) ? run_batch(runs, error) : run_alone(runs, error);
-
-    // A page helps most when the estimate has failed, but one of a log that could not be read would say nothing.
-    if (status == SHEAVE_OK)
-        return task_write_page(plan->task, error);
-    sheave_error also;
-    if ((status == SHEAVE_ESTIMATE_FAILED || (is_batch(plan) && !interrupted())) &&
-        task_write_page(plan->task, &also) != SHEAVE_OK)
-        warn("%s", also.message);
-    return status;
+    return plan_finish(plan, is_batch(plan) ? run_batch(runs, error) : run_alone(runs, error), error);
 }
 
 static sheave_status run_main(Invocation *call, sheave_error *error) {

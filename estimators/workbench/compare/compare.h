@@ -54,6 +54,9 @@ void compare_free(Compare *compare);
 // Refuses options that do not go together, and fills in the defaults.
 sheave_status settle_compare_options(const Task *task, CompareOptions *options, sheave_error *error);
 
+// Sets options->json by the name of the output.
+sheave_status format_by_extension(CompareOptions *options, sheave_error *error);
+
 // ---- setup.c ----
 
 // Reads --position and --velocity, and asks for their quantities as the model's columns.

@@ -3,6 +3,8 @@
 
 #include "io/stamps.h"
 
+#include <strings.h>
+
 enum {
     USUAL_SEEDS = 4,
     MOST_ROWS = 10 * 1000 * 1000 // of one simulation, which is held in memory
@@ -45,4 +47,13 @@ sheave_status settle_compare_options(const Task *task, CompareOptions *options, 
     if (options->from > options->to)
         return fail(error, SHEAVE_BAD_ARGUMENT, "--from is after --to; swap them");
     return task->runs.count > 0 ? settle_recording(options, error) : settle_simulation(options, error);
+}
+
+sheave_status format_by_extension(CompareOptions *options, sheave_error *error) {
+    const char *extension = options->output + stem_length(options->output);
+    options->json = strcasecmp(extension, ".json") == 0;
+    if (!options->json && *extension && strcasecmp(extension, ".csv") != 0)
+        return fail(error, SHEAVE_BAD_ARGUMENT, "a comparison cannot be written as %s; give a .csv or .json file",
+                    extension);
+    return SHEAVE_OK;
 }

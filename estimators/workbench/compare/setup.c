@@ -3,6 +3,7 @@
 
 #include "io/stamps.h"
 #include "workbench/outputs.h"
+#include "workbench/truth.h"
 
 #include <string.h>
 
@@ -136,7 +137,7 @@ static sheave_status find_origin(Compare *compare, int64_t *origin, sheave_error
     if (runs->count > 1)
         return fail(error, SHEAVE_BAD_ARGUMENT, "there are %d logs; give one, or NAME=FILE to merge them", runs->count);
     for (int i = 0; i < runs->items->count; i++)
-        if (is_stream(runs->items->files[i].path))
+        if (is_stream_file(&runs->items->files[i]))
             return fail(error, SHEAVE_BAD_ARGUMENT, "%s cannot be read twice; give LOG as a plain file",
                         runs->items->files[i].path);
     Log *log;

@@ -6,10 +6,10 @@
 
 static sheave_status plan_columns(Plan *plan, sheave_error *error) {
     Arena *arena = plan->task->arena;
-    ResultColumn *columns = NEW(arena, ResultColumn, 2 * plan->columns), *next = columns;
+    ResultColumn *columns = NEW(arena, ResultColumn, 2 * plan->given_columns), *next = columns;
     if (!columns)
         return out_of_memory(error);
-    for (int i = 0, other; i < plan->columns; i++) {
+    for (int i = 0, other; i < plan->given_columns; i++) {
         const char *name = sheave_model_name(plan->model, SHEAVE_COLUMNS, i);
         const char *unit = sheave_model_unit(plan->model, SHEAVE_COLUMNS, i), *sd = arena_print(arena, "%s_sd", name);
         if (!sd)
@@ -21,7 +21,7 @@ static sheave_status plan_columns(Plan *plan, sheave_error *error) {
         *next++ = (ResultColumn){.name = sd, .unit = unit};
     }
     plan->request.columns = columns;
-    plan->request.column_count = 2 * plan->columns;
+    plan->request.column_count = 2 * plan->given_columns;
     return SHEAVE_OK;
 }
 
@@ -100,7 +100,7 @@ static sheave_status pass_on(Run *run, int64_t time, sheave_error *error) {
     report_result(run->plan->task->report, time, run->values, run->sds, run->scorer ? run->true_values : NULL);
     if (!is_written(run))
         return SHEAVE_OK;
-    for (size_t i = 0; i < (size_t)run->plan->columns; i++) {
+    for (size_t i = 0; i < (size_t)run->plan->given_columns; i++) {
         run->cells[2 * i] = run->values[i];
         run->cells[2 * i + 1] = run->sds[i];
     }

@@ -4,8 +4,8 @@
 
 #include "analysis/feed.h"
 #include "analysis/wording.h"
-#include "workbench/inputs.h"
 #include "workbench/outputs.h"
+#include "workbench/truth.h"
 
 #include <sheave/smoother.h>
 
@@ -29,6 +29,7 @@ typedef struct Plan {
     const sheave_kernel *kernel;
     Feed feed;
     int columns;           // the model's
+    int given_columns;     // the first of them, which the output holds; the rest are only scored
     ResultRequest request; // all that is the same for every run
 } Plan;                    // starts with its task, options, truths and request.format
 
@@ -88,10 +89,19 @@ typedef struct Run {
 sheave_status plan_make(Plan *plan, sheave_error *error);
 void plan_free(Plan *plan);
 
+// Before making it: chooses the format of results by options.format, or else by the extension of `path`.
+sheave_status plan_format(Plan *plan, const char *path, sheave_error *error);
+
+// After runs that came to `status`: finishes the page, and gives the final status.
+sheave_status plan_finish(const Plan *plan, sheave_status status, sheave_error *error);
+
 // estimate.c: the whole work on the task's log of that index. Close the run even if it fails. Its tally has rows if
 // there is anything to sum up.
 sheave_status run_log(Run *run, const Plan *plan, int index, const char *output_path, sheave_error *error);
 void run_close(Run *run);
+
+// Closes a task's only run, whose findings become the task's. Gives the final status.
+sheave_status run_hand_over(Run *run, sheave_status status, sheave_error *error);
 
 // answers.c: results, on their way to the output, the score and the report.
 sheave_status plan_answers(Plan *plan, sheave_error *error);

@@ -1,0 +1,91 @@
+#include "workbench/truth.h"
+
+#include "workbench/outputs.h"
+
+#include <stdlib.h>
+
+// Cell i of its rows is entry i of the list.
+static sheave_status open_truth_log(Task *task, const sheave_model *model, sheave_list list, const LogFile *file,
+                                    int64_t origin, Log **log, sheave_error *error) {
+    int count;
+    LogColumn *columns = optional_columns(model, list, &count);
+    if (!columns)
+        return out_of_memory(error);
+    LogFile named = *file;
+    named.name = TRUTH_NAME;
+    sheave_status status = open_columns(task, &(RunFiles){&named, 1}, columns, count, log_section(model),
+                                        (LogClock){.origin = origin}, log, error);
+    free(columns);
+    return status;
+}
+
+sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *file, int64_t origin, Truth *truth,
+                         sheave_error *error) {
+    int count = sheave_model_count(model, SHEAVE_COLUMNS);
+    *truth = (Truth){.columns = calloc((size_t)count + 1, sizeof *truth->columns)};
+    if (!truth->columns)
+        return out_of_memory(error);
+    TRY(open_truth_log(task, model, SHEAVE_COLUMNS, file, origin, &truth->log, error));
+    for (int i = 0; i < count; i++)
+        if (log_found(truth->log, i))
+            truth->columns[truth->count++] = (ScoredColumn){i, i, turns_of(model, i)};
+    if (truth->count == 0)
+        return fail(error, SHEAVE_BAD_INPUT,
+                    "%s: no column has the name of a result, such as %s; rename them, or map them under log.columns",
+                    file->path, count ? sheave_model_name(model, SHEAVE_COLUMNS, 0) : "body.x");
+    return SHEAVE_OK;
+}
+
+void truth_close(Truth *truth) {
+    log_close(truth->log);
+    free(truth->columns);
+    *truth = (Truth){0};
+}
+
+// Marks the quantities that a truth holds. Whatever is wrong with it is left for its run to tell.
+static sheave_status find_quantities(const Task *task, const sheave_model *model, const LogFile *file, bool *held,
+                                     sheave_error *error) {
+    Log *log;
+    Task silent = {.stop = task->stop};
+    sheave_status status = open_truth_log(&silent, model, SHEAVE_QUANTITIES, file, 0, &log, NULL);
+    if (status != SHEAVE_OK)
+        return status == SHEAVE_NO_MEMORY ? out_of_memory(error) : SHEAVE_OK;
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_QUANTITIES); i++)
+        held[i] |= log_found(log, i);
+    log_close(log);
+    return SHEAVE_OK;
+}
+
+static bool lists(const sheave_model *model, sheave_list list, const char *name) {
+    int index;
+    return sheave_model_find(model, list, name, &index, NULL) == SHEAVE_OK;
+}
+
+// A log may be its own truth, and there the name of an input or a sensor heads what was read.
+static bool is_further(const sheave_model *model, const char *name) {
+    return !lists(model, SHEAVE_COLUMNS, name) && !lists(model, SHEAVE_INPUTS, name) &&
+           !lists(model, SHEAVE_SENSORS, name);
+}
+
+sheave_status truth_widen_columns(Task *task, const sheave_model *model, const LogFile *truths, int count,
+                                  bool *widened, sheave_error *error) {
+    int quantities = sheave_model_count(model, SHEAVE_QUANTITIES), own = sheave_model_count(model, SHEAVE_COLUMNS);
+    bool *held = NEW(task->arena, bool, quantities);
+    if (!held)
+        return out_of_memory(error);
+    for (int i = 0; i < count; i++)
+        if (!is_stream_file(&truths[i]))
+            TRY(find_quantities(task, model, &truths[i], held, error));
+    Words columns = {0};
+    for (int i = 0; i < own; i++)
+        TRY(words_add(task->arena, &columns,
+                      arena_print(task->arena, "%s", sheave_model_name(model, SHEAVE_COLUMNS, i)), error));
+    for (int i = 0; i < quantities; i++) {
+        const char *name = sheave_model_name(model, SHEAVE_QUANTITIES, i);
+        if (held[i] && is_further(model, name))
+            TRY(words_add(task->arena, &columns, arena_print(task->arena, "%s", name), error));
+    }
+    *widened = columns.count > own;
+    task->columns = *widened ? columns : task->columns;
+    return SHEAVE_OK;
+}
