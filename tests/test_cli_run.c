@@ -308,7 +308,7 @@ START_TEST(the_summary_names_an_unknown_heading_and_gives_offsets) {
                           "  gyro: {type: gyro, body: cart, sd: 1e-3, offset: {sd: 0.1}}\n"
                           "simulate: {set: {bodies.cart.start.angle: pi, sensors.gyro.offset: 0.02}}\n");
     succeed("sheave simulate cart.yaml --duration 3 --log-only -o log.csv");
-    assert_contains(succeed("sheave run cart.yaml log.csv").err, "cannot find cart.yaw");
+    assert_contains(succeed("sheave run cart.yaml log.csv").err, "may not have found cart.yaw");
     const char *said = succeed("sheave run cart.yaml log.csv --set bodies.cart.start.angle=3").err;
     ck_assert_ptr_null(strstr(said, "cannot find"));
     const char *offset = strstr(said, "gyro.offset");

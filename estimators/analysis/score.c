@@ -10,6 +10,7 @@ enum {
     SAME_MOMENT = 1000 // nanoseconds
 };
 static const double smallest_sd = 1e-12; // below it a quantity is exact, and its error is the truth's rounding
+static const double rounding = 1e-6;     // of a truth, as a share of its value or of 1
 static const double coarser = 1.5;       // by this factor the truth's spacing must exceed the estimates' to be coarser
 
 void score_add(Score *score, double error, double sd) {
@@ -29,6 +30,8 @@ void score_merge(Score *into, const Score *from) {
     into->count += from->count;
     into->scaled += from->scaled;
     into->inside += from->inside;
+    into->beyond_three += from->beyond_three;
+    into->beyond_thousand += from->beyond_thousand;
     into->sum += from->sum;
     into->squares += from->squares;
     into->scaled_squares += from->scaled_squares;
@@ -186,6 +189,9 @@ static void compare(Scorer *scorer, int64_t time, const Sample *estimate, const 
         if (isnan(miss))
             continue;
         score_add(&scorer->scores[i], miss, sd);
+        double allowed = fmax(sd, rounding * fmax(fabs(theirs), 1));
+        scorer->scores[i].beyond_three += fabs(miss) > 3 * allowed;
+        scorer->scores[i].beyond_thousand += fabs(miss) > 1000 * allowed;
         scorer->truth[i] = scorer->latest.values[i] - miss;
     }
 }

@@ -13,6 +13,7 @@
 typedef struct Score {
     int64_t count, scaled, inside; // errors; those that had an sd; those of them within three of it
     double sum, squares, largest, scaled_squares;
+    int64_t beyond_three, beyond_thousand; // sds, counted by a Scorer: an sd of 0 allows for the truth's rounding alone
 } Score;
 
 // Counts one error: estimate minus truth. An sd that is NaN or next to nothing leaves it out of the NEES.

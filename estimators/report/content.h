@@ -31,8 +31,8 @@ void content_append(Report *report, json_t *list, json_t *value);
 // page.c
 sheave_status page_read_dygraphs(char **script, sheave_error *error);
 
-// verdict.c: the findings, facts and tables of the present run.
-void verdict_on_run(Report *report, Run *run);
+// totals.c: the facts and tables of the present run.
+void totals_of_run(Report *report, Run *run);
 
 // plots.c: adds a run's traces to its part of the page, in place of any added before.
 void plots_of_run(Report *report, Run *run);

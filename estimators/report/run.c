@@ -120,7 +120,7 @@ void run_end(Report *report) {
     Run *run = present_run(report);
     if (!run)
         return;
-    verdict_on_run(report, run);
+    totals_of_run(report, run);
     run->ended = true;
     report->scope = report->root;
 }

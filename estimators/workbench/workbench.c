@@ -1,5 +1,7 @@
 #include "workbench/workbench.h"
 
+#include "analysis/diagnosis/thresholds.h"
+
 #include "io/output.h"
 #include "workbench/run/run.h"
 

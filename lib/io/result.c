@@ -113,8 +113,13 @@ sheave_status result_write(Result *result, const ResultRow *row, sheave_error *e
 
 sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
                            sheave_error *error) {
+    return result_event_with(result, time, event, name, message, (const char *[]){NULL}, error);
+}
+
+sheave_status result_event_with(Result *result, int64_t time, const char *event, const char *name, const char *message,
+                                const char *const *more, sheave_error *error) {
     TRY(check_writable(result, error));
-    return result->writer->event ? note(result, result->writer->event(result, time, event, name, message, error))
+    return result->writer->event ? note(result, result->writer->event(result, time, event, name, message, more, error))
                                  : SHEAVE_OK;
 }
 

@@ -50,6 +50,10 @@ sheave_status result_write(Result *result, const ResultRow *row, sheave_error *e
 sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
                            sheave_error *error);
 
+// The same with further members: `more` holds keys and texts in turn, and NULL ends it. The keys need no escapes.
+sheave_status result_event_with(Result *result, int64_t time, const char *event, const char *name, const char *message,
+                                const char *const *more, sheave_error *error);
+
 // Completes the file and gives it its name.
 sheave_status result_commit(Result *result, sheave_error *error);
 

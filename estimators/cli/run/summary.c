@@ -2,7 +2,6 @@
 #include "cli/run/runs.h"
 
 #include "io/stamps.h"
-#include "workbench/advice.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -37,18 +36,6 @@ static void print_rows(const Run *run) {
     print_count(run->tally.undefined, "row", "left out, where a result was undefined");
 }
 
-static const char *verdict(const sheave_sensor_health *health) {
-    if (health->readings == 0)
-        return "no readings";
-    if (health->updates < FEWEST_UPDATES)
-        return "too few updates to judge";
-    if (health->consistency > FAR_TOO_LARGE)
-        return "disagrees with the model";
-    if (health->consistency > TOO_LARGE)
-        return "noisier than the model says";
-    return health->consistency < TOO_SMALL ? "quieter than the model says" : "agrees with the model";
-}
-
 void add_count(Table *table, int64_t count, const char *noun) {
     if (count > 0)
         table_add(table, "; %" PRId64 " %s%s", count, noun, plural(count));
@@ -56,27 +43,20 @@ void add_count(Table *table, int64_t count, const char *noun) {
 
 static void print_sensors(const Run *run) {
     Table table = {0};
-    bool doubtful = false;
     table_add(&table, "\nsensor\treadings\tupdates\tconsistency\n");
     for (int i = 0; i < run->plan->feed.sensors; i++) {
         sheave_sensor_health health = run_sensor_health(run, i);
         table_add(&table, "%s\t%" PRId64 "\t%" PRId64 "\t%s\t%s",
                   sheave_model_name(run->plan->model, SHEAVE_SENSORS, i), health.readings, health.updates,
-                  health.updates ? ratio_text(health.consistency).text : "-", verdict(&health));
+                  health.updates ? ratio_text(health.consistency).text : "-", diagnosis_of_sensor(run->diagnosis, i));
         add_count(&table, health.rejections, "rejection");
         add_count(&table, health.resets, "counter reset");
         add_count(&table, health.wraps, "wrap");
         if (health.silent && health.readings > 0)
             table_add(&table, "; silent since %s s", stamp_seconds(health.last_time).text);
         table_add(&table, "\n");
-        doubtful |= health.updates >= FEWEST_UPDATES && health.consistency > TOO_LARGE;
     }
     table_print(&table, stderr);
-    if (doubtful)
-        fprintf(stderr,
-                "Consistency should be near 1, so the error bars are too narrow.\n%s\n"
-                "Then `sheave check MODEL LOG` names the noise levels at fault, and `sheave fit --noise` tunes them.\n",
-                disagreement_advice(run->plan->model).text);
 }
 
 static void print_parameters(const Run *run) {
@@ -92,10 +72,7 @@ static void print_parameters(const Run *run) {
             table_add(&table, "\nparameter\testimate\tsd\tstated\tsd\n");
         const char *unit = sheave_model_unit(model, SHEAVE_PARAMETERS, i);
         table_add(&table, "%s%s%s%s\t%.6g\t%.2g\t%.6g\t%.2g\t%s\n", name, *unit ? " (" : "", unit, *unit ? ")" : "",
-                  value, sd, stated.value, stated.sd,
-                  fabs(value - stated.value) > 3 * stated.sd ? "far from the stated value"
-                  : sd > 0.9 * stated.sd                     ? "the log tells little about it"
-                                                             : "");
+                  value, sd, stated.value, stated.sd, diagnosis_of_parameter(run->diagnosis, i));
     }
     table_print(&table, stderr);
 }
@@ -106,7 +83,7 @@ static void print_offsets(const Run *run) {
     for (int i = 0, quantity; i < sheave_model_count(model, SHEAVE_COLUMNS); i++) {
         const char *name = sheave_model_name(model, SHEAVE_COLUMNS, i);
         double value, sd;
-        if (!strstr(name, ".offset") ||
+        if (sheave_model_kind(model, SHEAVE_COLUMNS, i) != SHEAVE_KIND_OFFSET ||
             sheave_model_find(model, SHEAVE_QUANTITIES, name, &quantity, NULL) != SHEAVE_OK ||
             sheave_observer_quantity(run->observer, quantity, &value, &sd, NULL) != SHEAVE_OK)
             continue;

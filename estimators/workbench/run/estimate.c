@@ -15,6 +15,7 @@ static sheave_status open_run(Run *run, sheave_error *error) {
     const Plan *plan = run->plan;
     sheave_observer_options options = {sizeof options, plan->kernel, plan->options.restart};
     TRY(sheave_observer_create(plan->model, &options, &run->observer, error));
+    TRY(diagnosis_create(run->observer, &run->diagnosis, error));
     if (plan->options.smooth) {
         sheave_smoother_options smoothing = {sizeof smoothing, plan->options.covariance};
         TRY(sheave_smoother_create(run->observer, &smoothing, &run->smoother, error));
@@ -29,6 +30,7 @@ static sheave_status open_run(Run *run, sheave_error *error) {
 }
 
 void run_close(Run *run) {
+    diagnosis_free(run->diagnosis);
     scorer_free(run->scorer);
     truth_close(&run->truth);
     log_close(run->log);
@@ -52,6 +54,7 @@ static sheave_status step(Run *run, const Row *row, sheave_error *error) {
                       row->file, row->line, run->tally.early, plural(run->tally.early));
     }
     report_step(run->plan->task->report, run->observer);
+    diagnosis_step(run->diagnosis, row);
     status = watch_step(run, row, error);
     run->stamps += (!run->started || row->time != run->last.time) && in_window(run, row->time);
     run->started = true;
@@ -143,6 +146,16 @@ static void find(void *context) {
     if (bad_rows > 0)
         finding_add(&run->arena, &run->findings, "bad_rows", GRAVITY_CARE, NULL,
                     "%" PRId64 " row%s of %s could not be used.", bad_rows, plural(bad_rows), run->name);
+    if (run->tally.rows == 0)
+        return;
+    sheave_error error;
+    Errors errors = {run->truth.columns, run->scorer ? scorer_scores(run->scorer) : NULL,
+                     run->scorer ? run->truth.count : 0};
+    insist(&run->arena, diagnosis_conclude(run->diagnosis, errors, &run->arena, &run->findings, &error), &error);
+    if (ending->status == SHEAVE_ESTIMATE_FAILED || findings_suggest_mistake(&run->findings))
+        finding_add(&run->arena, &run->findings, "try_check", GRAVITY_NOTE, NULL,
+                    "`sheave check MODEL LOG` tries the usual mistakes, such as a reversed sensor or a wrong unit, and "
+                    "names the part or the noise level at fault.");
 }
 
 // Makes the findings, and gives them to the page and the summary.

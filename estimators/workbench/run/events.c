@@ -10,13 +10,20 @@
 #include <string.h>
 
 enum {
-    MOST_WARNINGS = 3,               // of one kind, unless the run is live; the summary counts them all
-    GAP_IN_STEPS = 20,               // a gap is this many usual steps,
-    SHORTEST_GAP = 100 * 1000 * 1000 // and at least this many nanoseconds
+    MOST_WARNINGS = 3 // of one kind, unless the run is live; the summary counts them all
 };
 
 static bool tells_events(const Run *run) {
     return run->keeps_events || run->live;
+}
+
+static void notify(const Run *run, const Row *row, const char *label, const char *message) {
+    const Task *task = run->plan->task;
+    char stamped[1000];
+    snprintf(stamped, sizeof stamped, "t = %s: %s%s%s", stamp_seconds(row->time).text, label, *label ? ": " : "",
+             message);
+    if (task->notify)
+        task->notify(task->context, NOTICE_EVENT, stamped);
 }
 
 static sheave_status tell(Run *run, const Row *row, const char *event, const char *name, const char *what,
@@ -27,11 +34,7 @@ static sheave_status tell(Run *run, const Row *row, const char *event, const cha
     snprintf(message, sizeof message, "%s %s", name, what);
     if (run->keeps_events)
         return result_event(run->result, row->time, event, name, message, error);
-    const Task *task = run->plan->task;
-    char stamped[sizeof message + 50];
-    snprintf(stamped, sizeof stamped, "t = %s: %s", stamp_seconds(row->time).text, message);
-    if (task->notify)
-        task->notify(task->context, NOTICE_EVENT, stamped);
+    notify(run, row, "", message);
     return SHEAVE_OK;
 }
 
@@ -65,7 +68,7 @@ static sheave_status watch_sensor(Run *run, const Row *row, int sensor, unsigned
         TRY(tell(run, row, "rejection", name, "gave a reading that was rejected", error));
     if (health.outcome == SHEAVE_READING_ZEROED && (events & SHEAVE_EVENT_RESET))
         TRY(tell(run, row, "reset", name, "has reset, and takes a new zero", error));
-    bool inconsistent = health.recent_consistency > FAR_TOO_LARGE && health.updates >= FEWEST_UPDATES;
+    bool inconsistent = diagnosis_disagrees_now(run->diagnosis, sensor);
     if (run->watch.inconsistent[sensor] != inconsistent)
         TRY(tell(run, row, inconsistent ? "inconsistent" : "consistent", name,
                  inconsistent ? "disagrees with the model" : "agrees with the model again", error));
@@ -101,11 +104,9 @@ sheave_status watch_start(Run *run, sheave_error *error) {
     if (!watch->lines || !watch->silent || !watch->inconsistent)
         return out_of_memory(error);
     for (int i = 0; i < quantities; i++) {
-        const char *name = sheave_model_name(plan->model, SHEAVE_QUANTITIES, i), *dot = strrchr(name, '.');
-        if (!dot || strcmp(dot, ".taut") != 0)
+        if (sheave_model_kind(plan->model, SHEAVE_QUANTITIES, i) != SHEAVE_KIND_TAUT)
             continue;
-        if (!(name = arena_print(&run->arena, "%.*s", (int)(dot - name), name)))
-            return out_of_memory(error);
+        const char *name = sheave_model_part(plan->model, SHEAVE_QUANTITIES, i);
         watch->lines[watch->line_count++] = (struct WatchedLine){.name = name, .quantity = i};
     }
     return run->started ? watch_parts(run, NULL, 0, error) : SHEAVE_OK;
@@ -135,8 +136,20 @@ sheave_status tell_undefined(Run *run, sheave_error *error) {
     return tell_upset(run, &run->last, "undefined", &run->tally.undefined, message, error);
 }
 
-static bool is_gap(const Run *run, uint64_t interval) {
-    return interval >= SHORTEST_GAP && run->usual_step > 0 && interval / GAP_IN_STEPS > run->usual_step;
+static sheave_status tell_findings(Run *run, const Row *row, sheave_error *error) {
+    const Findings *news;
+    if (!in_window(run, row->time))
+        return SHEAVE_OK;
+    TRY(diagnosis_news(run->diagnosis, &news, error));
+    FOR_EACH (finding, *news) {
+        const char *name = finding->subjects.count ? finding->subjects.items[0] : NULL;
+        const char *const more[] = {"kind", finding->kind, "gravity", gravity_name(finding->gravity), NULL};
+        if (run->keeps_events)
+            TRY(result_event_with(run->result, row->time, "finding", name, finding->text, more, error));
+        else
+            notify(run, row, gravity_name(finding->gravity), finding->text);
+    }
+    return SHEAVE_OK;
 }
 
 sheave_status watch_step(Run *run, const Row *row, sheave_error *error) {
@@ -148,12 +161,13 @@ sheave_status watch_step(Run *run, const Row *row, sheave_error *error) {
         TRY(sheave_observer_health(run->observer, &health, error));
 
     bool restarted = health.events & SHEAVE_EVENT_GAP;
-    if (restarted || is_gap(run, interval))
+    if (diagnosis_crossed_gap(run->diagnosis))
         TRY(tell_gap(run, row, restarted, error));
-    if (!restarted && interval > 0)
-        run->usual_step = run->usual_step ? run->usual_step - run->usual_step / 16 + interval / 16 : interval;
     if (health.events & SHEAVE_EVENT_FAILURE)
         TRY(tell_upset(run, row, "restart", &run->tally.failure_restarts, "the estimate failed, and starts again",
                        error));
-    return tells_events(run) ? watch_parts(run, row, health.events, error) : SHEAVE_OK;
+    if (!tells_events(run))
+        return SHEAVE_OK;
+    TRY(watch_parts(run, row, health.events, error));
+    return tell_findings(run, row, error);
 }

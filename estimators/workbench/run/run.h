@@ -2,18 +2,13 @@
 #ifndef WORKBENCH_RUN_RUN_H
 #define WORKBENCH_RUN_RUN_H
 
+#include "analysis/diagnosis/diagnosis.h"
 #include "analysis/feed.h"
 #include "analysis/wording.h"
 #include "workbench/outputs.h"
 #include "workbench/truth.h"
 
 #include <sheave/smoother.h>
-
-// How a sensor's consistency, the mean of (innovation / sd)^2, is put into words.
-#define TOO_SMALL (1.0 / 9)
-#define TOO_LARGE 4.0
-#define FAR_TOO_LARGE 25.0
-#define FEWEST_UPDATES 10
 
 typedef struct RunOptions {
     const char *output, *format, *state;
@@ -65,16 +60,16 @@ typedef struct Run {
     Result *result;
     Truth truth;
     Scorer *scorer;
+    Diagnosis *diagnosis;
     Watch watch;
 
-    bool live;           // every row is answered at once
-    bool keeps_events;   // the output has room for them
-    bool started;        // a step has been made, here or before the state was saved
-    Row last;            // the row of the last step, without its cells
-    bool unanswered;     // its stamp has no result yet
-    int64_t stamps;      // distinct ones between --from and --to so far
-    uint64_t usual_step; // a running mean, in nanoseconds
-    LogClock clock;      // with --state, as of the last step
+    bool live;         // every row is answered at once
+    bool keeps_events; // the output has room for them
+    bool started;      // a step has been made, here or before the state was saved
+    Row last;          // the row of the last step, without its cells
+    bool unanswered;   // its stamp has no result yet
+    int64_t stamps;    // distinct ones between --from and --to so far
+    LogClock clock;    // with --state, as of the last step
     double next_save;
     Tally tally;
     double seconds;    // that the work took

@@ -46,7 +46,7 @@ sheave_status state_save(Run *run, sheave_error *error) {
     words[WORD_TIME] = htole64(run->clock.time);
     words[WORD_ROWS] = htole64(run->clock.rows);
     words[WORD_STAMPS] = htole64(run->stamps);
-    words[WORD_USUAL_STEP] = htole64(run->usual_step);
+    words[WORD_USUAL_STEP] = htole64(diagnosis_usual_step(run->diagnosis));
     words[WORD_SNAPSHOT_SIZE] = htole64(snapshot_size);
     words[WORD_CHECKSUM] = htole64(checksum(words));
     sheave_status status = sheave_observer_save(run->observer, words + HEADER_WORDS, snapshot_size, error);
@@ -77,7 +77,7 @@ static sheave_status read_state(Run *run, FILE *file, sheave_error *error) {
                             .time = (int64_t)le64toh(words[WORD_TIME]),
                             .rows = (int64_t)le64toh(words[WORD_ROWS])};
     run->stamps = (int64_t)le64toh(words[WORD_STAMPS]);
-    run->usual_step = le64toh(words[WORD_USUAL_STEP]);
+    diagnosis_resume(run->diagnosis, le64toh(words[WORD_USUAL_STEP]));
     run->last.time = run->clock.time;
     run->started = true;
     return SHEAVE_OK;

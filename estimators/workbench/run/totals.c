@@ -2,6 +2,7 @@
 #include "workbench/run/run.h"
 
 #include "io/stamps.h"
+#include "model/model.h"
 
 #include <stdio.h>
 
@@ -45,10 +46,8 @@ int64_t run_bad_rows(const Run *run) {
 
 bool run_parameter(const Run *run, int parameter, sheave_parameter_info *stated, double *value, double *sd) {
     const sheave_model *model = run->plan->model;
-    char name[300];
-    int quantity;
-    snprintf(name, sizeof name, "%s.value", sheave_model_name(model, SHEAVE_PARAMETERS, parameter));
+    const char *name = sheave_model_name(model, SHEAVE_PARAMETERS, parameter);
+    int quantity = model_find_kind(model, SHEAVE_QUANTITIES, name, SHEAVE_KIND_PARAMETER, -1);
     return sheave_model_parameter(model, parameter, stated, NULL) == SHEAVE_OK && stated->estimated &&
-           sheave_model_find(model, SHEAVE_QUANTITIES, name, &quantity, NULL) == SHEAVE_OK &&
            sheave_observer_quantity(run->observer, quantity, value, sd, NULL) == SHEAVE_OK;
 }

@@ -133,21 +133,25 @@ static void start_jsonl(Result *result) {
     result->state = text;
 }
 
+// Gives the new end, or NULL if memory ran out. A member with no value is left out.
+static char *append_member(char *out, const char *key, const char *value) {
+    if (!out || !value)
+        return out;
+    out = append(append(append(out, ",\""), key), "\":");
+    size_t size = dump(json_any_string(value), out, BATCH_BYTES / 8);
+    return size ? out + size : NULL;
+}
+
 static sheave_status write_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
-                                 sheave_error *error) {
+                                 const char *const *more, sheave_error *error) {
     Text *text = result->state;
     TRY(flush(result, error));
-    const char *const keys[] = {",\"event\":", ",\"name\":", ",\"message\":"}, *const texts[] = {event, name, message};
     char *out = decimal_write_seconds(append(text->end, text->opening), time);
-    for (int i = 0; i < 3; i++) {
-        if (!texts[i])
-            continue;
-        out = append(out, keys[i]);
-        size_t size = dump(json_any_string(texts[i]), out, BATCH_BYTES / 4);
-        if (!size)
-            return out_of_memory(error);
-        out += size;
-    }
+    out = append_member(append_member(append_member(out, "event", event), "name", name), "message", message);
+    for (; *more; more += 2)
+        out = append_member(out, more[0], more[1]);
+    if (!out)
+        return out_of_memory(error);
     text->end = append(out, text->closing);
     return flush(result, error);
 }

@@ -1,0 +1,156 @@
+// What befell the run itself: gaps, restarts, slack lines and constraints that were not met.
+#include "analysis/diagnosis/tallies.h"
+
+#include <inttypes.h>
+
+// A position constraint is not met if it misses by this share of the rig's size.
+static const double UNMET = 1e-3;
+
+// The filter linearised about its prediction. This is how far the readings then turned any direction from there.
+static double largest_turn(const sheave_observer *observer) {
+    const double *state = motion_state(observer->motion);
+    double largest = 0;
+    for (int i = 0; i < observer->states; i++)
+        if (sheave_model_kind(observer->model, SHEAVE_STATES, i) == SHEAVE_KIND_ANGLE) {
+            double sd = sqrt(observer->filter.method->variance(&observer->filter, &(SparseRow){1, &i, &(double){1}}));
+            largest = fmax(largest, fmax(sd, fabs(state[i] - observer->predicted[i])));
+        }
+    return largest;
+}
+
+static void watch_lines(Diagnosis *diagnosis, double interval) {
+    const double *modes = motion_modes(diagnosis->observer->motion);
+    for (int i = 0; i < diagnosis->model->shape.one_sided_rows; i++) {
+        RowTally *own = &diagnosis->rows[i];
+        own->slack_time += own->slack ? interval : 0;
+        own->spells += modes[i] == 0 && !own->slack;
+        own->slack = modes[i] == 0;
+    }
+}
+
+void watch_course(Diagnosis *diagnosis) {
+    const Ledger *ledger = diagnosis->observer->ledger;
+    double interval = ledger->steps > 1 ? seconds_between(diagnosis->time, ledger->time) : 0;
+    bool restarted = ledger->events & SHEAVE_EVENT_GAP;
+    diagnosis->crossed_gap = restarted || (interval >= SHORTEST_GAP / 1e9 && diagnosis->usual_step > 0 &&
+                                           interval > GAP_IN_STEPS * diagnosis->usual_step);
+    if (restarted) {
+        count_occasion(&diagnosis->restarts, diagnosis->time, interval);
+    } else if (diagnosis->crossed_gap) {
+        bool bent = largest_turn(diagnosis->observer) > LINEAR_ANGLE;
+        count_occasion(bent ? &diagnosis->bent_gaps : &diagnosis->gaps, diagnosis->time, interval);
+    }
+    if (!restarted && interval > 0)
+        diagnosis->usual_step += (interval - diagnosis->usual_step) / (diagnosis->usual_step > 0 ? 16 : 1);
+    if (ledger->events & SHEAVE_EVENT_FAILURE)
+        count_occasion(&diagnosis->failures, ledger->time, 0);
+    watch_lines(diagnosis, restarted ? 0 : interval);
+}
+
+bool diagnosis_crossed_gap(const Diagnosis *diagnosis) {
+    return diagnosis->crossed_gap;
+}
+
+uint64_t diagnosis_usual_step(const Diagnosis *diagnosis) {
+    return (uint64_t)fmin(1e9 * diagnosis->usual_step, 0x1p63);
+}
+
+void diagnosis_resume(Diagnosis *diagnosis, uint64_t usual_step) {
+    diagnosis->usual_step = (double)usual_step / 1e9;
+    diagnosis->time = diagnosis->observer->ledger->time;
+}
+
+void look_at_constraints(Diagnosis *diagnosis) {
+    Motion *motion = diagnosis->observer->motion;
+    if (motion->shape.position_rows > 0)
+        motion_run(motion, TAPE_CONSTRAINTS);
+    for (int i = 0; i < motion->shape.position_rows; i++) {
+        RowTally *own = &diagnosis->rows[i];
+        double miss = fabs(motion_modes(motion)[i] * motion->memory[motion->shape.position_error_at + i]);
+        if (!(miss > UNMET * diagnosis->size) || diagnosis->model->rows[i].internal)
+            continue;
+        if (own->unmet++ == 0)
+            own->first_unmet = diagnosis->time;
+        own->worst = fmax(own->worst, miss);
+    }
+}
+
+// ---- Findings ----
+
+static void tell_occasions(const Judging *judging, const Occasions *occasions, const char *kind, Gravity gravity,
+                           const char *noun, const char *what) {
+    if (occasions->count == 0)
+        return;
+    int64_t time = judging->live ? occasions->latest : occasions->first;
+    const char *length = occasions->largest > 0
+                             ? arena_print(judging->arena, " of %s%s", occasions->count > 1 ? "up to " : "",
+                                           amount_text(occasions->largest, "s").text)
+                             : "";
+    began_at(finding_add(judging->arena, judging->findings, kind, gravity, NULL, "After %" PRId64 " %s%s%s, %s%s, %s",
+                         occasions->count, noun, plural(occasions->count), length,
+                         occasions->count == 1 ? "at "
+                         : judging->live       ? "the latest at "
+                                               : "the first at ",
+                         moment(judging, time), what),
+             time);
+}
+
+static void judge_constraints(const Judging *judging) {
+    const Diagnosis *diagnosis = judging->diagnosis;
+    Texts parts = {0};
+    int worst_row = -1;
+    for (int i = 0; i < judging->model->shape.position_rows; i++) {
+        const RowTally *own = &diagnosis->rows[i];
+        if (own->unmet < 2 || (double)own->unmet < SOME_SHARE * (double)diagnosis->looks)
+            continue;
+        texts_include(judging->arena, &parts, judging->model->rows[i].part);
+        worst_row = worst_row < 0 || own->worst > diagnosis->rows[worst_row].worst ? i : worst_row;
+    }
+    if (worst_row < 0)
+        return;
+    const RowTally *own = &diagnosis->rows[worst_row];
+    const ConstraintRow *row = &judging->model->rows[worst_row];
+    bool lasting = (double)own->unmet > LARGE_SHARE * (double)diagnosis->looks;
+    began_at(finding_add(judging->arena, judging->findings, "unmet_constraints",
+                         lasting ? GRAVITY_UNRELIABLE : GRAVITY_CARE, &parts,
+                         "The constraints of %s cannot all be met, from %s on. That of %s misses by up to %s; %s.",
+                         texts_in_words(judging->arena, &parts), moment(judging, own->first_unmet), row->part,
+                         amount_text(own->worst, "m").text,
+                         row->remedies.misfit ? row->remedies.misfit : "check its dimensions"),
+             own->first_unmet);
+}
+
+static void judge_lines(const Judging *judging) {
+    const RowTally *rows = judging->diagnosis->rows;
+    Texts parts = {0};
+    int64_t spells = 0;
+    int longest = -1;
+    for (int i = 0; i < judging->model->shape.one_sided_rows; i++) {
+        if (rows[i].spells == 0)
+            continue;
+        texts_include(judging->arena, &parts, judging->model->rows[i].part);
+        spells += rows[i].spells;
+        longest = longest < 0 || rows[i].slack_time > rows[longest].slack_time ? i : longest;
+    }
+    if (longest >= 0)
+        finding_add(judging->arena, judging->findings, "slack", GRAVITY_NOTE, &parts,
+                    "By the estimate, %s went slack %" PRId64 " time%s; %s was slack%s for %s in all.",
+                    texts_in_words(judging->arena, &parts), spells, plural(spells),
+                    parts.count > 1 ? judging->model->rows[longest].part : "it", parts.count > 1 ? " longest," : "",
+                    amount_text(rows[longest].slack_time, "s").text);
+}
+
+void judge_course(const Judging *judging) {
+    const Diagnosis *diagnosis = judging->diagnosis;
+    tell_occasions(judging, &diagnosis->failures, "restart_after_failure", GRAVITY_UNRELIABLE, "failure",
+                   "the estimate started again.");
+    tell_occasions(judging, &diagnosis->restarts, "restart_after_gap", GRAVITY_CARE, "gap",
+                   "the estimate started again.");
+    tell_occasions(judging, &diagnosis->bent_gaps, "long_gap", GRAVITY_CARE, "gap",
+                   "the mechanism had turned too far from its prediction for the filter's linear correction. What no "
+                   "sensor reads directly may be off by more than its error bars from there on.");
+    tell_occasions(judging, &diagnosis->gaps, "gap", GRAVITY_NOTE, "gap",
+                   "the estimate went on from the model's prediction.");
+    judge_constraints(judging);
+    judge_lines(judging);
+}

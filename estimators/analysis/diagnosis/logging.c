@@ -1,0 +1,189 @@
+// Faults of a sensor or its logger that show in the readings themselves: silence, repeats and bursts.
+#include "analysis/diagnosis/tallies.h"
+
+#include <inttypes.h>
+
+// A change is large if it is this many of the sensor's finest steps. Smooth motion does not pause between two such.
+static const double LARGE_STEPS = 4;
+
+// An interval is crowded if it is under this share of the mean. Readings at random moments give 10% of such, and a
+// burst of two gives 50%.
+static const double CROWDED = 0.1, BURSTS_SHARE = 0.3;
+
+// A pause of this many usual intervals may hide increments.
+static const double PAUSE = 5;
+
+enum {
+    ONSET_READINGS = 5 // within which a sudden standstill surprises the filter
+};
+
+// The log-odds against chance of the repeats that are going on. Noise makes a value repeat only as often as the log's
+// rounding allows, or as it did before. A count repeats at every rest, so it must have stopped dead against the model.
+static double odds_of_freezing(const Sensor *sensor, const Logging *own) {
+    if (own->finest == 0)
+        return 0;
+    if (sensor->step != 0)
+        return own->surprise > FAR_TOO_LARGE && own->repeats >= 3 * FEWEST_JUDGED ? INFINITY : 0;
+    double before = (double)(own->all_repeats + 1) / (double)(own->readings - own->repeats + 1);
+    double by_rounding = own->finest / (2 * sqrt(M_PI) * sensor->nominal_sd);
+    return own->repeats < FEWEST_JUDGED ? 0 : -(double)own->repeats * log(fmax(before, by_rounding));
+}
+
+static void add_repeat(const Diagnosis *diagnosis, const Sensor *sensor, Logging *own) {
+    if (++own->repeats <= ONSET_READINGS)
+        own->surprise = fmax(own->repeats > 1 ? own->surprise : 0, diagnosis->surprise);
+    if (own->repeats > own->frozen && own->repeats >= FEWEST_JUDGED && odds_of_freezing(sensor, own) > DECISIVE) {
+        own->frozen = own->repeats;
+        own->frozen_time = own->moved_time;
+    }
+}
+
+static void add_change(const Sensor *sensor, Logging *own, double change, int64_t time) {
+    double size = fabs(change), step = sensor->counts ? 1 : fabs(sensor->step);
+    own->finest = step > 0 ? step : own->finest > 0 && own->finest < size ? own->finest : size;
+    if (own->repeats) {
+        double large = LARGE_STEPS * own->finest;
+        bool between_large = size >= large && fabs(own->change) >= large && (step == 0 || change * own->change > 0);
+        bool was_frozen = own->frozen && own->frozen_time == own->moved_time;
+        own->stale += between_large && !was_frozen ? own->repeats : 0;
+        own->all_repeats += was_frozen ? 0 : own->repeats;
+        if (was_frozen && (double)own->stale > LARGE_SHARE * (double)own->readings)
+            own->frozen = 0;
+    }
+    own->repeats = 0;
+    own->change = change;
+    own->moved_time = time;
+}
+
+static void add_interval(const Sensor *sensor, Logging *own, int64_t time) {
+    double interval = seconds_between(own->last_time, time), longest = GAP_IN_STEPS * own->interval;
+    own->crowded += interval < CROWDED * own->interval;
+    if (sensor->increments && own->readings > FEWEST_JUDGED && interval > PAUSE * own->interval && own->losses++ == 0)
+        own->first_loss = own->last_time;
+    double share = own->readings < 64 ? 1 / (double)own->readings : 1.0 / 64;
+    own->interval += share * ((own->readings > 64 && interval > longest ? longest : interval) - own->interval);
+}
+
+void watch_logging(Diagnosis *diagnosis, const Row *row) {
+    const sheave_observer *observer = diagnosis->observer;
+    const Cell *cells = row->cells + observer->inputs;
+    for (int i = 0; i < observer->sensors; i++) {
+        const Sensor *sensor = &diagnosis->model->sensors[i];
+        Logging *own = &diagnosis->logging[i];
+        if (!cells[i].present || observer->tracks[i].outcome == SHEAVE_READING_NONE)
+            continue;
+        double value = sensor->counts ? (double)cells[i].count : cells[i].value;
+        double change = sensor->increments ? value : value - own->value;
+        if (own->readings > 0) {
+            add_interval(sensor, own, diagnosis->time);
+            if (change == 0)
+                add_repeat(diagnosis, sensor, own);
+            else
+                add_change(sensor, own, change, diagnosis->time);
+        }
+        own->readings++;
+        own->value = value;
+        own->last_time = diagnosis->time;
+    }
+}
+
+// ---- Findings ----
+
+static void judge_silence(const Judging *judging) {
+    const sheave_observer *observer = judging->diagnosis->observer;
+    Suspects unread = {.list = SHEAVE_SENSORS}, silent = {.list = SHEAVE_SENSORS}, idle = {.list = SHEAVE_INPUTS};
+    Suspects stopped = {.list = SHEAVE_INPUTS};
+    for (int i = 0; i < observer->sensors; i++) {
+        const Track *track = &observer->tracks[i];
+        if (!track->disabled && (track->watch.readings == 0 || track->watch.silent))
+            suspect(judging, track->watch.readings ? &silent : &unread, i, 0);
+    }
+    for (int i = 0; i < observer->inputs; i++) {
+        const Watch *watch = &observer->input_watches[i];
+        // An input that is given once is a constant.
+        if (watch->readings == 0 || (watch->silent && watch->readings >= FEWEST_JUDGED))
+            suspect(judging, watch->readings ? &stopped : &idle, i, 0);
+    }
+    const struct {
+        const Suspects *suspects;
+        const char *kind, *before, *after;
+    } texts[] = {{&unread, "no_readings", "The log holds no reading of", "."},
+                 {&idle, "no_readings", "The log holds no value of", ", so 0 was used."},
+                 {&silent, "silent", "The readings of", " stop before the log ends."},
+                 {&stopped, "silent", "The values of", " stop before the log ends, and the last was held."}};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        if (texts[i].suspects->ranked.count)
+            finding_add(judging->arena, judging->findings, texts[i].kind, GRAVITY_CARE,
+                        suspect_parts(judging, texts[i].suspects), "%s %s%s", texts[i].before,
+                        suspect_names(judging, texts[i].suspects), texts[i].after);
+}
+
+static bool is_stale(const Logging *own) {
+    return own->stale >= FEWEST_JUDGED && (double)own->stale > LARGE_SHARE / 2 * (double)own->readings;
+}
+
+static void judge_freezing(const Judging *judging, int sensor) {
+    const Logging *own = &judging->diagnosis->logging[sensor];
+    bool lasts = own->frozen_time == own->moved_time;
+    // A count that moves again has only met something that stopped it.
+    if (!own->frozen || (!lasts && (judging->model->sensors[sensor].step != 0 || is_stale(own))))
+        return;
+    bool long_spell = (double)own->frozen > LARGE_SHARE * (double)own->readings;
+    began_at(
+        finding_add(judging->arena, judging->findings, "frozen_sensor", long_spell ? GRAVITY_UNRELIABLE : GRAVITY_CARE,
+                    subject(judging->arena, sheave_model_part(judging->model, SHEAVE_SENSORS, sensor)),
+                    "%s stopped dead at %s, and gave the same reading %" PRId64 " times%s. The estimate believed it.",
+                    sheave_model_name(judging->model, SHEAVE_SENSORS, sensor), moment(judging, own->frozen_time),
+                    own->frozen + 1,
+                    !lasts          ? ""
+                    : judging->live ? " so far"
+                                    : ", to the end"),
+        own->frozen_time);
+}
+
+static void tell_stale(const Judging *judging, const Suspects *stale) {
+    Finding *finding =
+        finding_add(judging->arena, judging->findings, "stale_readings", GRAVITY_CARE, suspect_parts(judging, stale),
+                    "Of the readings of %s, %s%% only repeat the one before, as when a logger holds a slower sensor's "
+                    "value. Each was taken for a new one.",
+                    suspect_names(judging, stale), suspect_figure(judging, stale));
+    FOR_EACH (one, stale->ranked)
+        texts_add(judging->arena, &finding->settings,
+                  arena_print(judging->arena, "log.columns.%s.logged=held",
+                              sheave_model_name(judging->model, SHEAVE_SENSORS, one->index)));
+}
+
+void judge_logging(const Judging *judging) {
+    const Diagnosis *diagnosis = judging->diagnosis;
+    Suspects stale = {.list = SHEAVE_SENSORS}, bursts = {.list = SHEAVE_SENSORS}, lost = {.list = SHEAVE_SENSORS};
+    for (int i = 0; i < diagnosis->observer->sensors; i++) {
+        const Logging *own = &diagnosis->logging[i];
+        double readings = (double)own->readings;
+        judge_freezing(judging, i);
+        if (is_stale(own))
+            suspect(judging, &stale, i, 100 * (double)own->stale / readings);
+        if (own->crowded >= 2 * FEWEST_JUDGED && (double)own->crowded > BURSTS_SHARE * readings)
+            suspect(judging, &bursts, i, 100 * (double)own->crowded / readings);
+        else if (own->losses)
+            suspect(judging, &lost, i, (double)own->losses);
+    }
+    if (stale.ranked.count)
+        tell_stale(judging, &stale);
+    if (bursts.ranked.count)
+        finding_add(judging->arena, judging->findings, "bursts", GRAVITY_CARE, suspect_parts(judging, &bursts),
+                    "The stamps of %s come in bursts: %s%% follow the one before almost at once. They may tell when "
+                    "the readings arrived, not when they were taken. If the source is steady, give its rate as "
+                    "log.time.steady.",
+                    suspect_names(judging, &bursts), suspect_figure(judging, &bursts));
+    if (lost.ranked.count) {
+        int64_t time = diagnosis->logging[worst(&lost)].first_loss;
+        began_at(finding_add(judging->arena, judging->findings, "lost_increments", GRAVITY_CARE,
+                             suspect_parts(judging, &lost),
+                             "The increments of %s pause after %s. If rows were lost there, so was the way that they "
+                             "counted.",
+                             suspect_names(judging, &lost), moment(judging, time)),
+                 time);
+    }
+    if (!judging->live)
+        judge_silence(judging);
+}

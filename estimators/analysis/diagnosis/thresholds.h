@@ -1,0 +1,52 @@
+// Every threshold by which a run is judged. docs/checking.md gives the reasons.
+//
+// No model is exact, so a long log makes any flaw significant. A test therefore asks two things: that the flaw is large
+// enough to matter, and that chance cannot account for its being so large.
+#ifndef ANALYSIS_DIAGNOSIS_THRESHOLDS_H
+#define ANALYSIS_DIAGNOSIS_THRESHOLDS_H
+
+#include <math.h>
+#include <stdbool.h>
+
+// Chance exceeds this many sds once in 10,000 tests, so a run of a hundred tests is doubted once in a hundred.
+#define CHANCE_SDS 3.72
+
+// Ratios of a variance that was found to the one that was claimed: error bars that are 2 and 5 times too narrow, and 3
+// times too wide.
+#define TOO_LARGE 4.0
+#define FAR_TOO_LARGE 25.0
+#define TOO_SMALL (1.0 / 9)
+
+// A miss of this many sds is no Gaussian error.
+#define WILD_SDS 5.0
+
+// A share of a sensor's readings or of a run's rows: enough to matter, and enough to spoil the whole.
+#define SOME_SHARE 0.01
+#define LARGE_SHARE 0.2
+
+// Over an error of this many radians, sines and cosines are linear to 0.5%. From the second, a linearised filter may
+// not find its way back.
+#define LINEAR_ANGLE 0.1
+#define LOST_ANGLE 0.8
+
+// Rests on these log-odds, of about 500 million to one: that a sensor has frozen, or that a mistake was made.
+#define DECISIVE 20.0
+
+enum {
+    FEWEST_JUDGED = 10,              // readings or rows
+    GAP_IN_STEPS = 20,               // a gap is this many usual steps,
+    SHORTEST_GAP = 100 * 1000 * 1000 // and at least this many nanoseconds
+};
+
+// What the mean of `count` squared standard normal variables exceeds only by that chance (Wilson and Hilferty, 1931).
+static inline double chance_limit(double count) {
+    double spread = 2 / (9 * count);
+    return pow(1 - spread + CHANCE_SDS * sqrt(spread), 3);
+}
+
+// Whether a sum of `count` squares, each of which should be near 1, shows their variance to be over `ratio`.
+static inline bool exceeds(double squares, double count, double ratio) {
+    return count >= 1 && squares > ratio * count * chance_limit(count);
+}
+
+#endif
