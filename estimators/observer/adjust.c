@@ -56,8 +56,10 @@ sheave_status sheave_observer_set_noise_level(sheave_observer *observer, int lev
 sheave_status sheave_observer_noise_level(const sheave_observer *observer, int level, double *value,
                                           sheave_error *error) {
     TRY(observer_check_index(observer, SHEAVE_NOISE_LEVELS, level, error));
+    const NoiseLevel *own = &observer->model->noise_levels.items[level];
+    const double *memory = observer->motion->memory;
     if (value)
-        *value = observer->motion->memory[observer->model->noise_levels.items[level].value_at];
+        *value = memory[own->value_at] * (own->scale < 0 ? 1 : memory[observer->model->scales.value_at[own->scale]]);
     return SHEAVE_OK;
 }
 

@@ -1,5 +1,5 @@
 // Corrects the estimate with a step's readings, one after another. The sensors are linearised once, at the prediction.
-#include "observer/correction.h"
+#include "observer/adapt.h"
 #include "observer/tolerances.h"
 
 enum {
@@ -47,29 +47,51 @@ static void count_update(Ledger *ledger, Track *track, double innovation, double
     }
 }
 
+bool observer_update(sheave_observer *observer, const Measurement *measurement, const Sampler *sampler,
+                     double *variance) {
+    SparseRow row = measurement->jacobian;
+    if (!observer->filter.method->update(&observer->filter, measurement, motion_state(observer->motion), observer->gain,
+                                         variance, sampler) ||
+        !(*variance > 0 && *variance < INFINITY))
+        return false;
+    if (has_tolerances(observer))
+        tolerances_update(observer, row, observer->gain);
+    if (adapts(observer))
+        gradients_update(observer, row, observer->gain, measurement->innovation, *variance);
+    if (observer->recorder)
+        observer->recorder->updated(observer->recorder, row, observer->gain, measurement->innovation, *variance);
+    return true;
+}
+
 static bool update(const Correction *correction, const Measurement *measurement) {
     sheave_observer *observer = correction->observer;
     Sampling sampling;
     double variance;
-    if (observer->sampled && !sampling_for_sensor(&sampling, observer, correction->index))
+    if ((observer->sampled && !sampling_for_sensor(&sampling, observer, correction->index)) ||
+        !observer_update(observer, measurement, observer->sampled ? &sampling.sampler : NULL, &variance))
         return false;
-    if (!observer->filter.method->update(&observer->filter, measurement, motion_state(observer->motion), observer->gain,
-                                         &variance, observer->sampled ? &sampling.sampler : NULL) ||
-        !(variance > 0 && variance < INFINITY))
-        return false;
-    if (has_tolerances(observer))
-        tolerances_update(observer, correction->row, observer->gain);
-    if (observer->recorder)
-        observer->recorder->updated(observer->recorder, correction->row, observer->gain, measurement->innovation,
-                                    variance);
     count_update(observer->ledger, correction->track, measurement->innovation, variance);
     count_likelihood(correction, fmax(variance - measurement->variance, 0) + correction->noise);
     return true;
 }
 
-static bool use_reading(const Correction *correction) {
+static bool weigh_reading(const Correction *correction) {
     Track *track = correction->track;
     Measurement measurement;
+    if (adapts(correction->observer))
+        adapt_to_reading(correction);
+    if (!interpret(correction, &measurement)) {
+        track->outcome = SHEAVE_READING_AGREED;
+        track->outliers_in_a_row = 0;
+    } else if (!handled_as_outlier(correction, &measurement)) {
+        track->trusted = true;
+        return update(correction, &measurement);
+    }
+    return true;
+}
+
+static bool use_reading(const Correction *correction) {
+    Track *track = correction->track;
     if (track->wants_zero && !track->disabled) {
         take_zero(correction);
     } else if ((correction->sensor->counts && handled_as_reset(correction)) ||
@@ -77,12 +99,8 @@ static bool use_reading(const Correction *correction) {
         return true;
     } else if (track->disabled) {
         track->trusted = false;
-    } else if (!interpret(correction, &measurement)) {
-        track->outcome = SHEAVE_READING_AGREED;
-        track->outliers_in_a_row = 0;
-    } else if (!handled_as_outlier(correction, &measurement)) {
-        track->trusted = true;
-        return update(correction, &measurement);
+    } else {
+        return weigh_reading(correction);
     }
     return true;
 }
@@ -150,6 +168,8 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
         if (fed[i].present && !take_reading(observer, i, time))
             return motion_report_undefined(observer->motion, sheave_model_name(observer->model, SHEAVE_SENSORS, i),
                                            error);
+    if (adapts(observer))
+        adapt_apply(observer);
     return check_estimate(observer, error);
 }
 

@@ -32,7 +32,7 @@ static void unsettle(const Correction *correction, int state, double slope, doub
     transition.moving = transition.states;
     transition.noises = 1;
     row[transition.states] = sqrt(variance);
-    observer_transform(correction->observer, transition);
+    observer_disturb(correction->observer, transition);
 }
 
 static bool is_in_a_loop(const Motion *motion, int state) {

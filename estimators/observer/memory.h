@@ -13,12 +13,16 @@
 
 // Of each sensor: X(type, name).
 #define TRACK_ADDITIONS(X)                                                                                             \
+    X(double, last_miss) /* these two: for adapt.c */                                                                  \
+    X(double, unease)    /* a run of misses to one side, in sds */                                                     \
     X(double, full_log_likelihood)                                                                                     \
     X(double, pending_likelihood) /* a product whose logarithm is still to be counted in, or 0 */
 
 // Blocks whose size depends on the model: X(type, name, size). The observer gets a member `type *name`, which points to
 // size(observer) bytes, a multiple of eight, or is NULL if that is 0. Nothing in a block may be a pointer.
-#define LASTING_BLOCKS(X) X(double, sensitivity, sensitivity_size) /* see tolerances.h */
+#define LASTING_BLOCKS(X)                                                                                              \
+    X(struct Gauge, gauges, gauges_size)                                          /* these two: see adapt.h */         \
+    X(double, gradients, gradients_size) X(double, sensitivity, sensitivity_size) /* see tolerances.h */
 
 #define WATCH_FIELDS(X)                                                                                                \
     X(int64_t, readings)                                                                                               \

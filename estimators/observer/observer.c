@@ -2,6 +2,7 @@
 #include "observer/observer.h"
 
 #include "core/names.h"
+#include "observer/adapt.h"
 #include "observer/tolerances.h"
 
 #include <string.h>
@@ -79,6 +80,7 @@ static void allocate(void *context) {
     for (int i = 0; i < 2; i++)
         observer->matrices[i] = NEW(arena, double, observer->states *width);
     tolerances_allocate(observer);
+    gradients_allocate(observer);
     observer->mechanism = mechanism_hash(model);
     sheave_observer_reset(observer);
 }
@@ -128,6 +130,9 @@ void sheave_observer_reset(sheave_observer *observer) {
     memset(observer->filter.uncertainty, 0, square_size(observer));
     for (int i = 0; i < observer_alarms(observer); i++)
         alarm_resume(observer, i, false);
+
+    if (adapts(observer))
+        adapt_reapply(observer);
     sheave_observer_discard(observer);
     observer->probed = -1;
     observer->revision++;

@@ -68,7 +68,7 @@ struct sheave_observer {
     double *modes_seen;       // [one-sided rows] as last reported
     double *gain, *predicted; // [PADDED(states)]
     double *first_readings;   // [sensors]
-    double *tolerance_scratch;
+    double *tolerance_scratch, *gradient_scratch, *gradient_transition;
     ConstraintRow *rows;
     double *matrices[2]; // [states][PADDED(states)]
 };
@@ -119,7 +119,11 @@ void memento_restore(sheave_observer *observer, const void *memento);
 
 // ---- predict.c ----
 
+// The first noise columns of the transition are the model's own noises.
 void observer_transform(sheave_observer *observer, Transition transition);
+
+// The same for a transition whose noise is of another origin, such as a new zero.
+void observer_disturb(sheave_observer *observer, Transition transition);
 
 // Returns the estimate to the constraints. False after a fault of the motion.
 bool observer_settle(sheave_observer *observer);
@@ -156,6 +160,10 @@ Track track_as_before(const Sensor *sensor, const Track *track, double predicted
 
 // ---- correct.c ----
 
+// One scalar update of the filter, and of all that follows its error. Gives the innovation's variance.
+bool observer_update(sheave_observer *observer, const Measurement *measurement, const Sampler *sampler,
+                     double *variance);
+
 sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_error *error);
 
 // The fed readings that tell of positions, for assembly; NaN for the rest.
@@ -186,6 +194,11 @@ sheave_status observer_check_started(const sheave_observer *observer, sheave_err
 // The columns at the motion's state, with their sds from the given filter. Either array may be NULL.
 sheave_status observer_read_columns(sheave_observer *observer, const Filter *filter, double *values, double *sds,
                                     sheave_error *error);
+
+// ---- adapt.c and gradients.c ----
+
+size_t gauges_size(const sheave_observer *observer);
+size_t gradients_size(const sheave_observer *observer);
 
 // ---- tolerances.c ----
 

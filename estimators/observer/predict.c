@@ -1,14 +1,27 @@
 // Carries the estimate through time, and lends the model to a filter that samples it.
+#include "observer/adapt.h"
 #include "observer/tolerances.h"
 
 #include <string.h>
 
+// All that follows the estimate's error, beside the filter.
+static void follow(sheave_observer *observer, const Transition *transition, bool of_process) {
+    if (has_tolerances(observer))
+        tolerances_transform(observer, transition);
+    if (adapts(observer))
+        gradients_transform(observer, transition, of_process);
+    if (observer->recorder)
+        observer->recorder->transformed(observer->recorder, transition);
+}
+
 void observer_transform(sheave_observer *observer, Transition transition) {
     observer->filter.method->transform(&observer->filter, &transition);
-    if (has_tolerances(observer))
-        tolerances_transform(observer, &transition);
-    if (observer->recorder)
-        observer->recorder->transformed(observer->recorder, &transition);
+    follow(observer, &transition, true);
+}
+
+void observer_disturb(sheave_observer *observer, Transition transition) {
+    observer->filter.method->transform(&observer->filter, &transition);
+    follow(observer, &transition, false);
 }
 
 // What some sensors should read depends on what they have read: on a quaternion's sign, or on the first fix.
@@ -94,8 +107,7 @@ static bool sampled_sub_step(sheave_observer *observer, double duration) {
         observer_transform(observer, transition);
         return true;
     }
-    if (has_tolerances(observer))
-        tolerances_transform(observer, &transition);
+    follow(observer, &transition, true);
     return observer_settle(observer);
 }
 

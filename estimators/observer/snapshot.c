@@ -1,6 +1,6 @@
 // Snapshots: an observer as little-endian words of eight bytes. docs/library.md gives the layout.
 #include "core/hash.h"
-#include "observer/observer.h"
+#include "observer/adapt.h"
 
 #include <endian.h>
 
@@ -252,6 +252,8 @@ sheave_status sheave_observer_restore(sheave_observer *observer, const void *byt
     if (factored != observer->filter.method->factored)
         convert_uncertainty(observer, factored);
     walk_blocks(&(Blocks){walk, size, .counted = word_at(bytes, WORD) > 1}, observer, observer);
+    if (adapts(observer))
+        adapt_reapply(observer);
     motion_refresh(observer->motion);
     sheave_observer_discard(observer);
     observer->revision++;

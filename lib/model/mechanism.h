@@ -83,6 +83,13 @@ typedef struct Tolerance {
     int start_at; // in the memory
 } Tolerance;
 
+// What filter.adapt multiplies noise levels by. Those of process noise come first, then those of sensors' sds.
+typedef struct Scales {
+    int count, of_process;
+    int *value_at;               // [count] in the memory
+    int *of_noises, *of_sensors; // each one's scale, or -1
+} Scales;
+
 typedef struct ConstraintRow {
     const char *part, *place;
     bool on_velocity, one_sided;
@@ -155,6 +162,7 @@ struct sheave_model {
     GuardText *guards;
     Alarm *alarms;
     LIST(NoiseLevel) noise_levels;
+    Scales scales;
     int *noise_sources; // [shape.noises]: the level that each is proportional to, or -1
 
     Shape shape;

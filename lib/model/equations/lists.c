@@ -172,12 +172,12 @@ static void list_noise(Equations *equations) {
     sheave_model *model = equations->model;
     FOR_EACH (level, model->noise_levels)
         list(equations, SHEAVE_NOISE_LEVELS, level->part, level->path, "", level->kind);
-    int *source = model->noise_sources = NEW(equations->arena, int, model->shape.noises);
-    FOR_EACH (size, equations->builder->noise_sizes)
-        *source++ = level_in(equations->builder, *size);
     for (int i = 0; i < model->shape.rows; i++)
         if (equations->rows[i]->row.slips)
-            *source++ = level_in(equations->builder, equations->rows[i]->slip);
+            *PUSH(equations->arena, equations->builder->noise_sizes) = equations->rows[i]->slip;
+    model->noise_sources = NEW(equations->arena, int, model->shape.noises);
+    for (int i = 0; i < model->shape.noises; i++)
+        model->noise_sources[i] = level_in(equations->builder, equations->builder->noise_sizes.items[i]);
 }
 
 void list_names(Equations *equations, const char *const *patterns) {

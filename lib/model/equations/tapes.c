@@ -85,6 +85,7 @@ static void place_variables(Equations *equations) {
     for (int i = 0; i < builder->levels.count; i++)
         equations->model->noise_levels.items[i].value_at = builder->levels.items[i].value->slot;
     place_tolerances(equations);
+    place_scales(builder);
     shape->kept = equations->memory.initial.count;
     shape->solution_at = reserve(equations, joint_width(shape));
     for (int i = 0; i < shape->coordinates + shape->rows; i++)

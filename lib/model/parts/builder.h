@@ -44,8 +44,14 @@ typedef struct Turn {
 typedef struct KnownLevel {
     const Node *node;
     const char *path;
-    Expr value;
+    Expr value, scale; // the latter NULL unless it adapts
 } KnownLevel;
+
+typedef struct ScaleVariable {
+    const Part *part;
+    sheave_kind kind;
+    Expr setting;
+} ScaleVariable;
 
 // A number in the file that has a tolerance.
 typedef struct Dimension {
@@ -73,6 +79,7 @@ struct Builder {
     LIST(ParameterVariable *) parameters;
     Exprs settings, noises, noise_sizes;
     LIST(KnownLevel) levels;
+    LIST(ScaleVariable) scales;
     LIST(Dimension) dimensions;
     LIST(Coordinate *) coordinates;
     LIST(State *) extras;
@@ -123,6 +130,10 @@ double read_gate(Part *part, const Node *node, double otherwise);
 
 // The size that a standard normal value stays within with the given probability.
 double normal_bound(double probability);
+
+// A noise level times its scale, if it adapts; and the model's Scales, once settings have their places (scales.c).
+Expr adapted(Part *part, const char *path, sheave_kind kind, Expr level);
+void place_scales(const Builder *builder);
 
 // The section tolerances: (tolerances.c). `dimension` may be NULL; `own_sd` serves if its tolerance states none.
 void read_tolerances(Builder *builder);

@@ -74,9 +74,11 @@ void read_methods(Builder *builder) {
     read_solver(whole, methods);
 
     const Node *filter = optional(whole, "filter");
-    node_check_keys(whole->arena, filter, "method quantization gate max_gap history");
+    node_check_keys(whole->arena, filter, "method quantization adapt robust gate max_gap history");
     methods->filter = method_name(whole, node_get(filter, "method"));
     methods->edge_aware = node_choice(whole->arena, node_get(filter, "quantization"), "edge gaussian") == 0;
+    methods->adapt = node_flag(whole->arena, node_get(filter, "adapt"), false) && !builder->model->simulation;
+    methods->robust = node_flag(whole->arena, node_get(filter, "robust"), false);
     methods->gate = read_gate(whole, node_get(filter, "gate"), 0);
     methods->history = read_history(whole, node_get(filter, "history"));
     methods->max_gap = read_positive(whole, node_get(filter, "max_gap"), 1e4 * methods->max_step);

@@ -13,14 +13,12 @@ static Expr known_level(const Builder *builder, const Node *node, const char *pa
 
 static Expr add_level(Part *part, NoiseLevel level) {
     Expr value = add_setting(part, level.value);
-    *PUSH(part->arena, part->builder->levels) = (KnownLevel){level.node, level.path, value};
+    *PUSH(part->arena, part->builder->levels) = (KnownLevel){level.node, level.path, .value = value};
     *PUSH(part->arena, part->builder->model->noise_levels) = level;
     return value;
 }
 
-Expr read_noise_level(Part *part, const Node *node, sheave_kind kind) {
-    if (!node)
-        return part->graph->zero;
+static Expr stated_level(Part *part, const Node *node, sheave_kind kind) {
     Expr value = known_level(part->builder, node, node->path);
     if (value)
         return value;
@@ -32,6 +30,10 @@ Expr read_noise_level(Part *part, const Node *node, sheave_kind kind) {
         return value;
     int sensor = kind == SHEAVE_KIND_READING_NOISE ? part->builder->readings.count : -1;
     return add_level(part, (NoiseLevel){node->path, part->name, node, value->value, sensor, .kind = kind});
+}
+
+Expr read_noise_level(Part *part, const Node *node, sheave_kind kind) {
+    return node ? adapted(part, node->path, kind, stated_level(part, node, kind)) : part->graph->zero;
 }
 
 Expr white_noise(Part *part, Expr level) {
@@ -82,7 +84,7 @@ Expr read_unknown(Part *part, const Node *node, const char *name, const char *un
 
 static Expr default_level(Part *part, NoiseLevel level) {
     Expr known = known_level(part->builder, NULL, level.path);
-    return known ? known : add_level(part, level);
+    return adapted(part, level.path, level.kind, known ? known : add_level(part, level));
 }
 
 // Most of what a model leaves out changes smoothly, which a walk follows far better than white noise does. But a walk
