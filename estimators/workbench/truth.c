@@ -6,17 +6,15 @@
 
 // Cell i of its rows is entry i of the list.
 static sheave_status open_truth_log(Task *task, const sheave_model *model, sheave_list list, const LogFile *file,
-                                    int64_t origin, Log **log, sheave_error *error) {
-    int count;
-    LogColumn *columns = optional_columns(model, list, &count);
-    if (!columns)
-        return out_of_memory(error);
+                                    int64_t origin, Truth *truth, sheave_error *error) {
+    TruthColumns *held = &truth->held;
+    TRY(truth_columns_list(held, model, list, error));
     LogFile named = *file;
     named.name = TRUTH_NAME;
-    sheave_status status = open_columns(task, &(RunFiles){&named, 1}, columns, count, log_section(model),
-                                        (LogClock){.origin = origin}, log, error);
-    free(columns);
-    return status;
+    TRY(open_columns(task, &(RunFiles){&named, 1}, held->columns.items, held->columns.count, log_section(model),
+                     (LogClock){.origin = origin}, &truth->log, error));
+    truth_columns_attach(held, truth->log);
+    return SHEAVE_OK;
 }
 
 sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *file, int64_t origin, Truth *truth,
@@ -25,9 +23,9 @@ sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *f
     *truth = (Truth){.columns = calloc((size_t)count + 1, sizeof *truth->columns)};
     if (!truth->columns)
         return out_of_memory(error);
-    TRY(open_truth_log(task, model, SHEAVE_COLUMNS, file, origin, &truth->log, error));
+    TRY(open_truth_log(task, model, SHEAVE_COLUMNS, file, origin, truth, error));
     for (int i = 0; i < count; i++)
-        if (log_found(truth->log, i))
+        if (truth_columns_hold(&truth->held, i))
             truth->columns[truth->count++] = (ScoredColumn){i, i, turns_of(model, i)};
     if (truth->count == 0)
         return fail(error, SHEAVE_BAD_INPUT,
@@ -39,21 +37,20 @@ sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *f
 void truth_close(Truth *truth) {
     log_close(truth->log);
     free(truth->columns);
+    arena_free(&truth->held.arena);
     *truth = (Truth){0};
 }
 
 // Marks the quantities that a truth holds. Whatever is wrong with it is left for its run to tell.
 static sheave_status find_quantities(const Task *task, const sheave_model *model, const LogFile *file, bool *held,
                                      sheave_error *error) {
-    Log *log;
+    Truth truth = {0};
     Task silent = {.stop = task->stop};
-    sheave_status status = open_truth_log(&silent, model, SHEAVE_QUANTITIES, file, 0, &log, NULL);
-    if (status != SHEAVE_OK)
-        return status == SHEAVE_NO_MEMORY ? out_of_memory(error) : SHEAVE_OK;
-    for (int i = 0; i < sheave_model_count(model, SHEAVE_QUANTITIES); i++)
-        held[i] |= log_found(log, i);
-    log_close(log);
-    return SHEAVE_OK;
+    sheave_status status = open_truth_log(&silent, model, SHEAVE_QUANTITIES, file, 0, &truth, NULL);
+    for (int i = 0; status == SHEAVE_OK && i < sheave_model_count(model, SHEAVE_QUANTITIES); i++)
+        held[i] |= truth_columns_hold(&truth.held, i) && !truth_columns_convert(&truth.held, i);
+    truth_close(&truth);
+    return status == SHEAVE_NO_MEMORY ? out_of_memory(error) : SHEAVE_OK;
 }
 
 static bool lists(const sheave_model *model, sheave_list list, const char *name) {

@@ -4,10 +4,12 @@
 
 #include "analysis/score.h"
 #include "workbench/inputs.h"
+#include "workbench/quaternions.h"
 
 // A file of true values for some of the model's columns. Cell i of its rows is column i.
 typedef struct Truth {
     Log *log;
+    TruthColumns held;     // its `rows` are the ones to score against
     ScoredColumn *columns; // [count] those that the file holds
     int count;
 } Truth;

@@ -26,6 +26,14 @@ static bool may_be_for_absent_part(Check *check, const char *name) {
     return false;
 }
 
+// A truth may give any body's orientation as BODY.qw to BODY.qz.
+static bool is_of_quaternion(Check *check, const char *name) {
+    int length = (int)strcspn(name, ".");
+    const Node *bodies = node_get(model_document(check->model)->root, "bodies");
+    return node_get(bodies, arena_print(&check->arena, "%.*s", length, name)) &&
+           node_is_among(&(Node){NODE_TEXT, .text = name + length}, ".qw .qx .qy .qz");
+}
+
 static void check_name(Check *check, const Node *key) {
     static const sheave_list LISTS[] = {SHEAVE_SENSORS, SHEAVE_INPUTS, SHEAVE_QUANTITIES};
     Spelling spelling = {.wrong = key->text};
@@ -36,7 +44,7 @@ static void check_name(Check *check, const Node *key) {
                 return;
             spelling_offer(&spelling, name);
         }
-    if (!may_be_for_absent_part(check, key->text))
+    if (!may_be_for_absent_part(check, key->text) && !is_of_quaternion(check, key->text))
         node_raise(&check->arena, key, "the model has no sensor, input or quantity '%s'; %s", key->text,
                    !strcmp(key->text, "t") ? "describe the time under log.time" : spelling_advice(&spelling));
 }

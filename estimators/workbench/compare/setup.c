@@ -69,9 +69,9 @@ static void lay_out(void *context) {
 // ---- Files ----
 
 // A recording keeps its rows' file names, which belong to the log.
-static sheave_status record(Compare *compare, Log *log, Recording *recording, sheave_error *error) {
+static sheave_status record(Compare *compare, RowSource *rows, Recording *recording, sheave_error *error) {
     Arena *arena = &compare->comparison.arena;
-    TRY(recording_read(recording, log_rows(log), error));
+    TRY(recording_read(recording, rows, error));
     const char *theirs = NULL, *ours = NULL;
     for (int64_t i = 0; i < recording->count; i++) {
         Row *row = &recording->rows[i];
@@ -90,7 +90,7 @@ static sheave_status read_scene(Compare *compare, Scene *scene, sheave_error *er
     scene->log.width = sheave_model_count(model, SHEAVE_INPUTS) + sheave_model_count(model, SHEAVE_SENSORS);
     TRY(log_check_section(model, error));
     TRY(open_log(compare->workbench.task, model, compare->workbench.task->runs.items, (LogClock){0}, &log, error));
-    sheave_status status = record(compare, log, &scene->log, error);
+    sheave_status status = record(compare, log_rows(log), &scene->log, error);
     log_close(log);
     if (status == SHEAVE_OK && scene->log.count > 0 &&
         (scene->log.rows[0].time > compare->options.to ||
@@ -124,7 +124,7 @@ static sheave_status read_rival(Compare *compare, Rival *rival, int64_t origin, 
         any |= log_found(log, i);
     rival->rows.width = 2 * count;
     sheave_status status =
-        any ? record(compare, log, &rival->rows, error)
+        any ? record(compare, log_rows(log), &rival->rows, error)
             : fail(error, SHEAVE_BAD_INPUT, "%s: no column has the name of a scored one, such as %s; rename them",
                    rival->path, columns[0].name);
     log_close(log);
@@ -155,7 +155,7 @@ static sheave_status set_recorded_up(Compare *compare, Truth *truth, sheave_erro
     if (compare->options.truth) {
         TRY(truth_open(compare->workbench.task, model, compare->options.truth, origin, truth, error));
         comparison->truth.width = sheave_model_count(model, SHEAVE_COLUMNS);
-        TRY(record(compare, truth->log, &comparison->truth, error));
+        TRY(record(compare, &truth->held.rows, &comparison->truth, error));
     }
     TRY(arena_guard(&comparison->arena, lay_out, &(Setup){compare, truth->log ? truth : NULL}, error));
     FOR_EACH (scene, comparison->scenes)

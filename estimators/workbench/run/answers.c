@@ -53,7 +53,7 @@ static sheave_status open_scorer(Run *run, sheave_error *error) {
     TRY(truth_open(plan->task, plan->model, run->truth_file, log_clock(run->log).origin, &run->truth, error));
     for (int i = 0; i < plan->columns; i++)
         run->true_values[i] = NAN;
-    ScoreRequest request = {.truth = log_rows(run->truth.log),
+    ScoreRequest request = {.truth = &run->truth.held.rows,
                             .columns = run->truth.columns,
                             .count = run->truth.count,
                             .from = plan->options.from,
