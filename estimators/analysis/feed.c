@@ -50,3 +50,16 @@ sheave_status feed_and_step(const Feed *feed, sheave_observer *observer, const R
         *stepped = ready;
     return ready ? failed_at_row(row, sheave_observer_step(observer, row->time, error), error) : SHEAVE_OK;
 }
+
+sheave_status feed_until_started(const Feed *feed, sheave_observer *observer, RowSource *log, sheave_error *error) {
+    TRY(log->rewind(log, error));
+    for (bool stepped = false, more; !stepped;) {
+        Row row;
+        TRY(log->next(log, &row, &more, error));
+        if (!more)
+            return fail(error, SHEAVE_BAD_INPUT,
+                        "%s: no row has the inputs that place the mechanism; check its columns", log->name);
+        TRY(feed_and_step(feed, observer, &row, &stepped, error));
+    }
+    return SHEAVE_OK;
+}

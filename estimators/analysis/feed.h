@@ -23,6 +23,9 @@ sheave_status feed_row(const Feed *feed, sheave_observer *observer, const Row *r
 sheave_status feed_and_step(const Feed *feed, sheave_observer *observer, const Row *row, bool *stepped,
                             sheave_error *error);
 
+// Rewinds the log, and feeds its rows until the observer has taken a step.
+sheave_status feed_until_started(const Feed *feed, sheave_observer *observer, RowSource *log, sheave_error *error);
+
 // Puts the row's file and line before the error's message, and gives `status`.
 sheave_status failed_at_row(const Row *row, sheave_status status, sheave_error *error);
 

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+const double *observer_state(const sheave_observer *observer) {
+    return motion_state(observer->motion);
+}
+
 const ConstraintRow *observer_constraint_rows(sheave_observer *observer, int *count) {
     *count = observer->motion->shape.rows;
     for (int i = 0; i < *count; i++) {
@@ -27,15 +31,56 @@ sheave_status observer_constraint_matrix(sheave_observer *observer, double *matr
     return SHEAVE_OK;
 }
 
-sheave_status observer_linear_dynamics(sheave_observer *observer, double *matrix, sheave_error *error) {
+sheave_status observer_constraint_slopes(sheave_observer *observer, double *slopes, sheave_error *error) {
     TRY(observer_check_started(observer, error));
     Motion *motion = observer->motion;
-    if (!motion_probe(motion, &observer->model->readings, true, false))
-        return motion_report(motion, error);
-    motion->kernels->linearize(motion);
-    copy_block(matrix, motion->memory + motion->shape.rates_at, motion->shape.stride, observer->states,
-               observer->states);
+    const Shape *shape = &motion->shape;
+    ptrdiff_t width = 2 * (ptrdiff_t)shape->coordinates, stride = PADDED(shape->states);
+    motion_run(motion, TAPE_CONSTRAINTS);
+    for (int i = 0; i < shape->position_rows + shape->rows; i++) {
+        bool on_position = i < shape->position_rows;
+        ptrdiff_t row = on_position ? i : i - shape->position_rows;
+        const double *own = motion->memory + (on_position ? shape->position_slopes_at : shape->velocity_slopes_at);
+        for (ptrdiff_t j = 0; j < width; j++)
+            slopes[i * width + j] = motion_modes(motion)[row] * own[row * stride + j];
+    }
     return SHEAVE_OK;
+}
+
+// After a solve.
+static double rate_of_state(const Motion *motion, int state) {
+    const Shape *shape = &motion->shape;
+    int n = shape->coordinates;
+    return state < n
+               ? motion_state(motion)[n + state]
+               : motion->memory[state < 2 * n ? shape->solution_at + state - n : shape->extra_rates_at + state - 2 * n];
+}
+
+static bool solve_ahead(Motion *motion, const Probe *probe, double lead) {
+    if (!motion_probe(motion, probe, true, false))
+        return false;
+    for (int i = 0; i < motion->shape.moving; i++)
+        motion_state(motion)[i] += lead * rate_of_state(motion, i);
+    motion->memory[motion->shape.time_at] += lead;
+    return motion_probe(motion, probe, true, false);
+}
+
+sheave_status observer_linear_dynamics(sheave_observer *observer, double lead, double *rates, double *matrix,
+                                       sheave_error *error) {
+    TRY(observer_check_started(observer, error));
+    Motion *motion = observer->motion;
+    int size = 2 * motion->shape.coordinates;
+    memento_save(observer, observer->undo);
+    sheave_status status =
+        solve_ahead(motion, &observer->model->readings, lead) ? SHEAVE_OK : motion_report(motion, error);
+    if (status == SHEAVE_OK) {
+        for (int i = 0; i < size; i++)
+            rates[i] = rate_of_state(motion, i);
+        motion->kernels->linearize(motion);
+        copy_block(matrix, motion->memory + motion->shape.rates_at, motion->shape.stride, size, size);
+    }
+    memento_restore(observer, observer->undo);
+    return status;
 }
 
 static const double *latest_readings(sheave_observer *observer, int64_t time) {

@@ -1,5 +1,4 @@
-// What a mechanism is at an observer's present state: its freedom, its redundant constraints and its natural modes.
-// All of it raises.
+// What a mechanism is at an observer's present state: its freedom and its redundant constraints. All of it raises.
 #ifndef ANALYSIS_CHECK_STRUCTURE_H
 #define ANALYSIS_CHECK_STRUCTURE_H
 
@@ -7,19 +6,11 @@
 
 #include <sheave/observer.h>
 
-typedef struct Mode {
-    double frequency;       // undamped, in Hz
-    double damping;         // as a share of the critical
-    const char *coordinate; // the one that moves most
-} Mode;
-
 typedef struct Structure {
     int coordinates, constraints, freedom; // a slack line is no constraint
     int redundant, quaternions;            // of the constraints
     Texts redundant_parts;                 // those whose constraints depend on each other
     Texts slack_parts;
-    LIST(Mode) modes; // that oscillate, the slowest first
-    Texts unstable;   // the leading coordinates of modes that grow without oscillating
 } Structure;
 
 Structure structure_of(Arena *arena, const sheave_model *model, sheave_observer *observer);

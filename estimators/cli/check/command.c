@@ -10,6 +10,7 @@
 static void show_mechanism(void *context) {
     const Check *check = context;
     present_mechanism(check->workbench.task->arena, check->workbench.model, check->observer, &check->structure);
+    present_stability(check->workbench.task->arena, check);
 }
 
 static void show_sight(void *context) {
@@ -42,9 +43,13 @@ static sheave_status show_stage(Check *check, CheckStage stage, sheave_error *er
 
 static sheave_status check_main(Invocation *call, sheave_error *error) {
     Check check = {.workbench.task = &call->task, .duration = NOT_GIVEN, .after_stage = show_stage};
-    const Flag flags[] = {{"duration", "T", "how much motion to look at (default: 60 s of LOG, or 10 s simulated)",
-                           .time = &check.duration},
-                          {0}};
+    const Flag flags[] = {
+        {"duration", "T", "how much motion to look at (default: 60 s of LOG, or 10 s simulated)",
+         .time = &check.duration},
+        {"sweep", "PATH=FROM:TO",
+         "find where in this range of a key the start is stable; a second --sweep PATH=A,B repeats that for each value",
+         .each = &check.sweeps},
+        {0}};
     TRY(read_arguments(call, flags, error));
     TRY(open_task(call, 1, error));
     if (call->task.summary_path && strcmp(call->task.summary_path, "-") == 0)
@@ -65,12 +70,14 @@ const Command check_command = {
     .usage = "MODEL [LOG]",
     .description =
         "Gives the degrees of freedom, the redundant constraints, the assembled start with its tensions, and the "
-        "natural frequencies there. Then it says which motions and parameters the sensors cannot see, and where slack "
+        "natural frequencies and the stability there, at rest or in a steady motion. Then it says which motions and "
+        "parameters the sensors cannot see, and where slack "
         "would not show. That depends on the motion, which comes from LOG, or else from the model's simulate: "
         "section.\n"
         "With a LOG it also says which noise levels the innovations contradict.",
     .examples = "sheave check datasets/crowfoot/model.yaml\n"
-                "sheave check datasets/axle/model.yaml datasets/axle/log.csv",
+                "sheave check datasets/axle/model.yaml datasets/axle/log.csv\n"
+                "sheave check datasets/bicycle/model.yaml --sweep speed=0:10",
     .least_operands = 1,
     .most_operands = -1,
     .shared = TAKES_SET | TAKES_FORMULATION | TAKES_GATE | TAKES_JOBS | TAKES_VERDICT,

@@ -66,27 +66,10 @@ static void show_start(Arena *arena, const sheave_model *model, sheave_observer 
     table_print(&table, stdout);
 }
 
-static void show_modes(Arena *arena, const Structure *structure) {
-    putchar('\n');
-    if (structure->modes.count == 0) {
-        puts("Nothing oscillates about the start.");
-    } else {
-        Table table = {0};
-        table_add(&table, "natural frequency (Hz)\tdamping ratio\tmostly in\n");
-        FOR_EACH (mode, structure->modes)
-            table_add(&table, "%.4g\t%.3f\t%s\n", mode->frequency, round(mode->damping * 1000) / 1000 + 0.0,
-                      mode->coordinate);
-        table_print(&table, stdout);
-    }
-    say(arena, "The start is unstable: a small error in ", &structure->unstable, " grows by itself.", NULL);
-}
-
 void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer, const Structure *structure) {
     show_counts(arena, model, structure);
     if (structure->coordinates > 0)
         show_start(arena, model, observer);
-    if (structure->freedom > 0 && !model_is_kinematic(model))
-        show_modes(arena, structure);
 }
 
 // ---- What the sensors see ----

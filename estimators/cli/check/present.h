@@ -5,11 +5,14 @@
 #include "analysis/check/sight.h"
 #include "analysis/check/structure.h"
 #include "analysis/fit/fit.h"
+#include "workbench/check/check.h"
 
 #include <sheave/observer.h>
 
 // The observer has taken its first step.
 void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer, const Structure *structure);
+
+void present_stability(Arena *arena, const Check *check);
 
 void present_sight(Arena *arena, const Sight *sight, const Fit *forecast);
 void present_noise(Arena *arena, const sheave_model *model, const Fit *tuning);

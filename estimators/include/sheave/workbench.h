@@ -96,7 +96,8 @@ SHEAVE_API sheave_status sheave_simulate(const sheave_task *task, const sheave_s
 
 typedef struct sheave_check_options {
     size_t size;
-    const int64_t *duration; /* how much motion to look at: by default 60 s of the log, or 10 s simulated */
+    const int64_t *duration;   /* how much motion to look at: by default 60 s of the log, or 10 s simulated */
+    const char *const *sweeps; /* one or two, each as for --sweep, and then NULL; or NULL */
 } sheave_check_options;
 
 /* Says what a model is and what its sensors cannot see; with a log, also what is wrong where the two disagree. */

@@ -40,21 +40,6 @@ static sheave_status simulate_log(Check *check, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-static sheave_status assemble(Check *check, sheave_error *error) {
-    RowSource *log = *check->workbench.study.logs;
-    TRY(sheave_observer_create(check->workbench.model, NULL, &check->observer, error));
-    TRY(log->rewind(log, error));
-    for (bool stepped = false, more; !stepped;) {
-        Row row;
-        TRY(log->next(log, &row, &more, error));
-        if (!more)
-            return fail(error, SHEAVE_BAD_INPUT,
-                        "%s: no row has the inputs that place the mechanism; check its columns", log->name);
-        TRY(feed_and_step(&check->feed, check->observer, &row, &stepped, error));
-    }
-    return SHEAVE_OK;
-}
-
 static sheave_status finish_stage(Check *check, CheckStage stage, sheave_error *error) {
     check->stages_done = (int)stage + 1;
     summarize_check(put_object(summary_root(&check->workbench.task->summary), "check"), check, stage);
@@ -95,8 +80,10 @@ sheave_status check_run(Check *check, sheave_error *error) {
     TRY(workbench_reserve(workbench, NULL, error));
     TRY(feed_create(workbench->model, &check->feed, error));
     TRY(logs ? workbench_read_logs(workbench, check->duration, error) : simulate_log(check, error));
-    TRY(assemble(check, error));
+    TRY(sheave_observer_create(workbench->model, NULL, &check->observer, error));
+    TRY(feed_until_started(&check->feed, check->observer, *workbench->study.logs, error));
     TRY(arena_guard(workbench->task->arena, find_structure, check, error));
+    TRY(arena_guard(workbench->task->arena, examine_stability, check, error));
     TRY(finish_stage(check, CHECK_MECHANISM, error));
     return examine_sensors(check, error);
 }

@@ -3,6 +3,7 @@
 #define WORKBENCH_CHECK_CHECK_H
 
 #include "analysis/check/sight.h"
+#include "analysis/check/stability.h"
 #include "analysis/check/structure.h"
 #include "analysis/feed.h"
 #include "workbench/workbench.h"
@@ -23,6 +24,7 @@ struct Check {
     Workbench workbench;
     int64_t duration;                                                                  // or NOT_GIVEN
     sheave_status (*after_stage)(Check *check, CheckStage stage, sheave_error *error); // may be NULL
+    Words sweeps;                                                                      // at most two
 
     // In place of a log.
     sheave_model *truth;
@@ -35,6 +37,9 @@ struct Check {
     sheave_observer *observer;
     int stages_done;
     Structure structure;
+    Stability stability;
+    Sweep sweep, outer_sweep; // the first is made for each value of the second
+    LIST(StabilityScan) scans;
     Sight sight;
     Fit forecast, tuning;
 }; // starts with its task, duration and after_stage, and must stay in one place
@@ -42,6 +47,11 @@ struct Check {
 // Its findings go to the task's. Free the check even if this fails.
 sheave_status check_run(Check *check, sheave_error *error);
 void check_free(Check *check);
+
+// stability.c. The first takes the check, and raises. The second gives words such as "from 4.29 to 6.02".
+void examine_stability(void *check);
+const char *ranges_in_words(Arena *arena, const StabilityScan *scan);
+void summarize_stability(Section to, const Check *check);
 
 // sections.c. Adds what a stage found to the summary.
 void summarize_check(Section to, const Check *check, CheckStage stage);

@@ -28,10 +28,12 @@ static void put_mechanism(Section to, const Check *check) {
     put_count(to, "states", sheave_model_count(check->workbench.model, SHEAVE_STATES));
     put_texts(to, "redundant_parts", &structure->redundant_parts);
     put_texts(to, "slack_parts", &structure->slack_parts);
-    put_texts(to, "unstable", &structure->unstable);
+    put_texts(to, "unstable", &check->stability.unstable);
     put_start(to, check);
     Section modes = put_list(to, "modes");
-    FOR_EACH (mode, structure->modes) {
+    FOR_EACH (mode, check->stability.modes) {
+        if (mode->imaginary == 0)
+            continue;
         Section entry = put_object(modes, NULL);
         put_number(entry, "frequency", mode->frequency);
         put_number(entry, "damping", mode->damping);
@@ -53,6 +55,8 @@ void summarize_check(Section to, const Check *check, CheckStage stage) {
     const sheave_model *model = check->workbench.model;
     if (stage == CHECK_MECHANISM)
         put_mechanism(put_object(to, "mechanism"), check);
+    if (stage == CHECK_MECHANISM)
+        summarize_stability(put_object(to, "stability"), check);
     if (stage == CHECK_SIGHT)
         put_sight(put_object(to, "sight"), check);
     if (stage == CHECK_SIGHT && check->forecast.values.count > 0)

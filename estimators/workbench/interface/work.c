@@ -79,6 +79,7 @@ static sheave_status check_work(sheave_result *call, const void *theirs, sheave_
     sheave_check_options options = {0};
     TRY(sized_read(&options, sizeof options, theirs, error));
     Check check = {.workbench.task = &call->task, .duration = time_or(options.duration, NOT_GIVEN)};
+    TRY(read_words(call->task.arena, options.sweeps, &check.sweeps, error));
     sheave_status status = check_run(&check, error);
     check_free(&check);
     return status;

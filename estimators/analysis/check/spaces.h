@@ -1,0 +1,50 @@
+// The dense linear algebra of checking a model, on LAPACK. All of it raises.
+#ifndef ANALYSIS_CHECK_SPACES_H
+#define ANALYSIS_CHECK_SPACES_H
+
+#include "core/arena.h"
+
+// Of a constraint matrix's singular value, relative to the largest, as in the dynamics.
+#define CONSTRAINT_RANK_TOLERANCE 1e-4
+
+typedef struct Dense {
+    int rows, columns;
+    double *entries; // row by row, which LAPACK reads as the transpose
+} Dense;
+
+Dense dense_zeros(Arena *arena, int rows, int columns);
+
+static inline double *dense_row(Dense matrix, int row) {
+    return matrix.entries + (size_t)row * (size_t)matrix.columns;
+}
+
+static inline Dense dense_rows(Dense matrix, int first, int end) {
+    return (Dense){end - first, matrix.columns, dense_row(matrix, first)};
+}
+
+// B M B', which is M within the space of the orthonormal rows B; and the product A B.
+Dense dense_within(Arena *arena, Dense matrix, Dense basis);
+Dense dense_product(Arena *arena, Dense a, Dense b);
+
+// Orthonormal vectors, of which those from `rank` on are annulled by the matrix.
+typedef struct Spaces {
+    int rank;
+    Dense motions; // [columns][columns], a vector to a row
+    Dense weights; // [rows][rows], a vector to a column
+} Spaces;
+
+// Singular values under `tolerance` times the largest count as zero.
+Spaces spaces_of(Arena *arena, Dense matrix, double tolerance);
+
+// The shortest x that brings x' M nearest to `target`.
+double *least_squares(Arena *arena, Dense matrix, const double *target, double tolerance);
+
+// Of a conjugate pair, the one with the positive imaginary part comes first, and its vector fills both their rows.
+typedef struct Spectrum {
+    double *real, *imaginary;
+    Dense vectors;
+} Spectrum;
+
+Spectrum spectrum_of(Arena *arena, Dense matrix);
+
+#endif
