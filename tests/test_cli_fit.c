@@ -87,7 +87,8 @@ START_TEST(a_bound_holds_and_a_fixed_parameter_is_calibrated_yet_stays_fixed) {
     ck_assert_double_eq_tol(found(outcome, "radius").value, CART_RADIUS, 3e-4);
     succeed("sheave run held.yaml log.csv -o result.csv");
     Sheet result = read_sheet("result.csv");
-    ck_assert(sheet_has(&result, "track.value") && !sheet_has(&result, "radius.value"));
+    const double *radii = sheet_column(&result, "radius.value");
+    ck_assert_double_eq(radii[0], radii[result.rows - 1]);
 }
 
 START_TEST(logs_that_differ_widen_the_interval_whatever_the_jobs) {
@@ -107,10 +108,13 @@ START_TEST(the_fitted_file_keeps_comments_layout_and_units) {
     succeed("sheave fit cart.yaml log.csv -o fitted.yaml");
     double radius, sd;
     ck_assert_int_eq(
-        sscanf(strstr(file_text("fitted.yaml"), "radius:"), "radius: {value: %lf mm, sd: %lf mm}", &radius, &sd), 2);
+        sscanf(strstr(file_text("fitted.yaml"), "radius:"), "radius: {value: %lf mm, sd: %lf mm", &radius, &sd), 2);
     ck_assert_double_eq_tol(radius, 1000 * CART_RADIUS, 3 * sd);
     ck_assert_double_lt(sd, 0.3);
-    ck_assert_str_eq(succeed("tr -d 0-9.- < fitted.yaml").out, succeed("tr -d 0-9.- < cart.yaml").out);
+    assert_contains(file_text("fitted.yaml"), ", fixed: true, prior: {value: 100 mm, sd: 3 mm}}   # from the drawing");
+    const char *without_additions = "sed -e 's/, fixed.*}}/}/' -e '/^    fixed/d; /^    prior/d; /^tolerances/d'";
+    ck_assert_str_eq(succeed("%s fitted.yaml | tr -d 0-9.-", without_additions).out,
+                     succeed("tr -d 0-9.- < cart.yaml").out);
 }
 
 START_TEST(what_is_inherited_is_overridden_from_any_folder) {

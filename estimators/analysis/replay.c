@@ -107,8 +107,11 @@ static sheave_status run_stretch(void *context, int index, int worker, sheave_er
     const Replay *replay = pass->replay;
     Lane *lane = &pass->lanes[index / pass->variant_count];
     int variant = pass->first_variant + index % pass->variant_count, sensors = pass->feed.sensors;
-    if (lane->stretch.rows > 0 && lane->stretch.first_row == 0)
+    if (lane->stretch.rows > 0 && lane->stretch.first_row == 0) {
         TRY(start_observer(&replay->variants[variant], &lane->observers[variant], error));
+        if (replay->begin)
+            TRY(replay->begin(replay->context, lane->stretch.log, lane->observers[variant], error));
+    }
     sheave_observer *observer = lane->observers[variant];
     double *last_readings = lane->last_readings + (size_t)variant * sensors;
     for (int k = 0; k < lane->stretch.rows; k++) {

@@ -34,6 +34,8 @@ typedef struct Replay {
 
     // Gets each log's stretches in order, and those of different logs at once.
     void (*take)(void *context, const Stretch *stretch);
+    // May be NULL. Called with each new observer, before its log's first row.
+    sheave_status (*begin)(void *context, int log, sheave_observer *observer, sheave_error *error);
     // May be NULL. Called after each step, for different variants and logs at once.
     sheave_status (*visit)(void *context, int variant, int64_t row, sheave_observer *observer, sheave_error *error);
     void *context;

@@ -4,7 +4,7 @@
 #include "analysis/check/sight.h"
 
 #include "analysis/check/structure.h"
-#include "analysis/fit/evidence.h"
+#include "analysis/check/evidence.h"
 #include "observer/inspection.h"
 
 #include <cblas.h>
@@ -74,7 +74,6 @@ static const sheave_model *load_models(Looking *looking) {
 static void lay_out(void *context) {
     Looking *looking = context;
     Arena *arena = looking->arena;
-    const Study *study = looking->study;
     const sheave_model *model = load_models(looking);
     int n = looking->states = sheave_model_count(model, SHEAVE_STATES);
     int sensors = sheave_model_count(model, SHEAVE_SENSORS);
@@ -96,14 +95,7 @@ static void lay_out(void *context) {
                               &watched->quantity, NULL);
     }
 
-    double *nudges = NEW(arena, double, n), *weights = NEW(arena, double, sensors);
-    for (int i = 0; i < n; i++)
-        nudges[i] = NUDGE;
-    for (int i = 0; i < sensors; i++)
-        weights[i] = 1;
-    looking->evidence = (Evidence){
-        .n = n, .sensors = sensors, .log_count = 1, .rows = study->rows, .nudges = nudges, .weights = weights};
-    evidence_lay_out(arena, &looking->evidence);
+    looking->evidence = evidence_create(arena, n, sensors, NUDGE);
 
     for (int i = 0; i < looking->variant_count; i++)
         looking->variants[i].model = looking->models[i == VARIANT_ANCHOR ? VARIANT_ANCHOR : VARIANT_CENTRE];
@@ -256,7 +248,7 @@ static void judge(void *context) {
             add_name(arena, &sight->hidden_slack, model->rows[i].part);
     }
     for (int i = 0; i < looking->evidence.sensors; i++)
-        add_name(arena, looking->evidence.logs->misfits[i].readings ? &sight->reading : &sight->silent,
+        add_name(arena, looking->evidence.readings[i] ? &sight->reading : &sight->silent,
                  sheave_model_name(model, SHEAVE_SENSORS, i));
 }
 

@@ -2,35 +2,91 @@
 #ifndef ANALYSIS_FIT_FITTING_H
 #define ANALYSIS_FIT_FITTING_H
 
+#include "analysis/fit/adjoint.h"
 #include "analysis/fit/unknowns.h"
-#include "model/model.h"
+#include "analysis/replay.h"
+
+// Part of one log, in windows that begin evenly along it.
+typedef struct Excerpt {
+    Transcript transcript;
+    int log, windows;
+    int64_t rows;      // over which the windows are spread
+    size_t bytes;      // that each window may take
+    int64_t *lengths;  // [windows] in rows, as the first recording found them
+    int64_t row_count; // recorded
+    Adjoint adjoint;
+} Excerpt;
+
+// As much of the logs as a bounded memory holds. The noise is tuned on this.
+typedef struct Sample {
+    LIST(Excerpt) excerpts;
+    Arena arena;    // of the adjoints
+    double *levels; // [levels] as they were recorded
+    bool measured;  // the windows have their lengths
+} Sample;
+
+typedef struct Tuner Tuner;
 
 typedef struct Fitting {
     Arena *arena;
     const Study *study;
     Fit *fit;
-    int n, variant_count;
-    double *x, *low, *high, *nudges; // [n]
-    double *points;                  // [variant_count][n]
-    double *parameters;              // [variant_count][the model's parameters]
-    double *weights;                 // [sensors]
-    Variant *variants;               // [variant_count]
-    sheave_model **models;           // [variant_count]; for parameters, the centre's serves those after it
-    Misfit *misfits;                 // [sensors] of the last pass
-    Evidence trial, best;
-    double slip_share;        // of the stated slip, in the models now loaded
-    double *with_stated_slip; // [n] the result before it was cut
-    Interval *intervals;      // [n]
+    FittedList parameters, levels;
+    Unknowns place, noise; // of the parameters and of the levels
+
+    // The model with the parameters among its states, and held there.
+    sheave_model *model;
+    const sheave_kernel *kernel;
+    Layout layout;
+    int *level_groups; // [the model's levels] each one's among `levels`, or -1
+    double *values;    // [the model's parameters] scratch
+
+    Sample sample;
+    Tuner *tuner;
 } Fitting;
 
-// ---- variants.c ----
+// ---- held.c ----
 
-bool is_slip(const NoiseLevel *level);
+// Lists the parameters and the levels that the model has, and loads it.
+sheave_status hold_model(Fitting *fitting, sheave_error *error);
 
-// Loads the models of a calibration, in which the unknowns are held fixed.
-sheave_status load_held_models(Fitting *fitting, double slip_share, sheave_error *error);
+// Again, after levels were added or given a time; or with only the noise that the file states.
+sheave_status load_held_model(Fitting *fitting, bool as_stated, sheave_error *error);
 
-// Puts the centre at x, and the nudged variants around it. The anchor is at the first of the points.
-sheave_status place_variants(Fitting *fitting, const double *x, sheave_error *error);
+// Runs the model at the present parameters over the study's logs. The replay's `begin` must call hold_levels().
+sheave_status run_pass(Fitting *fitting, Replay replay, sheave_error *error);
+sheave_status hold_levels(const Fitting *fitting, sheave_observer *observer, sheave_error *error);
+
+// Raises if there were no readings.
+void note_pass(Fitting *fitting, double squares, int64_t readings);
+
+// ---- sample.c ----
+
+// Spreads the windows over a share of each log, from its beginning. Raises.
+void sample_plan(Fitting *fitting, double share);
+
+// At the present parameters and levels.
+sheave_status sample_record(Fitting *fitting, sheave_error *error);
+
+// Times between fixes, or between readings of any sensor. Both are 0 if there are too few.
+typedef struct Spacing {
+    double usual;
+    double longest; // that would leave enough of them
+} Spacing;
+Spacing sample_spacing(const Sample *sample, bool any_sensor);
+
+void sample_free(Sample *sample);
+
+// ---- candidates.c and kinds.c ----
+
+// Adds the levels that the model could have, too small to matter. Raises.
+void list_other_kinds(Fitting *fitting);
+
+static inline bool is_dropped(const Fitting *fitting, int level) {
+    return fitting->levels.items[level].added && fitting->noise.low[level] == fitting->noise.high[level];
+}
+
+// From a settled fit: keeps those that the sample calls for.
+sheave_status choose_kinds(Fitting *fitting, sheave_error *error);
 
 #endif

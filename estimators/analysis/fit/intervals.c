@@ -1,12 +1,14 @@
 // Confidence intervals that hold when errors are correlated, or differ between logs.
 //
-// The curvature alone trusts every reading to be independent. So each group of readings is also asked where it would
-// pull the estimate, and the scatter of those pulls is a second variance (the cluster-robust "sandwich" estimate).
-// Groups are blocks of rows, and then whole logs. The widest interval stands.
-#include "analysis/fit/evidence.h"
+// The curvature alone trusts every innovation to be independent. So each group of readings is also asked where it would
+// pull the estimate, and the scatter of those pulls is a second covariance (the cluster-robust "sandwich" estimate).
+// Groups are blocks of rows, and then whole logs. In each direction the widest stands.
+#include "analysis/fit/intervals.h"
 
+#include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
+#include <string.h>
 
 static const double NORMAL_REACH = 1.96;
 
@@ -24,79 +26,95 @@ static double chance_excess(int freedom) {
     return pow(1 - spread + 2.326 * sqrt(spread), 3);
 }
 
-// The variance of one unknown's estimate, from groups of `size` blocks. `row` is its row of the inverse curvature.
-static double scatter(const Evidence *evidence, const double *row, int size) {
-    int n = evidence->n, groups = evidence->log_count * evidence->blocks / size;
-    double sum = 0, squares = 0;
-    for (int group = 0; group < groups; group++) {
-        double pull = 0;
-        for (int block = group * size; block < (group + 1) * size; block++)
-            for (int j = 0; j < n; j++)
-                pull += row[j] * evidence->logs[block / evidence->blocks].gradients[block % evidence->blocks * n + j];
-        sum += pull;
-        squares += pull * pull;
-    }
-    return fmax(squares - sum * sum / groups, 0) * groups / (groups - 1);
+static double *duplicate(Arena *arena, const double *matrix, int n) {
+    return memcpy(NEW(arena, double, (size_t)n *n), matrix, sizeof(double) * (size_t)n * (size_t)n);
 }
 
-static void widen(Interval *interval, double from_prior, double from_logs, double reach) {
-    interval->sd = fmax(interval->sd, sqrt(from_prior + from_logs));
-    interval->reach = fmax(interval->reach, sqrt(NORMAL_REACH * NORMAL_REACH * from_prior + reach * reach * from_logs));
+// A^-1 (I + S) A^-1, with A the curvature, I the prior's part in it, and S the scatter of groups of `size` blocks.
+static double *sandwich(Arena *arena, int n, const double *inverse, const Pulls *pulls, int size) {
+    int groups = pulls->logs * pulls->blocks / size;
+    double *moves = NEW(arena, double, (size_t)groups *n), *mean = NEW(arena, double, n);
+    for (ptrdiff_t block = 0; block < (ptrdiff_t)groups * size; block++)
+        cblas_dsymv(CblasRowMajor, CblasUpper, n, 1, inverse, n, pulls->gradients + block * n, 1, 1,
+                    moves + block / size * n, 1);
+    for (ptrdiff_t at = 0; at < (ptrdiff_t)groups * n; at++)
+        mean[at % n] += moves[at] / groups;
+    for (ptrdiff_t at = 0; at < (ptrdiff_t)groups * n; at++)
+        moves[at] -= mean[at % n];
+    double *covariance = NEW(arena, double, (size_t)n *n);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, n, 1, inverse, n, inverse, n, 0, covariance, n);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, groups, groups / (groups - 1.0), moves, n, moves, n, 1,
+                covariance, n);
+    return covariance;
 }
 
-static Interval interval_of(const Evidence *evidence, const double *row, int unknown, bool at_optimum) {
-    // With A the curvature and I the prior's part in it, A^-1 = A^-1 I A^-1 + A^-1 (A - I) A^-1.
-    double from_prior = 0;
-    for (int j = 0; j < evidence->n; j++)
-        from_prior += row[j] * row[j];
-    Interval interval = {.prior_share = from_prior / row[unknown]};
-    widen(&interval, from_prior, fmax(row[unknown] - from_prior, 0), NORMAL_REACH);
-    if (!at_optimum)
-        return interval;
-    widen(&interval, from_prior, scatter(evidence, row, 1), student_reach(evidence->log_count * evidence->blocks - 1));
-    int freedom = evidence->log_count - 1;
-    if (freedom == 0)
-        return interval;
-    // A few logs that agree do not deserve Student's factor, which is 12.7 for two.
-    double between = scatter(evidence, row, evidence->blocks);
-    interval.logs_differ = between > chance_excess(freedom) * interval.sd * interval.sd;
-    widen(&interval, from_prior, between, interval.logs_differ ? student_reach(freedom) : NORMAL_REACH);
-    return interval;
-}
-
-static double *curvature_of(Arena *arena, const Evidence *evidence) {
-    size_t n = (size_t)evidence->n;
-    Quadratic total = {.gradient = NEW(arena, double, n), .curvature = NEW(arena, double, n *n)};
-    evidence_total(evidence, NEW(arena, double, n), &total);
-    return total.curvature;
-}
-
-double *evidence_covariance(Arena *arena, const Evidence *evidence) {
-    int n = evidence->n;
-    double *inverse = NEW(arena, double, (size_t)n *n);
-    for (int i = 0; i < n; i++)
-        inverse[i * n + i] = 1;
-    // LAPACK takes no leading dimension below 1, even of an empty matrix.
-    bool sound =
-        n == 0 || LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'U', n, n, curvature_of(arena, evidence), n, inverse, n) == 0;
-    // The _work calls do not look for NaN, and OpenBLAS's factorisation can pass it on without a word.
-    for (int i = 0; i < n; i++)
-        sound &= isfinite(inverse[i * n + i]);
-    if (!sound)
+// With other v = lambda covariance v and v' covariance v = 1, each lambda over 1 adds (lambda - 1) u u', u = covariance
+// v.
+static void widen(Arena *arena, int n, double *covariance, const double *other) {
+    double *vectors = duplicate(arena, other, n), *values = NEW(arena, double, n), *u = NEW(arena, double, n);
+    const double *before = duplicate(arena, covariance, n);
+    if (LAPACKE_dsygv_work(LAPACK_COL_MAJOR, 1, 'V', 'U', n, vectors, n, duplicate(arena, covariance, n), n, values,
+                           NEW(arena, double, 3 * n), 3 * n) != 0)
         arena_raise(arena, SHEAVE_ESTIMATE_FAILED, TOO_SENSITIVE);
-    return inverse;
+    for (ptrdiff_t k = 0; k < n; k++) {
+        cblas_dsymv(CblasRowMajor, CblasUpper, n, 1, before, n, vectors + k * n, 1, 0, u, 1);
+        cblas_dger(CblasRowMajor, n, n, fmax(values[k] - 1, 0), u, 1, u, 1, covariance, n);
+    }
 }
 
-Interval *evidence_intervals(Arena *arena, const Evidence *evidence, bool at_optimum) {
-    int n = evidence->n;
-    const double *curvature = curvature_of(arena, evidence), *inverse = evidence_covariance(arena, evidence);
-    Interval *intervals = NEW(arena, Interval, n);
+// `from_prior` is the part of the variance that is known exactly, and deserves no Student's factor.
+static void set_reach(Interval *interval, double variance, double from_prior, double reach) {
+    interval->sd = sqrt(variance);
+    double from_logs = fmax(variance - from_prior, 0);
+    interval->reach = sqrt(NORMAL_REACH * NORMAL_REACH * (variance - from_logs) + reach * reach * from_logs);
+}
+
+static void widen_by_pulls(Arena *arena, int n, double *covariance, const Pulls *pulls, Interval *intervals) {
+    const double *inverse = duplicate(arena, covariance, n), *between = NULL;
+    widen(arena, n, covariance, sandwich(arena, n, inverse, pulls, 1));
+    if (pulls->logs > 1)
+        between = sandwich(arena, n, inverse, pulls, pulls->blocks);
+    // A few logs that agree do not deserve Student's factor, which is 12.7 for two.
+    for (int i = 0; between && i < n; i++)
+        intervals[i].logs_differ = between[i * n + i] > chance_excess(pulls->logs - 1) * covariance[i * n + i];
+    if (between)
+        widen(arena, n, covariance, between);
     for (int i = 0; i < n; i++) {
-        intervals[i] = interval_of(evidence, inverse + (size_t)i * n, i, at_optimum);
-        intervals[i].alone_sd = 1 / sqrt(curvature[i * n + i]);
-        intervals[i].ties = NEW(arena, double, n);
+        int groups = intervals[i].logs_differ ? pulls->logs : pulls->logs * pulls->blocks;
+        set_reach(&intervals[i], covariance[i * n + i], intervals[i].prior_share * inverse[i * n + i],
+                  student_reach(groups - 1));
+    }
+}
+
+double *covariance_of(Arena *arena, Quadratic *quadratic) {
+    int n = quadratic->n;
+    double *covariance = NEW(arena, double, (size_t)n *n), *root = quadratic->factor;
+    if (!isfinite(quadratic_inverse_root(quadratic)))
+        arena_raise(arena, SHEAVE_ESTIMATE_FAILED, TOO_SENSITIVE);
+    if (n > 0)
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, n, 1, root, n, root, n, 0, covariance, n);
+    return covariance;
+}
+
+Interval *find_intervals(Arena *arena, Quadratic *quadratic, const Pulls *pulls, double *correlations) {
+    int n = quadratic->n;
+    Interval *intervals = NEW(arena, Interval, n);
+    if (n == 0)
+        return intervals;
+    const double *curvature = quadratic->curvature;
+    double *covariance = covariance_of(arena, quadratic);
+    for (ptrdiff_t i = 0; i < n; i++) {
+        const double *row = covariance + i * n;
+        intervals[i] = (Interval){.prior_share = cblas_ddot(n, row, 1, row, 1) / row[i],
+                                  .alone_sd = 1 / sqrt(curvature[i * n + i]),
+                                  .ties = NEW(arena, double, n)};
+        set_reach(&intervals[i], row[i], 0, NORMAL_REACH);
         for (int j = 0; j < n; j++)
             intervals[i].ties[j] = -curvature[i * n + j] / sqrt(curvature[i * n + i] * curvature[j * n + j]);
     }
+    if (pulls)
+        widen_by_pulls(arena, n, covariance, pulls, intervals);
+    for (int at = 0; correlations && at < n * n; at++)
+        correlations[at] = covariance[at] / (intervals[at / n].sd * intervals[at % n].sd);
     return intervals;
 }

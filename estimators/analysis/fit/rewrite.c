@@ -89,11 +89,48 @@ static int uses_of(const Node *node, const Node *place) {
     return uses;
 }
 
+// The key, such as wheel$i, from which a table made the entry that differs and others too; or NULL. Sets its entry.
+static const Node *pattern_of(const Draft *draft, const Node **entry) {
+    const Difference *first = &draft->first;
+    const Node *made = first->depth > 2 ? node_get(draft->root, first->keys[0]) : NULL;
+    const Node *written =
+        made ? node_get(document_read_text(draft->arena, draft->name, draft->text), first->keys[0]) : NULL;
+    for (int i = 0; written && written->kind == NODE_MAP && i < written->count; i++) {
+        int copies = 0;
+        bool makes_it = false;
+        for (int j = 0; j < made->count; j++) {
+            bool copy = made->keys[j]->start == written->keys[i]->start && !strcmp(made->keys[j]->file, draft->name);
+            copies += copy;
+            makes_it |= copy && !strcmp(made->keys[j]->text, first->keys[1]);
+        }
+        *entry = written->items[i];
+        if (makes_it && copies > 1)
+            return written->keys[i];
+    }
+    return NULL;
+}
+
+// A key that is new to all the entries of a pattern is written there once. Gives NULL if that does not suit them.
+static const char *added_to_pattern(const Draft *draft, const Node *pattern) {
+    Difference general = draft->first;
+    general.keys[1] = pattern->text;
+    const char *text =
+        edit_path(draft->arena, draft->text, general.keys, general.depth, edit_print(draft->arena, general.wanted));
+    return differences_of(draft, text) < draft->differences - 1 ? text : NULL;
+}
+
 static const char *edited(const Draft *draft) {
     Arena *arena = draft->arena;
     const Difference *first = &draft->first;
-    // Best is to change a value where it is written, if that suits everything that uses it.
-    if (first->from && !strcmp(first->from->file, draft->name)) {
+    const Node *entry = NULL, *pattern = pattern_of(draft, &entry);
+    const char *general = pattern && first->wanted && !first->from ? added_to_pattern(draft, pattern) : NULL;
+    if (general)
+        return general;
+    // Best is to change a value where it is written, if that suits everything that uses it. But a pattern does not get
+    // the value of the last entry to use it.
+    bool in_pattern = pattern && first->from && first->from->start >= entry->start && first->from->start < entry->end;
+    if (first->from && !strcmp(first->from->file, draft->name) &&
+        !(in_pattern && uses_of(draft->root, first->from) == 1)) {
         const char *text = edit_replace(arena, draft->text, first->from, edit_print(arena, first->to));
         if (differences_of(draft, text) <= draft->differences - uses_of(draft->root, first->from))
             return text;

@@ -1,39 +1,66 @@
 #include "analysis/fit/unknowns.h"
 
-#include "model/model.h"
+#include "analysis/fit/transcript.h"
 
 #include <math.h>
 #include <string.h>
 
-// A noise level may be off by a factor of e^5, about 150. This only keeps one that has no effect where it is.
-static const double NOISE_LOG_SD = 5, NOISE_RANGE = 1e6;
+const Node *parameter_entry(const sheave_model *model, int parameter) {
+    const Node *parameters = node_get(model_document(model)->root, "parameters");
+    return node_get(parameters, sheave_model_name(model, SHEAVE_PARAMETERS, parameter));
+}
 
-static void list_parameters(Arena *arena, const sheave_model *model, Fit *fit) {
+bool parameter_walks(const sheave_model *model, int parameter) {
+    return node_get(parameter_entry(model, parameter), "walk") != NULL;
+}
+
+FittedList list_parameters(Arena *arena, const sheave_model *model, bool but_walking) {
+    FittedList list = {0};
     for (int i = 0; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
         sheave_parameter_info info = {.size = sizeof info};
-        if (sheave_model_parameter(model, i, &info, NULL) != SHEAVE_OK || info.sd <= 0)
+        if (sheave_model_parameter(model, i, &info, NULL) != SHEAVE_OK || info.sd <= 0 ||
+            (but_walking && parameter_walks(model, i)))
             continue;
-        Fitted *unknown = PUSH(arena, fit->values);
+        const Node *prior = node_get(parameter_entry(model, i), "prior");
+        Fitted *unknown = PUSH(arena, list);
         *unknown = (Fitted){.name = sheave_model_name(model, SHEAVE_PARAMETERS, i),
                             .unit = sheave_model_unit(model, SHEAVE_PARAMETERS, i),
                             .parameter = i,
                             .sensor = -1,
-                            .stated = info.value,
-                            .stated_sd = info.sd,
+                            .stated = prior ? node_number(arena, node_get(prior, "value")) : info.value,
+                            .stated_sd = prior ? node_number(arena, node_get(prior, "sd")) : info.sd,
                             .min = model_parameter_least(model, i),
-                            .max = info.max};
+                            .max = info.max,
+                            .former = info.value};
         *PUSH(arena, unknown->paths) = arena_print(arena, "parameters.%s.value", unknown->name);
     }
+    return list;
 }
 
-// Copies that `each` or a wildcard made of one number stay one number.
-static bool is_copy(const NoiseLevel *a, const NoiseLevel *b) {
-    return a->node && b->node && a->value == b->value && !strcmp(a->node->file, b->node->file) &&
-           a->node->start == b->node->start;
+bool same_origin(const Node *a, const Node *b) {
+    return a && b && !strcmp(a->file, b->file) && a->start == b->start;
 }
 
-// The paths' common beginning and end, with * between.
-static const char *common_name(Arena *arena, const Fitted *unknown) {
+// The key of the entry that a level belongs to, or NULL.
+static const Node *key_of(const sheave_model *model, const NoiseLevel *level) {
+    const Node *root = model_document(model)->root;
+    for (int i = 0; i < root->count; i++)
+        for (int j = 0; root->items[i]->kind == NODE_MAP && j < root->items[i]->count; j++) {
+            const char *path = root->items[i]->items[j]->path;
+            if (!strncmp(level->path, path, strlen(path)) && level->path[strlen(path)] == '.')
+                return root->items[i]->keys[j];
+        }
+    return NULL;
+}
+
+// Copies that a table or a wildcard made of one number stay one number. So do the defaults of entries that it made.
+static bool is_copy(const sheave_model *model, const NoiseLevel *a, const NoiseLevel *b) {
+    if (a->value != b->value || a->kind != b->kind)
+        return false;
+    return a->node || b->node ? same_origin(a->node, b->node) : same_origin(key_of(model, a), key_of(model, b));
+}
+
+const char *common_name(Arena *arena, const Fitted *unknown) {
     const char *first = unknown->paths.items[0];
     size_t length = strlen(first), head = length, tail = length;
     FOR_EACH (path, unknown->paths) {
@@ -49,35 +76,39 @@ static const char *common_name(Arena *arena, const Fitted *unknown) {
     return head == length ? first : arena_print(arena, "%.*s*%s", (int)head, first, rest + strcspn(rest, "."));
 }
 
-static void list_noise_levels(Arena *arena, const sheave_model *model, Fit *fit) {
+Fitted new_noise_level(const sheave_model *model, double value, int sensor) {
+    double least = sensor < 0 ? 0 : LEAST_SD_IN_STEPS * fabs(model->sensors[sensor].step), stated = fmax(value, least);
+    return (Fitted){.unit = "",
+                    .parameter = -1,
+                    .sensor = sensor,
+                    .stated = stated,
+                    .stated_sd = NOISE_LOG_SD,
+                    .min = fmax(stated / NOISE_RANGE, least),
+                    .max = stated * NOISE_RANGE,
+                    .former = stated};
+}
+
+FittedList list_noise_levels(Arena *arena, const sheave_model *model, Texts *zero_levels) {
     int count;
     const NoiseLevel *levels = model_noise_levels(model, &count);
     bool *taken = NEW(arena, bool, count);
+    FittedList list = {0};
     for (int i = 0; i < count; i++) {
-        double value = levels[i].value;
-        if (value == 0 && levels[i].node)
-            texts_add(arena, &fit->zero_levels, levels[i].path);
-        if (taken[i] || !(value > 0))
+        if (levels[i].value == 0 && levels[i].node)
+            texts_add(arena, zero_levels, levels[i].path);
+        if (taken[i] || !(levels[i].value > 0))
             continue;
-        Fitted *unknown = PUSH(arena, fit->values);
-        *unknown = (Fitted){.unit = "",
-                            .parameter = -1,
-                            .sensor = levels[i].sensor,
-                            .stated = value,
-                            .stated_sd = NOISE_LOG_SD,
-                            .min = value / NOISE_RANGE,
-                            .max = value * NOISE_RANGE};
+        Fitted *unknown = PUSH(arena, list);
+        *unknown = new_noise_level(model, levels[i].value, levels[i].sensor);
+        unknown->text = levels[i].node ? levels[i].node->text : NULL;
         for (int j = i; j < count; j++)
-            if (j == i || is_copy(&levels[i], &levels[j])) {
+            if (j == i || is_copy(model, &levels[i], &levels[j])) {
                 taken[j] = true;
                 *PUSH(arena, unknown->paths) = levels[j].path;
             }
         unknown->name = common_name(arena, unknown);
     }
-}
-
-void list_unknowns(Arena *arena, const Study *study, Fit *fit) {
-    (fit->goal == FIT_NOISE ? list_noise_levels : list_parameters)(arena, study->model, fit);
+    return list;
 }
 
 double unknown_value(const Fitted *unknown, double x) {
@@ -126,10 +157,13 @@ static double upper_bound(const Fitted *level, const Interval *interval) {
 }
 
 static FitVerdict verdict_of(const Fitted *unknown, const Interval *interval, double x) {
-    bool at_bound = x <= unknown_position(unknown, unknown->min) || x >= unknown_position(unknown, unknown->max);
-    if (unknown->parameter < 0 && !is_determined(unknown, interval) &&
+    bool at_bound =
+        x <= unknown_position(unknown, unknown->min) + 1e-9 || x >= unknown_position(unknown, unknown->max) - 1e-9;
+    if (unknown->parameter < 0 && !unknown->added && !is_determined(unknown, interval) &&
         upper_bound(unknown, interval) < unknown->stated / 2)
         return FIT_NEGLIGIBLE;
+    if (unknown->added)
+        return FIT_DETERMINED;
     if (unknown->partners)
         return FIT_CONFOUNDED;
     // The logs have had their say if they moved it far, or hold it tightly, however much they scatter.
@@ -146,15 +180,16 @@ void judge_unknowns(Arena *arena, Fit *fit, const double *x, const Interval *int
         const Interval *interval = &intervals[i];
         unknown->value = unknown_value(unknown, x[i]);
         unknown->sd = interval->sd * unknown->stated_sd;
+        unknown->alone_sd = interval->alone_sd * unknown->stated_sd;
         unknown->low = unknown_value(unknown, x[i] - interval->reach);
         unknown->high = unknown_value(unknown, x[i] + interval->reach);
         unknown->logs_differ = interval->logs_differ;
         unknown->partners = is_entangled(unknown, interval) ? partners_of(arena, fit, intervals, i) : NULL;
-        unknown->verdict = verdict_of(unknown, interval, x[i]);
+        unknown->verdict = fit->held_out.worse ? FIT_UNDETERMINED : verdict_of(unknown, interval, x[i]);
         if (unknown->verdict == FIT_NEGLIGIBLE)
             unknown->value = upper_bound(unknown, interval);
         if (unknown->verdict == FIT_UNDETERMINED) {
-            unknown->value = unknown->stated;
+            unknown->value = unknown->former;
             unknown->sd = unknown->stated_sd;
         }
         if (unknown->verdict == FIT_UNDETERMINED || unknown->verdict == FIT_NEGLIGIBLE)

@@ -2,9 +2,28 @@
 #ifndef ANALYSIS_FIT_UNKNOWNS_H
 #define ANALYSIS_FIT_UNKNOWNS_H
 
-#include "analysis/fit/evidence.h"
+#include "analysis/fit/fit.h"
+#include "analysis/fit/intervals.h"
 
-void list_unknowns(Arena *arena, const Study *study, Fit *fit);
+// A noise level may be off by a factor of e^5, about 150. This only keeps one that has no effect where it is.
+#define NOISE_LOG_SD 5.0
+#define NOISE_RANGE 1e6
+
+// Those with an sd. One that walks can be left to the filter.
+FittedList list_parameters(Arena *arena, const sheave_model *model, bool but_walking);
+const Node *parameter_entry(const sheave_model *model, int parameter);
+bool parameter_walks(const sheave_model *model, int parameter);
+
+FittedList list_noise_levels(Arena *arena, const sheave_model *model, Texts *zero_levels);
+
+// A level with no paths yet. `sensor` is the one whose reading noise it is, or -1.
+Fitted new_noise_level(const sheave_model *model, double value, int sensor);
+
+// Whether two nodes are copies of one place in a file.
+bool same_origin(const Node *a, const Node *b);
+
+// The paths' common beginning and end, with * between.
+const char *common_name(Arena *arena, const Fitted *unknown);
 
 // The value that lies x stated standard deviations from the stated one, and the reverse.
 double unknown_value(const Fitted *unknown, double x);

@@ -32,7 +32,7 @@ static sheave_status find_values(Calibration *calibration, sheave_error *error) 
         return fail(error, SHEAVE_BAD_INPUT, "%s: the model has no sensor, so there is nothing to fit to; add one",
                     file);
     TRY(workbench_read_logs(workbench, INT64_MAX, error));
-    TRY(fit_run(task->arena, &workbench->study, calibration->noise ? FIT_NOISE : FIT_PARAMETERS, &calibration->fit,
+    TRY(fit_run(task->arena, &workbench->study, calibration->noise ? FIT_KINDS : FIT_PARAMETERS, &calibration->fit,
                 error));
     if (calibration->fit.values.count > 0)
         return SHEAVE_OK;

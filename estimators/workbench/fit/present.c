@@ -47,20 +47,23 @@ static const char *remark(Arena *arena, const Fitted *fitted) {
     case FIT_AT_BOUND:
         return "at its bound";
     default:
-        return fitted->logs_differ ? "differs between logs" : "";
+        if (fitted->time > 0)
+            return arena_print(arena, "%sdies away in %s", fitted->added ? "new; " : "",
+                               amount_text(fitted->time, "s").text);
+        return fitted->added ? "new" : fitted->logs_differ ? "differs between logs" : "";
     }
 }
 
 static void show_values(Audience *audience) {
     Arena *arena = audience->arena;
-    bool noise = audience->fit->goal == FIT_NOISE;
+    bool noise = fit_is_of_noise(audience->fit);
     begin_table(audience, noise ? "Noise levels" : "Parameters", NULL,
                 (const char *[]){noise ? "noise level" : "parameter", "stated", "fitted", "95% from", "to", "", NULL});
     FOR_EACH (fitted, audience->fit->values) {
         bool bounded = !isnan(fitted->low);
         add_row(audience, (const char *[]){
                               *fitted->unit ? arena_print(arena, "%s (%s)", fitted->name, fitted->unit) : fitted->name,
-                              to_digits(arena, fitted->stated, noise ? 3 : 8),
+                              fitted->added ? "-" : to_digits(arena, fitted->stated, noise ? 3 : 8),
                               fitted->verdict == FIT_UNDETERMINED ? "-" : number(arena, fitted, fitted->value),
                               bounded ? number(arena, fitted, fitted->low) : "-",
                               bounded ? number(arena, fitted, fitted->high) : "-", remark(arena, fitted), NULL});
@@ -125,11 +128,71 @@ static void tell_of_sensors(Audience *audience) {
     }
     tell_of(audience, "still_disagrees", GRAVITY_CARE, "The model still disagrees with", &noisy,
             arena_print(audience->arena, "%s%s", disagreement_advice(model).text,
-                        fit->goal == FIT_NOISE ? "" : " Then tune the noise with --noise, and fit again."));
+                        fit_is_of_noise(fit) ? "" : " Then tune the noise with --noise, and fit again."));
     tell_of(audience, "gated_out", GRAVITY_CARE, "The gate rejected over 5% of the readings of", &rejected,
             "They took no part; try without the gate.");
-    if (fit->goal == FIT_NOISE && moved_slowly(model, fit))
+    if (fit_is_of_noise(fit) && moved_slowly(model, fit))
         tell(audience, "slow_motion", GRAVITY_CARE, NULL, SLOW_MOTION_ADVICE);
+}
+
+// ---- What was held out ----
+
+// Over the judged sensors, the geometric means of the ratio of their errors and of their consistencies.
+typedef struct Gains {
+    double ratio, before, after;
+    int worst; // the sensor that was the least consistent before, or -1 if none was judged
+} Gains;
+
+static Gains gains_of(const HeldOut *held, int sensors) {
+    Gains gains = {.worst = -1};
+    int judged = 0;
+    for (int i = 0; held->before && held->after && i < sensors; i++) {
+        const Misfit *before = &held->before[i], *after = &held->after[i];
+        if (!(before->rms > 0 && after->rms > 0))
+            continue;
+        judged++;
+        gains.ratio += log(after->rms / before->rms);
+        gains.before += log(before->consistency);
+        gains.after += log(after->consistency);
+        gains.worst = gains.worst < 0 || before->consistency > held->before[gains.worst].consistency ? i : gains.worst;
+    }
+    return (Gains){exp(gains.ratio / judged), exp(gains.before / judged), exp(gains.after / judged), gains.worst};
+}
+
+static void tell_of_held_out(Audience *audience) {
+    Arena *arena = audience->arena;
+    const sheave_model *model = audience->study->model;
+    const HeldOut *held = &audience->fit->held_out;
+    Gains gains = gains_of(held, sheave_model_count(model, SHEAVE_SENSORS));
+    if (held->worse)
+        tell(audience, "no_gain", GRAVITY_CARE, NULL,
+             "The fitted values predicted the readings that were held out worse than the stated ones, which are kept. "
+             "The logs contradict each other; fit them one by one to see how.");
+    if (gains.worst < 0 || held->worse)
+        return;
+    bool noise = fit_is_of_noise(audience->fit);
+    double percent = round(100 * fabs(1 - gains.ratio));
+    const char *unit = sheave_model_unit(model, SHEAVE_SENSORS, gains.worst);
+    const char *errors = arena_print(arena, "the error of predictions %s ahead",
+                                     held->horizon > 0 ? amount_text(held->horizon, "s").text : "one reading");
+    const char *change =
+        percent == 0 ? arena_print(arena, "left %s as it was", errors)
+                     : arena_print(arena, "%s %s by %.0f%% (%s: from %s to %s)", gains.ratio < 1 ? "cut" : "raised",
+                                   errors, percent, sheave_model_name(model, SHEAVE_SENSORS, gains.worst),
+                                   amount_text(held->before[gains.worst].rms, unit).text,
+                                   amount_text(held->after[gains.worst].rms, unit).text);
+    const char *honesty = arena_print(arena, ", and took their consistency from %s to %s",
+                                      ratio_text(gains.before).text, ratio_text(gains.after).text);
+    finding_add(arena, &audience->account->findings, "held_out", GRAVITY_NOTE, NULL,
+                "On %s that it held out, the fit %s%s.", held->by_logs ? "logs" : "rows", change, noise ? honesty : "");
+}
+
+static void tell_of_horizon(Audience *audience) {
+    const Fit *fit = audience->fit;
+    if (fit->horizon > 0)
+        finding_add(audience->arena, &audience->account->findings, "long_horizon", GRAVITY_NOTE, NULL,
+                    "What suits one row did not hold over %s, so the fit went by fixes that far apart.",
+                    amount_text(fit->horizon, "s").text);
 }
 
 // ---- Charts ----
@@ -139,7 +202,7 @@ static double charted(const Fitted *fitted, double value) {
 }
 
 static void draw(const Fit *fit, Report *report) {
-    bool noise = fit->goal == FIT_NOISE;
+    bool noise = fit_is_of_noise(fit);
     report_intervals(report, "Fitted values with their 95% intervals",
                      noise ? "times the stated level" : "change, in stated standard deviations", noise, noise ? 1 : 0);
     FOR_EACH (fitted, fit->values)
@@ -147,8 +210,7 @@ static void draw(const Fit *fit, Report *report) {
                         charted(fitted, fitted->high), fitted->verdict == FIT_UNDETERMINED);
     report_curves(report, "The search", "pass over the logs", "mean of (innovation / sd)²", true);
     FOR_EACH (pass, fit->history)
-        report_point(report, pass->slip_cut ? "with slip cut, to judge by long stretches" : "all sensors", pass->number,
-                     pass->consistency);
+        report_point(report, "all sensors", pass->number, pass->consistency);
 }
 
 void present_fit(const Workbench *workbench, const Fit *fit, Account *account) {
@@ -160,7 +222,7 @@ void present_fit(const Workbench *workbench, const Fit *fit, Account *account) {
         found += fitted->verdict == FIT_DETERMINED;
     account->headline =
         arena_print(audience.arena, "%d of %d %s%s determined from %" PRId64 " rows in %d log%s.", found,
-                    fit->values.count, fit->goal == FIT_NOISE ? "noise level" : "parameter", plural(fit->values.count),
+                    fit->values.count, fit_is_of_noise(fit) ? "noise level" : "parameter", plural(fit->values.count),
                     study_rows(study), study->log_count, plural(study->log_count));
     report_fact(report, "Passes over the logs", "%d", fit->passes);
     show_values(&audience);
@@ -168,6 +230,8 @@ void present_fit(const Workbench *workbench, const Fit *fit, Account *account) {
     if (!fit->converged)
         tell(&audience, "not_converged", GRAVITY_UNRELIABLE, NULL,
              "The search stopped before it had settled. Fit again, starting from this result.");
+    tell_of_held_out(&audience);
+    tell_of_horizon(&audience);
     tell_of_values(&audience);
     tell_of_sensors(&audience);
     account_report(audience.arena, account, report);

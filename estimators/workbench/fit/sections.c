@@ -9,7 +9,7 @@ static const char *const statuses[] = {
 
 static void put_value(Section list, const Fitted *fitted) {
     Section value = put_named(list, fitted->name, fitted->unit);
-    put_number(value, "stated", fitted->stated);
+    put_number(value, "stated", fitted->added ? NAN : fitted->stated);
     put_number(value, "value", fitted->value);
     put_number(value, "sd", fitted->parameter < 0 ? NAN : fitted->sd);
     put_number(value, "low", fitted->low);
@@ -37,7 +37,7 @@ void summarize_fit(Section to, const sheave_model *model, const Fit *fit) {
         put_value(values, fitted);
     if (fit->goal == FIT_FORECAST)
         return;
-    put_text(to, "goal", fit->goal == FIT_NOISE ? "noise" : "parameters");
+    put_text(to, "goal", fit_is_of_noise(fit) ? "noise" : "parameters");
     put_count(to, "passes", fit->passes);
     put_flag(to, "converged", fit->converged);
     if (fit->before && fit->after)

@@ -28,6 +28,20 @@ static sheave_parameter_info read_info(Part *part, Expr value) {
     return info;
 }
 
+// What was known before `sheave fit` replaced the value and the sd. Only a later fit reads it.
+static bool has_prior(Part *part) {
+    const Node *prior = optional(part, "prior");
+    if (!prior)
+        return false;
+    node_check_keys(part->arena, prior, "value sd");
+    if (!node_get(prior, "value") || !node_get(prior, "sd") || !optional(part, "sd"))
+        refuse(part, prior, "%s needs a value and an sd, and an sd beside it; give them, or remove it", prior->path);
+    node_number(part->arena, node_get(prior, "value"));
+    if (!(node_number(part->arena, node_get(prior, "sd")) > 0))
+        refuse(part, prior, "the sd of %s is not above 0; give how far off its value may be", prior->path);
+    return true;
+}
+
 static State *estimated_state(Part *part, Expr start, const char *unit) {
     State *state = add_extra(part, "value", unit, ON_ESTIMATE);
     state->variable->value = nominal_value(start);
@@ -56,7 +70,7 @@ static void build_parameter(Part *part) {
         value = with_tolerance(part, dimension, value, known->parameter.info.sd);
     known->value = value;
     *PUSH(part->arena, part->builder->parameters) = known;
-    offer(part, "value", unit, value, SHEAVE_KIND_PARAMETER | (known->state ? USUAL : 0));
+    offer(part, "value", unit, value, SHEAVE_KIND_PARAMETER | (has_prior(part) || known->state ? USUAL : 0));
 }
 
 static void build_output(Part *part) {
@@ -66,5 +80,5 @@ static void build_output(Part *part) {
     offer(part, "", unit_of(part, value), value, (is_motion ? same->kind : SHEAVE_KIND_OTHER) | USUAL);
 }
 
-const PartType parameter_type = {"parameter", "value sd min max walk fixed unit", build_parameter, NULL};
+const PartType parameter_type = {"parameter", "value sd min max walk fixed prior unit", build_parameter, NULL};
 const PartType output_type = {"output", "value unit", build_output, NULL};

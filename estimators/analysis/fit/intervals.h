@@ -1,0 +1,27 @@
+// How far the unknowns of a fit can be trusted. All of it raises.
+#ifndef ANALYSIS_FIT_INTERVALS_H
+#define ANALYSIS_FIT_INTERVALS_H
+
+#include "analysis/fit/quadratic.h"
+
+typedef struct Interval {
+    double sd, reach;   // the 95% interval is x - reach to x + reach
+    double prior_share; // of the variance; near 1 where only the prior holds the unknown
+    double alone_sd;    // if all the others were known
+    bool logs_differ;
+    double *ties; // [n] its correlation with each other unknown, the rest being held
+} Interval;
+
+// Where each block of rows pulls the unknowns: half the gradient of its cost at the optimum.
+typedef struct Pulls {
+    int logs, blocks;        // the latter in each log
+    const double *gradients; // [logs][blocks][n]
+} Pulls;
+
+// The inverse of the curvature: [n][n].
+double *covariance_of(Arena *arena, Quadratic *quadratic);
+
+// One for each unknown. `pulls` may be NULL, and so may `correlations` [n][n].
+Interval *find_intervals(Arena *arena, Quadratic *quadratic, const Pulls *pulls, double *correlations);
+
+#endif

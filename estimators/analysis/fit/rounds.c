@@ -1,0 +1,171 @@
+// A fit goes in rounds. Each linearises the sample at the present parameters and levels, and moves both to its best.
+//
+// The best for one reading ahead is not always the best for use. Jitter in the timing, or fixes that were smoothed,
+// decide that likelihood, and bias both the geometry and the slip. So the result must also hold with fixes that are
+// far apart. If it does not, the fit uses the longest such horizon that contradicted it.
+#include "analysis/fit/tuning.h"
+
+#include <string.h>
+
+enum {
+    MOST_ROUNDS = 10,
+    OPEN_ROUNDS = 3, // after which the horizon stays
+    MOST_RETREATS = 4,
+    HORIZON_RATIO = 4
+};
+
+// Fixes that are far apart say little about their own noise, which is then held to this factor of what every row gave.
+static const double FIX_LOG_SD = 0.35;
+
+// The mean square of the fixes' innovations may be off by this factor, beside chance, and do no harm.
+static const double HARMLESS_MISFIT = 1.3;
+
+// Where a filter fails at the stated levels, the likeliest cause is too much trust in the sensors.
+static const double LOOSENING = 100;
+
+static void copy(double *to, const double *from, int count) {
+    memcpy(to, from, sizeof(double) * (size_t)count);
+}
+
+// ---- The horizon ----
+
+// A chi-square exceeds this once in a thousand (Wilson and Hilferty's form).
+static double rare_chi_square(int freedom) {
+    double spread = 2 / (9.0 * freedom);
+    return freedom * pow(1 - spread + 3.09 * sqrt(spread), 3);
+}
+
+static bool contradicts(Fitting *fitting, const Tuned *ahead, const Tuned *near) {
+    int parameters = fitting->place.n;
+    double misfit = gram_value(ahead->fix_gram, parameters, near->step) / (double)ahead->fixes;
+    if (fabs(log(misfit)) > log(HARMLESS_MISFIT) + 3 * sqrt(2 / (double)ahead->fixes))
+        return true;
+    double *difference = ahead->parameters.aim;
+    for (int i = 0; i < parameters; i++)
+        difference[i] = ahead->step[i] - near->step[i];
+    return parameters > 0 && quadratic_size(&ahead->parameters, difference) > misfit * rare_chi_square(parameters);
+}
+
+static sheave_status find_horizon(Fitting *fitting, sheave_error *error) {
+    Tuner *tuner = fitting->tuner;
+    Spacing fixes = sample_spacing(&fitting->sample, false);
+    copy(tuner->trial.x, tuner->best.x, fitting->noise.n);
+    for (double horizon = fixes.longest; horizon > 2 * fixes.usual; horizon /= HORIZON_RATIO) {
+        TRY(tuner_evaluate(fitting, horizon, false, &tuner->trial, error));
+        if (isfinite(tuner->trial.cost) && contradicts(fitting, &tuner->trial, &tuner->best)) {
+            tuner->horizon = horizon;
+            break;
+        }
+    }
+    return SHEAVE_OK;
+}
+
+static void set_priors(Fitting *fitting) {
+    Tuner *tuner = fitting->tuner;
+    for (int i = 0; i < fitting->noise.n; i++) {
+        int sensor = fitting->levels.items[i].sensor;
+        bool held = tuner->horizon > 0 && sensor >= 0 && fitting->layout.fixes[sensor];
+        tuner->centres[i] = held ? tuner->each_row[i] : 0;
+        tuner->weights[i] = held ? pow(NOISE_LOG_SD / FIX_LOG_SD, 2) : 1;
+    }
+}
+
+// Each search goes on from where it ended in the round before.
+static sheave_status tune_at_any_horizon(Fitting *fitting, int round, sheave_error *error) {
+    Tuner *tuner = fitting->tuner;
+    int n = fitting->noise.n;
+    bool was_ahead = round > 0 && tuner->horizon > 0;
+    copy(tuner->ahead, fitting->noise.x, n);
+    if (was_ahead)
+        copy(fitting->noise.x, tuner->each_row, n);
+    tuner->horizon = 0;
+    set_priors(fitting);
+    TRY(tune_levels(fitting, true, error));
+    copy(tuner->each_row, fitting->noise.x, n);
+    TRY(find_horizon(fitting, error));
+    if (tuner->horizon == 0)
+        return SHEAVE_OK;
+    if (was_ahead)
+        copy(fitting->noise.x, tuner->ahead, n);
+    set_priors(fitting);
+    return tune_levels(fitting, true, error);
+}
+
+// ---- Rounds ----
+
+static void note_recording(void *context) {
+    Fitting *fitting = context;
+    double squares = 0;
+    int64_t readings = 0;
+    FOR_EACH (excerpt, fitting->sample.excerpts) {
+        squares += excerpt->transcript.squares;
+        readings += excerpt->transcript.readings;
+    }
+    note_pass(fitting, squares, readings);
+}
+
+static void loosen(Fitting *fitting) {
+    for (int i = 0; i < fitting->noise.n; i++)
+        if (fitting->levels.items[i].sensor >= 0)
+            fitting->noise.x[i] = fmin(fitting->noise.x[i] + log(LOOSENING) / NOISE_LOG_SD, fitting->noise.high[i]);
+}
+
+// Half the way back to the last point at which the filter ran.
+static void retreat(Fitting *fitting) {
+    Tuner *tuner = fitting->tuner;
+    for (int i = 0; i < fitting->place.n; i++)
+        fitting->place.x[i] -= tuner->last_step[i] /= 2;
+    for (int i = 0; i < fitting->noise.n; i++)
+        fitting->noise.x[i] = (fitting->noise.x[i] + tuner->last_levels[i]) / 2;
+}
+
+static sheave_status record(Fitting *fitting, sheave_error *error) {
+    sheave_error failure = {0}; // a point to keep away from is no error of the caller's
+    sheave_status status = sample_record(fitting, &failure);
+    for (int turn = 0; status == SHEAVE_ESTIMATE_FAILED && turn < (fitting->sample.measured ? MOST_RETREATS : 1);
+         turn++) {
+        (fitting->sample.measured ? retreat : loosen)(fitting);
+        status = sample_record(fitting, &failure);
+    }
+    if (status != SHEAVE_OK)
+        return fail(error, status, "%s", failure.message);
+    copy(fitting->tuner->last_levels, fitting->noise.x, fitting->noise.n);
+    return arena_guard(fitting->arena, note_recording, fitting, error);
+}
+
+// Whether one has changed by half, and by more than its sd twice over.
+static bool levels_moved(const Fitting *fitting) {
+    const Tuner *tuner = fitting->tuner;
+    for (int i = 0, n = fitting->noise.n; i < n; i++) {
+        double change = fabs(fitting->noise.x[i] - tuner->last_levels[i]);
+        if (change * NOISE_LOG_SD > log(1.5) && change * sqrt(tuner->best.levels.curvature[i * n + i]) > 2)
+            return true;
+    }
+    return false;
+}
+
+bool take_step(Fitting *fitting, const Quadratic *quadratic, const double *step) {
+    double *last = fitting->tuner->last_step, size = quadratic_size(quadratic, step),
+           before = quadratic_size(quadratic, last);
+    for (int i = 0; i < fitting->place.n; i++)
+        last[i] += step[i];
+    // A step that takes back much of the last is swinging about the answer.
+    double back = (size + before - quadratic_size(quadratic, last)) / 2,
+           share = back > 0 ? before / (before + back) : 1;
+    for (int i = 0; i < fitting->place.n; i++)
+        fitting->place.x[i] += last[i] = share * step[i];
+    return size > 1;
+}
+
+sheave_status settle(Fitting *fitting, sheave_error *error) {
+    Tuner *tuner = fitting->tuner;
+    fitting->fit->converged = false;
+    memset(tuner->last_step, 0, sizeof(double) * (size_t)fitting->place.n);
+    for (int round = 0; round < MOST_ROUNDS && !fitting->fit->converged; round++) {
+        TRY(record(fitting, error));
+        TRY(round < OPEN_ROUNDS ? tune_at_any_horizon(fitting, round, error) : tune_levels(fitting, false, error));
+        bool moved = take_step(fitting, &tuner->best.parameters, tuner->best.step);
+        fitting->fit->converged = !moved && !levels_moved(fitting);
+    }
+    return SHEAVE_OK;
+}

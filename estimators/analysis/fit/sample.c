@@ -1,0 +1,147 @@
+// Keeps a bounded part of the logs as transcripts. Logs that fit are kept whole.
+#include "analysis/fit/fitting.h"
+
+#include <string.h>
+
+enum {
+    MOST_EXCERPTS = 8,
+    WINDOWS = 16,       // in all
+    FEWEST_SPANS = 32,  // of a horizon, for its errors to show their size
+    FEWEST_PER_RUN = 6, // of them in a row
+    SAMPLE_BYTES = 96 << 20
+};
+
+void sample_plan(Fitting *fitting, double share) {
+    const Study *study = fitting->study;
+    Sample *sample = &fitting->sample;
+    int count = study->log_count < MOST_EXCERPTS ? study->log_count : MOST_EXCERPTS, windows = 0;
+    int64_t rows = 0;
+    for (int i = 0; i < count; i++) {
+        Excerpt *excerpt = PUSH(fitting->arena, sample->excerpts);
+        excerpt->log = (2 * i + 1) * study->log_count / (2 * count);
+        rows += excerpt->rows = (int64_t)ceil(share * (double)study->rows[excerpt->log]);
+    }
+    FOR_EACH (excerpt, sample->excerpts) {
+        windows += excerpt->windows = (int)fmax(1, round(WINDOWS * (double)excerpt->rows / fmax((double)rows, 1)));
+        excerpt->lengths = NEW(fitting->arena, int64_t, excerpt->windows);
+    }
+    FOR_EACH (excerpt, sample->excerpts)
+        excerpt->bytes = SAMPLE_BYTES / (size_t)windows;
+    sample->levels = NEW(fitting->arena, double, fitting->levels.count);
+}
+
+// ---- Recording ----
+
+typedef struct Recorded {
+    Fitting *fitting;
+    int64_t *rows; // [logs] as far as each is run
+} Recorded;
+
+static int64_t window_start(const Excerpt *excerpt, int window) {
+    return (window * excerpt->rows + excerpt->windows - 1) / excerpt->windows;
+}
+
+static sheave_status begin_log(void *context, int log, sheave_observer *observer, sheave_error *error) {
+    Fitting *fitting = ((Recorded *)context)->fitting;
+    FOR_EACH (excerpt, fitting->sample.excerpts)
+        if (excerpt->log == log)
+            transcript_follow(&excerpt->transcript, &fitting->layout, observer);
+    return hold_levels(fitting, observer, error);
+}
+
+// Every recording keeps the rows that the first one did, so that their likelihoods can be compared.
+static sheave_status end_row(void *context, int variant, int64_t row, sheave_observer *observer, sheave_error *error) {
+    (void)variant;
+    const Fitting *fitting = ((Recorded *)context)->fitting;
+    Excerpt *excerpt = (Excerpt *)observer->recorder;
+    Transcript *transcript = &excerpt->transcript;
+    int window = (int)(row * excerpt->windows / excerpt->rows);
+    int64_t length = row + 1 - window_start(excerpt, window);
+    if (!transcript->paused) {
+        TRY(transcript_end_row(transcript, error));
+        excerpt->row_count++;
+        if (!fitting->sample.measured &&
+            (length == 1 || transcript_bytes(transcript) < (size_t)(window + 1) * excerpt->bytes))
+            excerpt->lengths[window] = length + 1;
+    }
+    bool wanted = length < excerpt->lengths[window] || row + 1 == window_start(excerpt, window + 1);
+    if (wanted && transcript->paused)
+        transcript_follow(transcript, &fitting->layout, observer);
+    transcript->paused = !wanted;
+    return SHEAVE_OK;
+}
+
+static void ignore_stretch(void *context, const Stretch *stretch) {
+    (void)context, (void)stretch;
+}
+
+static void prepare(void *context) {
+    Recorded *recorded = context;
+    Fitting *fitting = recorded->fitting;
+    Sample *sample = &fitting->sample;
+    recorded->rows = NEW(&sample->arena, int64_t, fitting->study->log_count);
+    FOR_EACH (excerpt, sample->excerpts) {
+        int last = excerpt->windows - 1;
+        int64_t end = window_start(excerpt, last) + excerpt->lengths[last];
+        recorded->rows[excerpt->log] = sample->measured && end < excerpt->rows ? end : excerpt->rows;
+        excerpt->row_count = 0;
+        transcript_clear(&excerpt->transcript);
+    }
+    for (int i = 0; i < fitting->levels.count; i++)
+        sample->levels[i] = unknown_value(&fitting->levels.items[i], fitting->noise.x[i]);
+}
+
+static void make_adjoints(void *context) {
+    Sample *sample = context;
+    FOR_EACH (excerpt, sample->excerpts)
+        excerpt->adjoint = adjoint_create(&sample->arena, &excerpt->transcript);
+}
+
+sheave_status sample_record(Fitting *fitting, sheave_error *error) {
+    Sample *sample = &fitting->sample;
+    Recorded recorded = {.fitting = fitting};
+    arena_free(&sample->arena);
+    TRY(arena_guard(&sample->arena, prepare, &recorded, error));
+    Study study = *fitting->study;
+    study.rows = recorded.rows;
+    Replay replay = {
+        .study = &study, .take = ignore_stretch, .begin = begin_log, .visit = end_row, .context = &recorded};
+    TRY(run_pass(fitting, replay, error));
+    sample->measured = true;
+    fitting->fit->sampled_rows = 0;
+    FOR_EACH (excerpt, sample->excerpts) {
+        excerpt->transcript.layout = &fitting->layout; // an empty log was never begun
+        fitting->fit->sampled_rows += excerpt->row_count;
+    }
+    return arena_guard(&sample->arena, make_adjoints, sample, error);
+}
+
+void sample_free(Sample *sample) {
+    FOR_EACH (excerpt, sample->excerpts)
+        transcript_free(&excerpt->transcript);
+    arena_free(&sample->arena);
+}
+
+// ---- Horizons ----
+
+Spacing sample_spacing(const Sample *sample, bool any_sensor) {
+    double duration = 0, runs = 0, intervals = 0;
+    FOR_EACH (excerpt, sample->excerpts) {
+        const Transcript *transcript = &excerpt->transcript;
+        double last = NAN;
+        for (const Event *event = transcript->events; event && event < transcript->events + transcript->used.events;
+             event++) {
+            if (event->kind == EVENT_START || event->restarted)
+                last = NAN;
+            if (event->kind != EVENT_READING || !(any_sensor || is_fix(transcript->layout, event)) ||
+                event->time == last)
+                continue;
+            runs += isnan(last);
+            intervals += !isnan(last);
+            duration += isnan(last) ? 0 : event->time - last;
+            last = event->time;
+        }
+    }
+    Spacing spacing = {duration / intervals, duration / fmax(FEWEST_SPANS, FEWEST_PER_RUN * runs)};
+    return spacing.longest > 2 * spacing.usual ? spacing : (Spacing){0};
+}

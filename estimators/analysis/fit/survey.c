@@ -1,0 +1,153 @@
+#include "analysis/fit/survey.h"
+
+#include <string.h>
+
+// Few enough that a block outlasts correlated errors, and enough to show their scatter.
+enum {
+    LEAST_BLOCKS = 20
+};
+
+// One log on its way through the observer and the linear filters. Its transcript never holds more than a row.
+typedef struct SurveyLane {
+    Transcript transcript;
+    Arena arena;
+    const Survey *survey;
+    int log;
+    LinearFilter filters[VIEW_COUNT];
+} SurveyLane;
+
+static size_t sum_size(const Survey *survey) {
+    return 1 + 2 * gram_size(survey->fitting->place.n);
+}
+
+static size_t sums_in_block(const Survey *survey) {
+    return sum_size(survey) * (size_t)(survey->fitting->layout.sensors + 1);
+}
+
+static double *sum_at(const Survey *survey, int view, int block, int sensor) {
+    size_t blocks = (size_t)view * (size_t)survey_blocks(survey) + (size_t)block;
+    return survey->sums + blocks * sums_in_block(survey) + (size_t)(sensor + 1) * sum_size(survey);
+}
+
+Survey survey_create(Fitting *fitting) {
+    int logs = fitting->study->log_count;
+    size_t counters = (size_t)logs * (size_t)fitting->layout.sensors;
+    Survey survey = {.fitting = fitting,
+                     .blocks = FIFTHS * ((LEAST_BLOCKS / FIFTHS + logs - 1) / logs),
+                     .rejected = NEW(fitting->arena, int64_t, counters),
+                     .repeats = NEW(fitting->arena, int64_t, counters),
+                     .lanes = NEW(fitting->arena, SurveyLane, logs)};
+    survey.sums = NEW(fitting->arena, double, VIEW_COUNT *(size_t)survey_blocks(&survey) * sums_in_block(&survey));
+    return survey;
+}
+
+static int first_alike(const Survey *survey, int view) {
+    int first = 0;
+    while (survey->views[first].horizon != survey->views[view].horizon ||
+           survey->views[first].ratios != survey->views[view].ratios)
+        first++;
+    return first;
+}
+
+// ---- The pass ----
+
+static void make_filters(void *context) {
+    SurveyLane *lane = context;
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        lane->filters[view] = linear_create(&lane->arena, &lane->survey->fitting->layout);
+        lane->filters[view].view = lane->survey->views[view];
+    }
+}
+
+static sheave_status begin_log(void *context, int log, sheave_observer *observer, sheave_error *error) {
+    const Survey *survey = context;
+    SurveyLane *lane = &survey->lanes[log];
+    *lane = (SurveyLane){.survey = survey, .log = log};
+    TRY(arena_guard(&lane->arena, make_filters, lane, error));
+    transcript_follow(&lane->transcript, &survey->fitting->layout, observer);
+    return hold_levels(survey->fitting, observer, error);
+}
+
+static void end_log(SurveyLane *lane) {
+    transcript_free(&lane->transcript);
+    arena_free(&lane->arena);
+}
+
+static void follow_row(const SurveyLane *lane, LinearFilter *filter, int view, int block) {
+    const Transcript *transcript = &lane->transcript;
+    int parameters = transcript->layout->parameters;
+    for (size_t i = 0; i < transcript->used.events; i++) {
+        if (!linear_take(filter, transcript, &transcript->events[i]))
+            continue;
+        double *sum = sum_at(lane->survey, view, block, transcript->events[i].sensor);
+        sum[0]++;
+        gram_add(sum + 1, parameters, 1 / filter->variance, filter->residual);
+        gram_add(sum + 1 + gram_size(parameters), parameters, 1, filter->residual);
+    }
+}
+
+static sheave_status end_row(void *context, int variant, int64_t row, sheave_observer *observer, sheave_error *error) {
+    (void)variant;
+    const Survey *survey = context;
+    SurveyLane *lane = (SurveyLane *)observer->recorder;
+    TRY(transcript_end_row(&lane->transcript, error));
+    int block = lane->log * survey->blocks + (int)(row * survey->blocks / survey->fitting->study->rows[lane->log]);
+    for (int view = 0; view < VIEW_COUNT; view++)
+        if (first_alike(survey, view) == view)
+            follow_row(lane, &lane->filters[view], view, block);
+    transcript_clear(&lane->transcript);
+    return SHEAVE_OK;
+}
+
+static void take_stretch(void *context, const Stretch *stretch) {
+    const Survey *survey = context;
+    ptrdiff_t sensors = survey->fitting->layout.sensors;
+    for (ptrdiff_t at = 0; at < stretch->rows * sensors; at++) {
+        survey->rejected[stretch->log * sensors + at % sensors] += stretch->innovations[0][at].rejected;
+        survey->repeats[stretch->log * sensors + at % sensors] += stretch->innovations[0][at].unchanged;
+    }
+    if (stretch->rows > 0 && stretch->first_row + stretch->rows == survey->fitting->study->rows[stretch->log])
+        end_log(&survey->lanes[stretch->log]);
+}
+
+static void note_survey(void *context) {
+    const Survey *survey = context;
+    Tally all = tally_create(survey->fitting->arena, survey->fitting->place.n);
+    survey_tally(survey, VIEW_FITTED, 0, survey_blocks(survey), EVERY_SENSOR, &all);
+    note_pass(survey->fitting, all.scaled[0], (int64_t)all.readings);
+}
+
+sheave_status survey_run(Survey *survey, sheave_error *error) {
+    Fitting *fitting = survey->fitting;
+    const Study *study = fitting->study;
+    size_t counters = sizeof(int64_t) * (size_t)study->log_count * (size_t)fitting->layout.sensors;
+    memset(survey->sums, 0, sizeof(double) * VIEW_COUNT * (size_t)survey_blocks(survey) * sums_in_block(survey));
+    memset(survey->rejected, 0, counters);
+    memset(survey->repeats, 0, counters);
+    Replay replay = {.study = study, .take = take_stretch, .begin = begin_log, .visit = end_row, .context = survey};
+    sheave_status status = run_pass(fitting, replay, error);
+    for (int i = 0; i < study->log_count; i++)
+        end_log(&survey->lanes[i]);
+    return status == SHEAVE_OK ? arena_guard(fitting->arena, note_survey, survey, error) : status;
+}
+
+// ---- Sums ----
+
+Tally tally_create(Arena *arena, int parameters) {
+    return (Tally){0, NEW(arena, double, gram_size(parameters)), NEW(arena, double, gram_size(parameters))};
+}
+
+void survey_tally(const Survey *survey, ViewName view, int first, int count, int sensor, Tally *tally) {
+    int parameters = survey->fitting->place.n, alike = first_alike(survey, (int)view);
+    int end = sensor == EVERY_SENSOR ? survey->fitting->layout.sensors : sensor + 1;
+    tally->readings = 0;
+    row_clear(tally->scaled, (ptrdiff_t)gram_size(parameters));
+    row_clear(tally->plain, (ptrdiff_t)gram_size(parameters));
+    for (int block = first; block < first + count; block++)
+        for (int i = sensor; i < end; i++) {
+            const double *sum = sum_at(survey, alike, block, i);
+            tally->readings += sum[0];
+            gram_merge(tally->scaled, parameters, 1, sum + 1);
+            gram_merge(tally->plain, parameters, 1, sum + 1 + gram_size(parameters));
+        }
+}

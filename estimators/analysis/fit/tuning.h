@@ -1,0 +1,51 @@
+// Finds the noise levels and the parameters that make the sample most likely, and the horizon at which to judge them.
+#ifndef ANALYSIS_FIT_TUNING_H
+#define ANALYSIS_FIT_TUNING_H
+
+#include "analysis/fit/fitting.h"
+
+// The sample's likelihood at one set of levels.
+typedef struct Tuned {
+    double *x;                // [levels]
+    double cost;              // minus twice the log-likelihood, with the priors
+    double *step;             // [parameters] the best from where they were recorded
+    Quadratic parameters;     // about where they were recorded
+    double *gram, *fix_gram;  // as in Adjoint
+    int64_t readings, fixes;  // that were used
+    double *expected, *found; // [levels] as in Adjoint
+    Quadratic levels;
+} Tuned;
+
+struct Tuner {
+    Tuned best, trial;
+    double horizon;
+    double *centres, *weights; // [levels] the prior's cost is weight * (x - centre)^2
+    double *ratios, *move;     // [levels] scratch
+    double *each_row, *ahead;  // [levels] the best with every fix, and at the horizon
+    double *last_levels;       // [levels] with which the filter last ran
+    double *last_step;         // [parameters] since then
+    Quadratic damped;
+};
+
+// ---- tuning.c ----
+
+// Raises.
+Tuner *tuner_create(Arena *arena, int parameters, int levels);
+
+// Fills `tuned` at its x. The derivatives by the levels take the pass back.
+sheave_status tuner_evaluate(Fitting *fitting, double horizon, bool with_derivatives, Tuned *tuned,
+                             sheave_error *error);
+
+// Moves the fit's levels to the best at the tuner's horizon, and leaves that in its `best`. If `waking`, levels that
+// are too small to show are first raised until they do.
+sheave_status tune_levels(Fitting *fitting, bool waking, sheave_error *error);
+
+// ---- rounds.c ----
+
+// Moves the parameters by the step, or less. Tells whether that is more than about an sd.
+bool take_step(Fitting *fitting, const Quadratic *quadratic, const double *step);
+
+// Records the sample and moves the levels and the parameters, until they stay.
+sheave_status settle(Fitting *fitting, sheave_error *error);
+
+#endif
