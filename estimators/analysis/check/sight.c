@@ -3,8 +3,8 @@
 // a robot with its path, which a product of Jacobians taken at corrected estimates would break.
 #include "analysis/check/sight.h"
 
-#include "analysis/check/structure.h"
 #include "analysis/check/evidence.h"
+#include "analysis/check/structure.h"
 #include "observer/inspection.h"
 
 #include <cblas.h>
