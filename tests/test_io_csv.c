@@ -30,7 +30,7 @@ static const Case SAME[] = {
     {.text = "Trial 7, 5\" wheel\n\"unclosed\nTime,10:00\n\nsep=,\nt,tau,enc\n0,0.5,7\n0.01,-1.25,8\n"},
     {.text = "# t tau enc\n0.0e0 5.0e-1 7.0e+0\n# \"paused\n1E-2 -1.25 +8.00\n"},
     {.text = "t,tau,enc\n\n,,\n0,0.5,7\n   \n,,\n#0.005,9,9\n0.01,-1.25,8\n\n,,\n"},
-    {.text = "note,enc,tau,t\n\"ok, dry\nand \"\"calm\"\"\",7,0.5,0\nonly a note,,,\n#2,8,-1.25,0.01\n"},
+    {.text = "note,enc,tau,t\n\"ok, dry\nand \"\"calm\"\"\",7,0.5,0\nonly a note,,,\nno. 2,8,-1.25,0.01\n"},
     {.text = "t,tau,enc,note\n0,0.5,7,start\n0.01,-1.25,8\n"},
     {.text = "t,tau,enc\n0,0.5,7,\n0.01,-1.25,8,,\n"},
     {.text = "Time (s),tau [Nm],enc (counts)\n0,0.5,7\n0.01,-1.25,8\n"},

@@ -18,7 +18,7 @@ static const struct {
     {"lib/graph", " core linalg graph "},
     {"lib/model", " core linalg graph model "},
     {"lib/dynamics", MECHANICS},
-    {"lib/io", " core model io hdf5.h csv.h jansson.h "},
+    {"lib/io", " core graph model io hdf5.h csv.h jansson.h "},
     {"estimators/include", " "},
     {"estimators/filters", " core linalg filters "},
     {"estimators/observer", MECHANICS "filters observer "},

@@ -63,22 +63,17 @@ sheave_status open_columns(Task *task, const RunFiles *run, const LogColumn *col
                           .clock = clock,
                           .stop = task->stop,
                           .warn = pass_warning_on,
-                          .context = task};
+                          .context = task,
+                          .model = task->model_text ? NULL : task->model_path};
     return log_open(&request, log, error);
 }
 
 // The model's inputs, then its sensors. Release them with free(). NULL if memory ran out.
 static LogColumn *log_columns(const sheave_model *model, int *count) {
-    int inputs = sheave_model_count(model, SHEAVE_INPUTS), sensors = sheave_model_count(model, SHEAVE_SENSORS);
-    LogColumn *columns = calloc((size_t)inputs + sensors + 1, sizeof *columns);
-    for (int i = 0; columns && i < inputs; i++)
-        columns[i].name = sheave_model_name(model, SHEAVE_INPUTS, i);
-    for (int i = 0; columns && i < sensors; i++) {
-        sheave_sensor_info info = {.size = sizeof info};
-        columns[inputs + i].name = sheave_model_name(model, SHEAVE_SENSORS, i);
-        columns[inputs + i].count = sheave_model_sensor(model, i, &info, NULL) == SHEAVE_OK && info.counts;
-    }
-    *count = inputs + sensors;
+    *count = sheave_model_count(model, SHEAVE_INPUTS) + sheave_model_count(model, SHEAVE_SENSORS);
+    LogColumn *columns = calloc((size_t)*count + 1, sizeof *columns);
+    if (columns)
+        log_model_columns(model, columns);
     return columns;
 }
 

@@ -1,24 +1,23 @@
 // Opens a log's files, and merges their rows by time.
 #include "io/log.h"
 
-#include "io/reading/timeline.h"
-#include "io/stamps.h"
+#include "io/reading/stagger.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// Stamps from 1973 on are dates. No logger's own clock has run for three years.
+// Numbers from 1973 on are dates. No logger's own clock has run for three years.
 static const int64_t EARLIEST_EPOCH = 100000000 * NANOSECONDS_PER_SECOND;
 
 // A log is read by the first that recognises it.
 static const SourceKind *const SOURCE_KINDS[] = {&memory_source, &hdf5_source, &text_source};
 
 typedef struct Source {
-    Timeline timeline;
-    bool
-        given; // its head has been given out. It is passed only when the next row is wanted, since that may mean a wait
+    Table table;
+    Stagger rows;
+    bool given; // its head has been given out. It is passed only when the next row is wanted, which may mean a wait
 } Source;
 
 struct Log {
@@ -50,10 +49,10 @@ static bool is_stopped(const Log *log) {
 
 static void join(Log *log, int64_t stamp) {
     for (int f = 0; f < log->request.file_count; f++)
-        log->sources[f].given = log->sources[f].timeline.head && log->sources[f].timeline.head->stamp == stamp;
+        log->sources[f].given = log->sources[f].rows.head && log->sources[f].rows.head->stamp == stamp;
     for (int i = 0; i < log->request.column_count; i++) {
         const Source *owner = log->owners[i] >= 0 ? &log->sources[log->owners[i]] : NULL;
-        log->joined[i] = owner && owner->given ? owner->timeline.head->cells[i] : (Cell){0};
+        log->joined[i] = owner && owner->given ? owner->rows.head->cells[i] : (Cell){0};
     }
 }
 
@@ -63,15 +62,15 @@ static sheave_status next_row(RowSource *rows, Row *row, bool *more, sheave_erro
     *more = false;
     for (Source *source = log->sources; source < log->sources + log->request.file_count; source++) {
         if (source->given)
-            TRY(pass_on(log, timeline_advance(&source->timeline, &log->fault), error));
+            TRY(pass_on(log, stagger_advance(&source->rows, &log->fault), error));
         source->given = false;
-        if (source->timeline.head && (!earliest || source->timeline.head->stamp < earliest->timeline.head->stamp))
+        if (source->rows.head && (!earliest || source->rows.head->stamp < earliest->rows.head->stamp))
             earliest = source;
     }
     if (!earliest)
         return SHEAVE_OK;
-    const Record *head = earliest->timeline.head;
-    *row = (Row){.cells = head->cells, .file = earliest->timeline.table.name, .line = head->line};
+    const Record *head = earliest->rows.head;
+    *row = (Row){.cells = head->cells, .file = earliest->table.name, .line = head->line};
     if (__builtin_sub_overflow(head->stamp, log->zero, &row->time))
         return fail(error, SHEAVE_BAD_INPUT, "%s:%" PRId64 ": the stamp " STAMP_TOO_LARGE, row->file, row->line);
     earliest->given = *more = true;
@@ -79,7 +78,8 @@ static sheave_status next_row(RowSource *rows, Row *row, bool *more, sheave_erro
         join(log, head->stamp);
         row->cells = log->joined;
     }
-    log->clock.time = row->time;
+    if (!log->clock.rows || row->time > log->clock.time)
+        log->clock.time = row->time;
     log->clock.rows++;
     log->tally.counts.rows++;
     return SHEAVE_OK;
@@ -92,7 +92,7 @@ static sheave_status start_sources(Log *log) {
     log->clock.rows = earlier->rows;
     for (int f = 0; f < log->request.file_count; f++) {
         log->sources[f].given = false;
-        TRY(timeline_start(&log->sources[f].timeline, earlier->rows ? &resumed : NULL, &log->fault));
+        TRY(stagger_start(&log->sources[f].rows, earlier->rows ? &resumed : NULL, &log->fault));
     }
     return SHEAVE_OK;
 }
@@ -100,7 +100,7 @@ static sheave_status start_sources(Log *log) {
 static sheave_status rewind_rows(RowSource *rows, sheave_error *error) {
     Log *log = (Log *)rows;
     for (int f = 0; f < log->request.file_count; f++) {
-        Table *table = &log->sources[f].timeline.table;
+        Table *table = &log->sources[f].table;
         TRY(table->rewind(table, error));
     }
     log->tally.quiet |= log->tally.counts.rows > 0;
@@ -126,6 +126,7 @@ static void copy_request(Log *log) {
     }
     request->files = files;
     request->columns = columns;
+    request->model = request->model ? arena_print(arena, "%s", request->model) : NULL;
 }
 
 // A misspelt NAME would lose its file's delay in silence.
@@ -151,15 +152,16 @@ static void warn_of_unused_settings(const Log *log) {
 static void open_source(Log *log, int file) {
     const LogFile *given = &log->request.files[file];
     const char *path = given->path;
-    Timeline *timeline = &log->sources[file].timeline;
-    timeline->table = (Table){.name = strcmp(path, "-") ? path : "standard input", .tally = &log->tally};
-    timeline->table.mapping = mapping_read(&log->arena, &log->request, file);
+    Source *source = &log->sources[file];
+    source->table = (Table){.name = strcmp(path, "-") ? path : "standard input", .tally = &log->tally};
+    source->table.mapping = mapping_read(&log->arena, &log->request, file);
     const SourceKind *const *kind = SOURCE_KINDS;
     while ((*kind)->recognises && !(*kind)->recognises(given))
         kind++;
-    (*kind)->open(&log->arena, &timeline->table, given);
-    timeline_open(&log->arena, timeline);
-    const char *name = timeline->table.name;
+    (*kind)->open(&log->arena, &source->table, given);
+    table_survey(&log->arena, &source->table);
+    stagger_open(&log->arena, &source->rows, &source->table);
+    const char *name = source->table.name;
     log->rows.name = file ? arena_print(&log->arena, "%s + %s", log->rows.name, name) : name;
 }
 
@@ -168,13 +170,13 @@ static void find_owner(Log *log, int column) {
     int *owner = &log->owners[column];
     *owner = -1;
     for (int f = 0; f < log->request.file_count; f++) {
-        const Table *table = &log->sources[f].timeline.table;
-        if (table->mapping->bindings[column].source < 0)
+        const Table *table = &log->sources[f].table;
+        if (!mapping_has(table->mapping, &table->mapping->bindings[column]))
             continue;
         if (*owner >= 0)
             arena_raise(&log->arena, SHEAVE_BAD_INPUT,
                         "%s: '%s' is in %s too; list it under log.files.NAME.columns for the file to take it from",
-                        table->name, name, log->sources[*owner].timeline.table.name);
+                        table->name, name, log->sources[*owner].table.name);
         *owner = f;
     }
     if (*owner < 0 && !log->request.columns[column].optional && !is_stopped(log))
@@ -183,31 +185,33 @@ static void find_owner(Log *log, int column) {
                     log->rows.name, name, name);
 }
 
-static bool has_dates(const Timeline *timeline) {
-    return !timeline->table.mapping->modulus && timeline->head->stamp >= EARLIEST_EPOCH;
+static bool has_dates(const Source *source) {
+    const Table *table = &source->table;
+    return !table->mapping->modulus &&
+           (table->dated || table->mapping->has_epoch || source->rows.head->stamp >= EARLIEST_EPOCH);
 }
 
 static void find_origin(Log *log) {
-    const Timeline *first = NULL;
+    const Source *first = NULL;
     for (int f = 0; f < log->request.file_count; f++) {
-        const Timeline *timeline = &log->sources[f].timeline;
-        if (!timeline->head && !is_stopped(log))
+        const Source *source = &log->sources[f];
+        if (!source->rows.head && !is_stopped(log))
             arena_raise(&log->arena, SHEAVE_BAD_INPUT, "%s: the log has no rows%s; check how it was saved",
-                        timeline->table.name,
+                        source->table.name,
                         log->tally.counts.bad || log->tally.counts.backward ? " that can be used" : "");
-        if (!timeline->head)
+        if (!source->rows.head)
             continue;
-        if (first && has_dates(first) != has_dates(timeline))
+        if (first && has_dates(first) != has_dates(source))
             arena_raise(&log->arena, SHEAVE_BAD_INPUT,
                         "%s: only one of this file and %s has dates or epoch stamps; state each one's "
                         "log.files.NAME.time.unit, or line them up with a delay",
-                        timeline->table.name, first->table.name);
-        if (!first || timeline->head->stamp < first->head->stamp)
-            first = timeline;
+                        source->table.name, first->table.name);
+        if (!first || source->rows.head->stamp < first->rows.head->stamp)
+            first = source;
     }
     const LogClock *given = &log->request.clock;
     bool dated = first && has_dates(first);
-    log->clock.origin = given->rows || given->origin ? given->origin : dated ? first->head->stamp : 0;
+    log->clock.origin = given->rows || given->origin ? given->origin : dated ? first->rows.head->stamp : 0;
     log->zero = given->rows || dated ? log->clock.origin : 0;
 }
 
@@ -251,7 +255,7 @@ void log_close(Log *log) {
     if (!log)
         return;
     for (int f = 0; log->sources && f < log->request.file_count; f++) {
-        Table *table = &log->sources[f].timeline.table;
+        Table *table = &log->sources[f].table;
         if (table->close)
             table->close(table);
     }
@@ -270,14 +274,14 @@ bool log_found(const Log *log, int column) {
 bool log_is_stream(const Log *log) {
     bool stream = false;
     for (int f = 0; f < log->request.file_count; f++)
-        stream |= log->sources[f].timeline.table.stream;
+        stream |= log->sources[f].table.stream;
     return stream;
 }
 
 double log_progress(const Log *log) {
     double least = 1;
     for (int f = 0; f < log->request.file_count; f++) {
-        const Table *table = &log->sources[f].timeline.table;
+        const Table *table = &log->sources[f].table;
         least = fmin(least, table->progress(table));
     }
     return log_is_stream(log) ? NAN : least;

@@ -23,8 +23,9 @@ typedef struct LogFile {
 // Row.cells[i] belongs to column i. A name may be asked for twice.
 typedef struct LogColumn {
     const char *name;
-    bool count;    // whole numbers, in Cell.count; unsigned ones above 2^63 wrap
-    bool optional; // if the log lacks it, its cells are never present
+    bool count;      // whole numbers, in Cell.count; unsigned ones above 2^63 wrap
+    bool optional;   // if the log lacks it, its cells are never present
+    bool increments; // counts that are each the change since the last, which a log may give as fractions
 } LogColumn;
 
 // Where the log's time stands after the last row given out. Plain numbers, so that it can be saved.
@@ -47,12 +48,14 @@ typedef struct LogRequest {
     // May be NULL. Gets "FILE:LINE: what happened", for the first few of each kind, and nothing after a rewind.
     void (*warn)(void *context, const char *message);
     void *context;
+    const char *model; // its file, for advice that is a command; may be NULL
+    bool passes_late;  // under log.time.backward: stop, a row whose time goes back is given out where it stands
 } LogRequest;
 
 // Since the log was opened or rewound.
 typedef struct LogCounts {
     int64_t rows;      // given out
-    int64_t bad;       // skipped under log.bad_rows: skip
+    int64_t bad;       // skipped under log.bad_rows: skip, or for a stamp that leaps ahead
     int64_t backward;  // dropped under log.time.backward
     int64_t reordered; // put in their place under log.time.backward: reorder
     int64_t cut;       // half-written last lines
@@ -64,7 +67,8 @@ typedef struct LogCounts {
 sheave_status log_open(const LogRequest *request, Log **log, sheave_error *error);
 void log_close(Log *log); // accepts NULL
 
-// Times never go back. Rows of one file may share a time; rows of different files that do are joined.
+// Times never go back, unless late rows are asked for. Rows of one file may share a time; rows of different files that
+// do are joined.
 RowSource *log_rows(Log *log);
 
 bool log_found(const Log *log, int column);
@@ -77,6 +81,9 @@ LogCounts log_counts(const Log *log);
 // `file`, so that a source with very many columns need offer only those. Columns that go by number are left out.
 sheave_status log_list_headings(const LogRequest *request, int file, void (*visit)(void *context, const char *heading),
                                 void *context, sheave_error *error);
+
+// Fills `columns` with the model's inputs, then its sensors.
+void log_model_columns(const sheave_model *model, LogColumn *columns);
 
 // The model's log: section, or NULL.
 const Node *log_section(const sheave_model *model);

@@ -1,6 +1,7 @@
 // What can be told from a model's log: section before any file is opened.
 #include "core/names.h"
 #include "io/reading/mapping.h"
+#include "model/mechanism.h"
 #include "model/model.h"
 
 #include <string.h>
@@ -12,6 +13,17 @@ typedef struct Check {
 
 const Node *log_section(const sheave_model *model) {
     return node_get(model_document(model)->root, "log");
+}
+
+void log_model_columns(const sheave_model *model, LogColumn *columns) {
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_INPUTS); i++)
+        *columns++ = (LogColumn){.name = sheave_model_name(model, SHEAVE_INPUTS, i)};
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
+        const Sensor *sensor = &model->sensors[i];
+        *columns++ = (LogColumn){.name = sheave_model_name(model, SHEAVE_SENSORS, i),
+                                 .count = sensor->counts,
+                                 .increments = sensor->counts && sensor->increments};
+    }
 }
 
 // A sensor that is switched off reads the column of its name. Any other part may have read or offered any column.

@@ -82,14 +82,35 @@ static bool read_zone(const char *at, int64_t *seconds_east) {
     return !*at;
 }
 
+static bool read_moment(const char *at, bool day_will_do, Epoch *epoch) {
+    int64_t zone = 0;
+    *epoch = (Epoch){0};
+    bool done = take_day(&at, &epoch->seconds) &&
+                ((day_will_do && !*at) ||
+                 (take(&at, "Tt ") && take_time_of_day(&at, true, &epoch->nanoseconds) && read_zone(at, &zone)));
+    epoch->seconds -= zone;
+    return done;
+}
+
+bool stamp_read_epoch(const char *text, Epoch *epoch) {
+    return read_moment(text, true, epoch);
+}
+
+bool epoch_nanoseconds(Epoch epoch, int64_t *time) {
+    return !__builtin_mul_overflow(epoch.seconds, NANOSECONDS_PER_SECOND, time) &&
+           !__builtin_add_overflow(*time, epoch.nanoseconds, time);
+}
+
 bool stamp_read_date(const char *text, int64_t *time) {
-    const char *at = text;
-    int64_t day, within, zone;
-    if (!take_day(&at, &day))
-        return take_time_of_day(&text, false, time) && !*text;
-    return take(&at, "Tt ") && take_time_of_day(&at, true, &within) && read_zone(at, &zone) &&
-           !__builtin_mul_overflow(day - zone, NANOSECONDS_PER_SECOND, time) &&
-           !__builtin_add_overflow(*time, within, time);
+    Epoch moment;
+    if (read_moment(text, false, &moment))
+        return epoch_nanoseconds(moment, time);
+    return take_time_of_day(&text, false, time) && !*text;
+}
+
+bool stamp_may_be_leap_second(int64_t time) {
+    StampText date = stamp_date(time);
+    return strstr(date.text, "-01-01T00:00:00") || strstr(date.text, "-07-01T00:00:00");
 }
 
 StampText stamp_seconds(int64_t time) {

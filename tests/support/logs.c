@@ -36,7 +36,8 @@ void trial_prepare(Trial *trial, const char *section, const char *columns, const
                       trial->error.message);
     LogColumn *wanted = NEW(arena, LogColumn, MOST_WORDS);
     for (char *rest = arena_print(arena, "%s", columns), *word; (word = strsep(&rest, " "));)
-        wanted[request->column_count++] = (LogColumn){word + strspn(word, "#?"), strchr(word, '#'), strchr(word, '?')};
+        wanted[request->column_count++] =
+            (LogColumn){word + strspn(word, "#?+"), strpbrk(word, "#+"), strchr(word, '?'), strchr(word, '+')};
     LogFile *named = NEW(arena, LogFile, MOST_WORDS);
     for (char *rest = arena_print(arena, "%s", files), *word; (word = strsep(&rest, " "));) {
         const char *name = strchr(word, '=') ? strsep(&word, "=") : NULL;

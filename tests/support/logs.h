@@ -16,8 +16,8 @@ typedef struct Trial {
     LogClock clock;
 } Trial;
 
-// `section` is the log: section as YAML, or NULL. `columns` is names between spaces, with # before a count and ? before
-// an optional one. `files` is PATH or NAME=PATH, between spaces.
+// `section` is the log: section as YAML, or NULL. `columns` is names between spaces, with # before a count, + before
+// increments and ? before an optional one. `files` is PATH or NAME=PATH, between spaces.
 void trial_prepare(Trial *trial, const char *section, const char *columns, const char *files);
 
 // Opens the log unless it is open, and reads the rest of it into `rows`. Asserts nothing, and allocates nothing itself.

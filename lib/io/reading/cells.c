@@ -1,7 +1,5 @@
 #include "io/reading/cells.h"
 
-#include "io/stamps.h"
-
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -19,12 +17,21 @@ static const char AMBIGUOUS[] = "could have a decimal mark or a thousands separa
 static const char OTHER_MARK[] =
     "does not have the file's decimal mark; use one mark throughout, and check log.decimal";
 
+// C libraries print NaN as nan, -nan(ind), nan(0x8000), 1.#QNAN or -1.#IND00.
+static bool is_nan(const char *text) {
+    text += *text == '-' || *text == '+';
+    if (!strncasecmp(text, "nan", 3))
+        return !text[3] || (text[3] == '(' && text[strlen(text) - 1] == ')');
+    return text[0] == '1' && (text[1] == '.' || text[1] == ',') &&
+           (!strncmp(text + 2, "#IND", 4) || !strncmp(text + 2, "#QNAN", 5) || !strncmp(text + 2, "#SNAN", 5));
+}
+
 static bool is_blank(const char *text) {
-    static const char *const WORDS[] = {"", "nan", "-nan", "+nan", "na", "n/a", "#n/a", "null", "none"};
+    static const char *const WORDS[] = {"", "na", "n/a", "#n/a", "<na>", "null", "none"};
     for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++)
         if (!strcasecmp(text, WORDS[i]))
             return true;
-    return false;
+    return is_nan(text);
 }
 
 bool cell_is_numeric(const char *text) {
@@ -132,35 +139,34 @@ bool cell_is_missing(const Binding *binding, const char *text) {
     return is_blank(text);
 }
 
-const char *cell_read(Notation *notation, const Binding *binding, char *text, Cell *cell) {
-    Decimal number;
-    *cell = (Cell){0};
-    if (!read_usual(notation, text, &number)) {
-        if (!*text || cell_is_missing(binding, text))
-            return NULL;
-        const char *fault = read_unusual(notation, text, binding->count, &number);
-        if (fault)
-            return fault;
-    }
-    if (binding->missing.count && binding_is_missing(binding, decimal_value(&number, text)))
+const char *cell_read(Notation *notation, const Binding *binding, char *text, Decimal *number, bool *present) {
+    if (read_usual(notation, text, number))
         return NULL;
-    cell->present = true;
-    if (binding->count)
-        return decimal_count(&number, &cell->count) ? NULL : NOT_A_COUNT;
-    cell->value = decimal_value(&number, text) * binding->scale + binding->offset;
-    return isfinite(cell->value) ? NULL : NOT_FINITE;
+    *present = *text && !cell_is_missing(binding, text);
+    return *present ? read_unusual(notation, text, binding->count && binding->scale == 1, number) : NULL;
 }
 
-const char *cell_read_stamp(Notation *notation, const Mapping *mapping, char *text, int64_t *stamp) {
+// A day with no time of day is a stamp only where another column adds that.
+static bool read_date(const Mapping *mapping, const char *text, int64_t *stamp) {
+    Epoch day;
+    return stamp_read_date(text, stamp) || (mapping->time_parts.first < mapping->time_parts.end &&
+                                            stamp_read_epoch(text, &day) && epoch_nanoseconds(day, stamp));
+}
+
+const char *cell_read_stamp(Notation *notation, const Mapping *mapping, const Binding *time, int64_t *stamp,
+                            bool *dated) {
+    char *text = time->datum.text;
     Decimal number;
     if (!read_usual(notation, text, &number)) {
-        if (stamp_read_date(text, stamp))
+        if (!decimal_scan(text, &number) && read_date(mapping, text, stamp)) {
+            *dated |= strcspn(text, ":") > 2; // not a time of day alone
             return NULL;
+        }
         const char *fault = read_unusual(notation, text, false, &number);
         if (fault == NOT_A_NUMBER) // with a colon or a slash, it is likely to be the form of every row
             return strpbrk(text, ":/") ? OTHER_TIME_FORM : NOT_A_TIME;
         if (fault)
             return fault;
     }
-    return mapping_stamp(mapping, &number, stamp) ? NULL : STAMP_TOO_LARGE;
+    return mapping_stamp(mapping, time, &number, stamp) ? NULL : STAMP_TOO_LARGE;
 }

@@ -14,8 +14,12 @@ typedef struct Notation {
     bool in_doubt;  // a cell failed over its mark, which casts doubt on other rows too
 } Notation;
 
-const char *cell_read(Notation *notation, const Binding *binding, char *text, Cell *cell);
-const char *cell_read_stamp(Notation *notation, const Mapping *mapping, char *text, int64_t *stamp);
+// Fills `number`, unless the text means no value.
+const char *cell_read(Notation *notation, const Binding *binding, char *text, Decimal *number, bool *present);
+
+// Reads the datum of the time, or of a part of it. Sets *dated if that is a date.
+const char *cell_read_stamp(Notation *notation, const Mapping *mapping, const Binding *time, int64_t *stamp,
+                            bool *dated);
 
 // Whether it is empty, or a usual word or the column's own for no value.
 bool cell_is_missing(const Binding *binding, const char *text);

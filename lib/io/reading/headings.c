@@ -53,11 +53,21 @@ static Fit fit_of(const Mapping *mapping, const Binding *binding, const char *he
     return fit != FIT_NONE && is_spoken_for(mapping, heading) ? FIT_NONE : fit;
 }
 
+// Whether a heading that spells its name would be the same column.
+static bool binding_is_named(const Mapping *mapping, const Binding *binding) {
+    return binding == mapping->time || (binding->role == ROLE_CELL && binding->tags.first == binding->tags.end);
+}
+
 int headings_find(const Headings *headings, const Mapping *mapping, const Binding *binding, int *rival) {
     int found = *rival = -1;
+    if (binding->position && !binding_is_named(mapping, binding))
+        return -1;
     Fit best = FIT_NONE;
     for (int i = 0; i < headings->count; i++) {
         Fit fit = fit_of(mapping, binding, headings->names[i]);
+        if (i == 0 && headings->marked && binding->from && !strcmp(binding->from + 1, headings->names[0]) &&
+            strchr("#%", *binding->from)) // as ROS heads its first column %time
+            fit = FIT_EXACT;
         if (fit > best) {
             best = fit;
             found = i;
@@ -94,8 +104,27 @@ void headings_raise_missing(Arena *arena, const Headings *headings, const Mappin
                 spelling.wrong, binding->key, rate, spelling_advice(&spelling));
 }
 
+void heed_number_as_heading(const Table *table, const Headings *header, Binding *binding) {
+    char number[DECIMAL_ROOM] = "";
+    decimal_write_count(number, binding->position);
+    for (int i = 0; binding->position && i < header->count; i++) {
+        if (strcmp(header->names[i], binding->quoted ? binding->quoted : number) != 0)
+            continue;
+        if (binding->quoted) {
+            binding->from = binding->quoted;
+            binding->position = 0;
+        } else if (i + 1 != binding->position && table->mapping->header == UNSTATED) {
+            tally_warn(table->tally, 1,
+                       "%s: '%s' is read from column number %s, not from the one headed so; for that one, write \"%s\" "
+                       "in %s, and otherwise set %s.header to true",
+                       header->place, binding->name, number, number, binding->key, table->mapping->section);
+        }
+    }
+}
+
 static void bind(Arena *arena, const Table *table, const Headings *header, int width, const char *place,
                  Binding *binding) {
+    heed_number_as_heading(table, header, binding);
     int rival, named = headings_find(header, table->mapping, binding, &rival);
     binding->source = !binding->position ? named : binding->position <= width ? binding->position - 1 : -1;
     if (binding->position && named >= 0 && rival < 0 && named != binding->position - 1)
@@ -140,11 +169,17 @@ static const char *usual_spelling(const char *unit) {
         {"radians", "rad"},    {"meters", "m"},        {"metres", "m"},        {"deg/sec", "deg/s"},
         {"°/sec", "deg/s"},    {"rad/sec", "rad/s"},   {"m/s²", "m/s^2"},      {"m/s2", "m/s^2"},
         {"N·m", "Nm"},         {"N-m", "Nm"},          {"N.m", "Nm"},          {"ms", "ms"},
-        {"mm", "mm"},          {"deg", "deg"}};
+        {"mm", "mm"},          {"second", "s"},        {"millisecond", "ms"},  {"microsecond", "us"},
+        {"nanosecond", "ns"},  {"minute", "min"},      {"hours", "h"},         {"hour", "h"},
+        {"deg", "deg"}};
     for (size_t i = 0; i < sizeof SPELLINGS / sizeof *SPELLINGS; i++)
         if (!strcasecmp(unit, SPELLINGS[i][0]))
             return SPELLINGS[i][1];
     return unit;
+}
+
+double unit_in_file(const char *unit) {
+    return unit_scale(usual_spelling(unit));
 }
 
 // Brackets also hold an index, a dash for no unit, or a clock's layout or zone.
@@ -159,10 +194,10 @@ static bool is_read_in(const Binding *binding, double size) {
 }
 
 void binding_check_unit(Arena *arena, const Table *table, const char *place, const Binding *binding, const char *unit) {
-    if (!unit || binding->count || !may_be_unit(unit))
+    if (!unit || binding->count || binding->role == ROLE_TAG || !may_be_unit(unit))
         return;
     const Mapping *mapping = table->mapping;
-    const char *key = binding == mapping->time ? arena_print(arena, "%s.time", mapping->section) : binding->key;
+    const char *key = binding->role == ROLE_TIME ? arena_print(arena, "%s.time", mapping->section) : binding->key;
     const char *fact = arena_print(arena, "%s: the file has '%s' in %.60s", place, binding->name, unit);
     bool converted = binding->unit_size || fabs(binding->scale) != 1; // a change of sign says nothing of the unit
     if (!is_utf8(unit, strlen(unit))) {
@@ -171,7 +206,7 @@ void binding_check_unit(Arena *arena, const Table *table, const char *place, con
         tally_warn(table->tally, 1, "%s, which is not UTF-8, so %s.unit is unchecked; " SAVE_AS_UTF8, fact, key);
         return;
     }
-    double size = unit_scale(usual_spelling(unit));
+    double size = unit_in_file(unit);
     if (size == 0 && !converted)
         tally_warn(table->tally, 1, "%s, which is no known unit, so it is read as SI; state %s.unit", fact, key);
     if (size == 0 || is_read_in(binding, size) || (!strcmp(unit, "g") && is_read_in(binding, unit_scale("gram"))))

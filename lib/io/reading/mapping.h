@@ -4,6 +4,7 @@
 
 #include "io/decimal.h"
 #include "io/log.h"
+#include "io/stamps.h"
 
 typedef struct MissingValue {
     const char *text;
@@ -32,25 +33,58 @@ typedef struct Datum {
     };
 } Datum;
 
+typedef enum Role {
+    ROLE_CELL, // a wanted column, or an operand of a formula
+    ROLE_TAG,  // says which rows a cell is in
+    ROLE_TIME  // the time, or one of the parts that add up to it
+} Role;
+
+typedef enum Logged {
+    LOGGED_EACH,    // every value is a reading
+    LOGGED_CHANGES, // no value means the same value
+    LOGGED_HELD     // the same value means no reading
+} Logged;
+
+// Some of a mapping's bindings, by their indices.
+typedef struct Span {
+    int first, end;
+} Span;
+
+// Something that is looked for among a file's columns.
 typedef struct Binding {
+    Role role;
     const char *name;
-    const char *key;  // the key that says where it is, for advice
-    const char *from; // a heading or an HDF5 path; NULL for the name itself
-    int position;     // a column number from 1, or 0
+    const char *key;    // the key that says where it is, for advice
+    const char *from;   // a heading or an HDF5 path; NULL for the name itself
+    int position;       // a column number from 1, or 0
+    const char *quoted; // the same number if it was in quotes, when a heading of that text comes first
     bool count, required;
-    bool excluded;    // it is another file's; for the time, there is a fixed rate
-    bool unit_stated; // a unit or a scale is
-    double unit_size; // of the stated unit in SI, or 0
-    double scale, offset;
+    bool increments;      // counts that may be scaled or fractional, since a remainder can be carried to the next
+    bool excluded;        // it is not looked for: it is another file's or computed; for the time, there is a fixed rate
+    bool unit_stated;     // a unit or a scale is
+    double unit_size;     // of the stated unit in SI, or 0
+    double scale, offset; // for a time, the scale is its unit in seconds
+    int power;            // a time's unit is 10^power nanoseconds, or this is -1
     LIST(MissingValue) missing;
-    int source;  // its place among the file's columns, or -1; set by the file's reader
+    Logged logged;
+    int64_t delay;        // nanoseconds
+    Span tags;            // it has a value only in the rows where all these match
+    MissingValue tag;     // what a tag must be to match
+    struct Term *formula; // NULL unless it is computed, from
+    Span operands;
+    struct Term *variable; // what stands for an operand in the formula
+
+    // The file's reader sets these.
+    int source;  // its place among the file's columns, or -1
     Datum datum; // in the row at hand
+    bool seen;   // in any row so far
 } Binding;
 
 typedef enum Backward {
     BACKWARD_STOP,
     BACKWARD_DROP,
-    BACKWARD_REORDER
+    BACKWARD_REORDER,
+    BACKWARD_SORT
 } Backward;
 
 typedef enum TimeAxis {
@@ -59,19 +93,35 @@ typedef enum TimeAxis {
     AXIS_COLUMNS
 } TimeAxis;
 
+typedef enum Stated {
+    UNSTATED,
+    STATED_FALSE,
+    STATED_TRUE
+} Stated;
+
 typedef struct Mapping {
     const char *section; // where this file's own settings belong, for advice: log, or log.files.NAME
-    Binding *bindings;   // [column_count + 1] the wanted columns, then the time
-    int column_count;
-    Binding *time;   // its scale is the unit in seconds
-    int power;       // the unit is 10^power nanoseconds, or this is -1
-    double rate;     // rows a second, or 0
-    int64_t modulus; // this and the next two in nanoseconds
-    int64_t window, delay;
-    Backward backward;
+    Binding *bindings;   // [column_count + 1] the wanted columns; their tags and operands; the time's parts; the time
+    int wanted_count, column_count;
+    bool tagged; // some column has tags
     bool skip_bad_rows;
-    char separator, decimal; // 0 where not stated
-    const char *dataset;     // the HDF5 group, table or array to look in, or NULL
+
+    Binding *time;
+    Span time_parts; // added to it; they stand just before it
+    bool has_epoch;
+    Epoch epoch;
+    double rate, steady; // rows a second, or 0: in place of stamps, and behind stamps that come in bursts
+    int64_t modulus, window, delay, period; // nanoseconds
+    Backward backward;
+
+    // For text. Each is 0 or NULL where it is not stated.
+    char separator, decimal, label;
+    const char *encoding, *prefix;
+    Stated header;
+    bool skip_metadata, no_comments, no_quotes;
+
+    // For HDF5.
+    const char *dataset; // the group, table or array to look in, or NULL
     TimeAxis time_axis;
 } Mapping;
 
@@ -81,20 +131,20 @@ Mapping *mapping_read(Arena *arena, const LogRequest *request, int file);
 // Forgets all that describes the user's own files, for one that Sheave wrote.
 void mapping_make_plain(Mapping *mapping);
 
-// Nanoseconds from a stamp in the mapping's unit. Fails if they do not fit.
-bool mapping_stamp(const Mapping *mapping, const Decimal *number, int64_t *stamp);
+// Whether the file has a column, with all that it is selected by or computed from.
+bool mapping_has(const Mapping *mapping, const Binding *binding);
+
+void binding_set_tick(Binding *time, double seconds);
+
+// Nanoseconds from a stamp in the unit of `time`, which is the mapping's time or a part of it. Fails if they do not
+// fit.
+bool mapping_stamp(const Mapping *mapping, const Binding *time, const Decimal *number, int64_t *stamp);
 
 // What can be wrong with a cell in any format.
 #define NOT_A_COUNT "is not a whole count of 64 bits; correct it, or use a sensor that reads values"
 #define NOT_FINITE "is too large; correct it, list it under the column's `missing`, or set log.bad_rows to skip"
 #define NOT_A_TIME "is not a time; correct it, or set log.bad_rows to skip"
-#define STAMP_TOO_LARGE "is too large a time; if it counts ms, us or ns, say so in log.time.unit"
-
-static inline bool binding_is_missing(const Binding *binding, double number) {
-    for (int i = 0; i < binding->missing.count; i++)
-        if (binding->missing.items[i].number == number)
-            return true;
-    return false;
-}
+#define STAMP_TOO_LARGE                                                                                                \
+    "is too large a time; give log.time.unit if it counts ms, us or ns, and log.time.epoch if not from 1970"
 
 #endif

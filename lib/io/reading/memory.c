@@ -76,12 +76,11 @@ static Reading next(Table *table, Record *record, sheave_error *error) {
                 datum_at(&memory->chunk[b->source], memory->at, memory->texts + (b - mapping->bindings) * TEXT_BYTES);
     memory->at++;
     record->line = ++memory->delivered;
-    Fault fault = values_read(table, record);
-    if (!fault.binding)
-        return READ_ROW;
-    error_set(error, SHEAVE_BAD_INPUT, "%s:%" PRId64 ": '%s' in column '%.60s' %s", table->name, record->line,
-              datum_text(fault.binding->datum).text, memory->given->arrays[fault.binding->source].name, fault.text);
-    return READ_BAD_ROW;
+    Fault fault;
+    Reading reading = values_read(table, record, &fault);
+    if (fault.binding)
+        fault_describe(table, record, fault, memory->given->arrays[fault.binding->source].name, 0, error);
+    return reading;
 }
 
 static sheave_status rewind_rows(Table *table, sheave_error *error) {
@@ -121,7 +120,8 @@ static void open_arrays(Arena *arena, Table *table, const LogFile *file) {
     table->next = next;
     table->rewind = rewind_rows;
     table->progress = progress;
-    headings_bind(arena, table, &(Headings){names, given->count, table->name}, given->count, table->name);
+    headings_bind(arena, table, &(Headings){.names = names, .count = given->count, .place = table->name}, given->count,
+                  table->name);
 }
 
 const SourceKind memory_source = {recognises, open_arrays};

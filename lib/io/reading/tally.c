@@ -1,6 +1,8 @@
 #include "io/reading/table.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_WARNINGS = 5
@@ -39,4 +41,16 @@ void tally_warn(const Tally *tally, int64_t occurrence, const char *format, ...)
     va_end(arguments);
     make_printable(message);
     tally->request->warn(tally->request->context, message);
+}
+
+void tally_pass_over(const Tally *tally, int64_t *count, const char *verb, const sheave_error *error) {
+    // The advice is for those who have not yet chosen to go on.
+    const char *message = error->message, *advice = strrchr(message, ';');
+    tally_warn(tally, ++*count, "%.*s; the row was %s", advice ? (int)(advice - message) : INT_MAX, message, verb);
+}
+
+void record_copy(const Mapping *mapping, Record *to, const Record *from) {
+    Cell *cells = memcpy(to->cells, from->cells, (size_t)mapping->column_count * sizeof *cells);
+    *to = *from;
+    to->cells = cells;
 }

@@ -1,24 +1,29 @@
-// One table's rows in order of time: stamps unwrapped, delayed or made from a rate, and bad rows dealt with.
+// One table's rows in order of time.
 #ifndef IO_READING_TIMELINE_H
 #define IO_READING_TIMELINE_H
 
+#include "io/reading/clock.h"
 #include "io/reading/doubts.h"
+#include "io/reading/steady.h"
 
 typedef struct Timeline {
-    Table table;
-    const Record *head; // the next row, with its stamp as a time; NULL at the end
+    Clock clock;
+    Arena *arena;       // from which the ring grows, if the whole table is sorted
+    const Record *head; // the next row; NULL at the end
     Record *ring;       // [capacity] rows read and not yet passed, in order
     int capacity, first, count;
-    bool ended;
-    bool has_stamp, has_floor;
-    int64_t stamp; // the latest read, unwrapped
-    int64_t floor; // the last time passed
-    int64_t index; // of the next row, at a fixed rate
+    bool ended, has_floor;
+    int64_t floor; // the stamp of the last row passed
     Doubts doubts;
+
+    // For log.time.steady.
+    Steady steady;
+    Record steadied;      // the head, with the time of its sample
+    int64_t start, lines; // of the steady line, and how many there have been
 } Timeline;
 
 // For an open table. Raises inside a guard.
-void timeline_open(Arena *arena, Timeline *timeline);
+void timeline_open(Arena *arena, Timeline *timeline, Table *table);
 
 // Reads the first row, from where the table stands. With `resumed`, goes on from that earlier time.
 sheave_status timeline_start(Timeline *timeline, const int64_t *resumed, sheave_error *error);

@@ -5,17 +5,27 @@
 #include "io/reading/table.h"
 
 typedef struct Fault {
-    const Binding *binding; // NULL if there is no fault
-    const char *text;       // what is wrong with its datum, and what to do
+    const Binding *binding;
+    const char *text; // what is wrong with its datum, and what to do
 } Fault;
 
-// Fills the record from the datum of each binding that has a source.
-Fault values_read(Table *table, Record *record);
+// Fills the record from the datum of each binding that has a source. Gives READ_ROW, READ_OTHER, or with a fault
+// READ_BAD_ROW or READ_FAILED.
+Reading values_read(Table *table, Record *record, Fault *fault);
+
+// Words a fault in the column of that heading. `number` is the column's, or 0 to leave it out.
+void fault_describe(const Table *table, const Record *record, Fault fault, const char *heading, int number,
+                    sheave_error *error);
 
 // A datum as a message would quote it.
 typedef struct DatumText {
     char text[64];
 } DatumText;
 DatumText datum_text(Datum datum);
+
+double datum_number(Datum datum); // of any kind but none and text
+
+// Fails unless the value is whole and fits 64 bits, with or without a sign.
+bool count_of_value(double value, int64_t *count);
 
 #endif

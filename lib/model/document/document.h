@@ -6,7 +6,7 @@
 #include "core/arena.h"
 
 // The keys of an entry of log.columns.
-#define COLUMN_KEYS "from unit scale offset missing"
+#define COLUMN_KEYS "from unit scale offset missing where logged formula with delay"
 
 // The keys at the top of a model file.
 #define MODEL_KEYS                                                                                                     \

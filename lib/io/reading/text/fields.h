@@ -1,13 +1,13 @@
 // Lines split into fields by libcsv.
-#ifndef IO_READING_FIELDS_H
-#define IO_READING_FIELDS_H
+#ifndef IO_READING_TEXT_FIELDS_H
+#define IO_READING_TEXT_FIELDS_H
 
 #include "core/arena.h"
 
 #include <csv.h>
 
 typedef struct Fields {
-    char **texts; // [count] without quotes and surrounding spaces
+    char **texts; // [count] without quotes and surrounding spaces, and with a space for a line break
     int count;
     bool open;      // inside quotes: the row goes on in the next line
     bool too_large; // past the limit on columns or on length; the fields beyond it are lost
@@ -17,7 +17,7 @@ typedef struct Fields {
 } Fields;
 
 // Raises inside a guard. Closing a zeroed one does nothing.
-void fields_open(Arena *arena, Fields *fields);
+void fields_open(Arena *arena, Fields *fields, bool quotes);
 void fields_close(Fields *fields);
 
 // Forgets any open row.

@@ -1,4 +1,4 @@
-#include "io/reading/fields.h"
+#include "io/reading/text/fields.h"
 
 #include "io/reading/limits.h"
 
@@ -8,13 +8,14 @@ enum {
     STORE_BYTES = LONGEST_LINE + 2
 };
 
-void fields_open(Arena *arena, Fields *fields) {
+void fields_open(Arena *arena, Fields *fields, bool quotes) {
     fields->texts = NEW(arena, char *, MOST_COLUMNS);
     fields->store = NEW(arena, char, STORE_BYTES);
     // Not strict, since a note such as  5" wheel  is no fault. Every line end is reported, so that silence means
     // quotes.
     csv_init(&fields->parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     csv_set_blk_size(&fields->parser, 1 << 14);
+    csv_set_quote(&fields->parser, quotes ? '"' : '\0'); // no line has a zero byte
 }
 
 void fields_close(Fields *fields) {
@@ -49,7 +50,8 @@ static void add_field(void *bytes, size_t length, void *context) {
             text++;
         while (length && is_space(text[length - 1]))
             length--;
-        memcpy(copy, text, length);
+        for (size_t i = 0; i < length; i++)
+            copy[i] = (char)(text[i] == '\n' ? ' ' : text[i]);
     }
     copy[length] = '\0';
     fields->free += length + 1;

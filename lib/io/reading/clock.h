@@ -1,0 +1,31 @@
+// A table's rows with their stamps as times: unwrapped, delayed or made from a rate. Rows that are not wanted, that are
+// bad and may be skipped, or whose stamp leaps ahead of its neighbours, go no further.
+#ifndef IO_READING_CLOCK_H
+#define IO_READING_CLOCK_H
+
+#include "io/reading/table.h"
+
+typedef struct Clock {
+    Table *table;
+    int64_t index; // of the table's next row
+    bool has_latest, has_last;
+    int64_t latest;    // the greatest stamp read, unwrapped
+    int64_t last;      // the time last given out
+    double usual_step; // nanoseconds; 0 until there has been one
+
+    // Read ahead, to judge a leap by: some rows, and then what ended them.
+    Record ahead[2];
+    int ahead_count;
+    Reading ending; // READ_ROW if nothing did
+    sheave_error error;
+} Clock;
+
+void clock_open(Arena *arena, Clock *clock, Table *table); // raises inside a guard
+
+// Starts from where the table stands. With `resumed`, goes on from that earlier time.
+void clock_start(Clock *clock, const int64_t *resumed);
+
+// Gives READ_ROW, READ_END or READ_FAILED.
+Reading clock_next(Clock *clock, Record *record, sheave_error *error);
+
+#endif

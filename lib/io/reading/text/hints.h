@@ -1,0 +1,10 @@
+// Lines that hold a wanted name, though not as a heading, show which key the file needs.
+#ifndef IO_READING_TEXT_HINTS_H
+#define IO_READING_TEXT_HINTS_H
+
+#include "io/reading/text/lines.h"
+
+// Advice that names that key, or NULL. `absent` is a binding that no header so far has had.
+const char *hint_for_line(const Mapping *mapping, const Binding *absent, const Line *line);
+
+#endif

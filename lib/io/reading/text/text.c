@@ -1,0 +1,92 @@
+// A log that is text. Its lines are tried in turn until one starts a table, either of CSV or of keyed lines.
+#include "io/reading/text/csv.h"
+#include "io/reading/text/keyed.h"
+
+#include <inttypes.h>
+
+typedef struct Text {
+    Lines lines;
+    Csv csv;
+    Keyed keyed;
+    int64_t lines_above; // the first row
+} Text;
+
+static Reading next(Table *table, Record *record, sheave_error *error) {
+    Text *text = table->state;
+    Line line = {0};
+    Reading reading = table->keyed ? keyed_next(&text->keyed, table, record, &line, error)
+                                   : csv_next(&text->csv, table, record, &line, error);
+    if (!line.cut || (reading != READ_ROW && reading != READ_BAD_ROW))
+        return reading;
+    Ending ending = reading == READ_BAD_ROW ? ENDING_BROKEN
+                    : !table->keyed         ? csv_ending(&text->csv)
+                    : table->mapping->label ? ENDING_OPEN
+                                            : ENDING_WHOLE;
+    if (ending == ENDING_OPEN)
+        tally_warn(table->tally, 1,
+                   "%s:%" PRId64 ": the last line has no line end; if the log was cut short, so may its last number be",
+                   table->name, record->line);
+    if (ending <= ENDING_OPEN)
+        return READ_ROW;
+    tally_warn(table->tally, ++table->tally->counts.cut, "%s:%" PRId64 ": the last line %s, and was dropped",
+               table->name, record->line,
+               ending == ENDING_SHORT ? "seems half written, with a short last number and no line end"
+                                      : "is half written");
+    return READ_END;
+}
+
+static sheave_status rewind_rows(Table *table, sheave_error *error) {
+    Text *text = table->state;
+    csv_restart(&text->csv);
+    return lines_return(&text->lines, text->lines_above, error);
+}
+
+static double progress(const Table *table) {
+    return lines_progress(&((const Text *)table->state)->lines);
+}
+
+static void close_file(Table *table) {
+    Text *text = table->state;
+    fields_close(&text->csv.fields);
+    input_close(&text->lines.input);
+}
+
+// In a file, the JSON that went before it was known for a table is read too.
+static void start_keyed(Arena *arena, Text *text, Table *table) {
+    sheave_error error;
+    keyed_bind(&text->keyed, table);
+    lines_put_back(&text->lines);
+    text->lines_above = text->keyed.objects ? text->keyed.first_object - 1 : text->lines.number;
+    if (!table->stream && lines_return(&text->lines, text->lines_above, &error))
+        arena_raise(arena, error.status, "%s", error.message);
+}
+
+static void find_table(Arena *arena, Text *text, Table *table) {
+    Search *search = csv_search(arena, &text->csv, &text->lines, table);
+    keyed_open(arena, &text->keyed, &text->lines, table->mapping);
+    for (;;) {
+        Line line = csv_search_line(search);
+        if (text->lines.input.stopped)
+            return;
+        if (keyed_starts(&text->keyed, table, &line)) {
+            start_keyed(arena, text, table);
+            return;
+        }
+        if (csv_starts(search)) {
+            text->lines_above = text->lines.number;
+            return;
+        }
+    }
+}
+
+static void open_file(Arena *arena, Table *table, const LogFile *file) {
+    Text *text = table->state = NEW(arena, Text, 1);
+    table->next = next;
+    table->rewind = rewind_rows;
+    table->progress = progress;
+    table->close = close_file;
+    lines_open(arena, &text->lines, table, file->path);
+    find_table(arena, text, table);
+}
+
+const SourceKind text_source = {NULL, open_file};
