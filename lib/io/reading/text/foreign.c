@@ -24,7 +24,7 @@ static const struct {
     {SIGNATURE("\x93NUMPY"), "a NumPy array", "give its columns to sheave.run() in Python, or use numpy.savetxt()"},
     {SIGNATURE("TDSm"), "a TDMS file", "export it as CSV or HDF5"},
     {SIGNATURE("MDF     "), "an MDF file", "export it as CSV or HDF5"},
-    {SIGNATURE("\x89HDF"), "an HDF5 file that is compressed or in a pipe", "give the plain file by its name"},
+    {SIGNATURE("\x89HDF"), "HDF5 inside gzip or in a pipe", "give an HDF5 file by its name, unpacked"},
     {SIGNATURE("\x1f\x8b"), "gzip in a pipe, or gzip twice over", "pipe it through zcat"},
     {SIGNATURE("\x28\xb5\x2f\xfd"), "compressed with zstd", "pipe it through zstdcat, and give - as the log"},
     {SIGNATURE("\xfd"
