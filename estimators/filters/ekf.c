@@ -3,6 +3,7 @@
 
 #include "linalg/covariance_kernel.h"
 
+#include <float.h>
 #include <string.h>
 
 void plain_transform(Filter *filter, const Transition *transition) {
@@ -40,6 +41,12 @@ void plain_set_covariance(Filter *filter, const double *covariance) {
     memmove(filter->uncertainty, covariance, sizeof(double) * filter->states * PADDED(filter->states));
 }
 
+void plain_allow_for_rounding(Filter *filter, const double *gain, double innovation_variance, double variance) {
+    for (ptrdiff_t i = 0; innovation_variance > 0.01 * ROUNDED_AWAY * variance && i < filter->states; i++)
+        filter->uncertainty[i * (PADDED(filter->states) + 1)] +=
+            4 * DBL_EPSILON * gain[i] * gain[i] * innovation_variance;
+}
+
 static bool predict(Filter *filter, const Transition *transition, const double *before, double *after,
                     const Sampler *sampler) {
     (void)before, (void)after, (void)sampler;
@@ -52,6 +59,7 @@ static bool update(Filter *filter, const Measurement *measurement, double *state
     (void)sampler;
     *innovation_variance = filter->kernels->update(filter->uncertainty, filter->states, &measurement->jacobian,
                                                    measurement->variance, gain);
+    plain_allow_for_rounding(filter, gain, *innovation_variance, measurement->variance);
     add_scaled(state, measurement->innovation, gain, PADDED(filter->states));
     return true;
 }

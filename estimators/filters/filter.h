@@ -37,6 +37,9 @@ typedef struct Measurement {
     double variance;   // of the reading
 } Measurement;
 
+// A reading that is this much surer than its prediction, in variance, leaves no digit of a P that is kept as it is.
+#define ROUNDED_AWAY 1e15
+
 struct FilterMethod {
     const char *name;
     bool factored;                                       // `uncertainty` is a factor of P, not P

@@ -13,6 +13,10 @@ double plain_variance(const Filter *filter, const SparseRow *row);
 const double *plain_covariance(Filter *filter);
 void plain_set_covariance(Filter *filter, const double *covariance);
 
+// After an update that cancelled most of P's digits: adds what rounding may have taken, so that P errs on the wide
+// side.
+void plain_allow_for_rounding(Filter *filter, const double *gain, double innovation_variance, double variance);
+
 // Fills `factor` with U, such that P = U'U, and gives the rank: U's rows from there on are zero. All three matrices are
 // [states][PADDED(states)], and `rest` is scratch.
 int covariance_factor(double *factor, const double *covariance, int states, double *rest);

@@ -121,6 +121,7 @@ static bool update(Filter *filter, const Measurement *measurement, double *state
         gain[i] = cross[i] * scale;
     }
     add_outer(filter->uncertainty, -1, cross, work.states);
+    plain_allow_for_rounding(filter, gain, total, measurement->variance);
     add_scaled(state, measurement->innovation - shift, gain, work.width);
     *innovation_variance = total;
     return true;

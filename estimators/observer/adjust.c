@@ -1,6 +1,6 @@
 // What a host may change between steps.
 #include "core/numbers.h"
-#include "observer/observer.h"
+#include "observer/hypotheses.h"
 
 static sheave_status check_parameter(const sheave_model *model, int index, double value, sheave_error *error) {
     const Parameter *parameter = &model->parameters[index];
@@ -26,6 +26,9 @@ sheave_status sheave_observer_set_parameter(sheave_observer *observer, int index
     observer->motion->memory[parameter->value_at] = value;
     if (parameter->state >= 0) {
         motion_state(observer->motion)[parameter->state] = value;
+        for (int slot = 0; has_rivals(observer) && slot < slot_count(observer); slot++)
+            slot_state(observer, slot)[parameter->state] = value;
+        spread_refresh(observer);
         observer->breaks++;
     }
     observer->set_by_host[index] = true;

@@ -47,13 +47,29 @@ static void count_update(Ledger *ledger, Track *track, double innovation, double
     }
 }
 
+// A filter that samples keeps P as the first filter does, and falls back on it where the model cannot be sampled.
+static void update_filter(sheave_observer *observer, const Measurement *measurement, const Sampler *sampler,
+                          double *variance) {
+    const FilterMethod *method = observer->filter.method;
+    double *state = motion_state(observer->motion);
+    if (method->samples) {
+        if (sampler && method->update(&observer->filter, measurement, state, observer->gain, variance, sampler))
+            return;
+        if (sampler)
+            note_fallback(observer->ledger);
+        method = filter_method(0);
+    }
+    method->update(&observer->filter, measurement, state, observer->gain, variance, NULL);
+}
+
 bool observer_update(sheave_observer *observer, const Measurement *measurement, const Sampler *sampler,
                      double *variance) {
     SparseRow row = measurement->jacobian;
-    if (!observer->filter.method->update(&observer->filter, measurement, motion_state(observer->motion), observer->gain,
-                                         variance, sampler) ||
-        !(*variance > 0 && *variance < INFINITY))
+    update_filter(observer, measurement, sampler, variance);
+    if (!(*variance > 0 && *variance < INFINITY))
         return false;
+    observer->ledger->roundings += !observer->filter.method->factored &&
+                                   *variance > ROUNDED_AWAY * measurement->variance && measurement->variance > 0;
     if (has_tolerances(observer))
         tolerances_update(observer, row, observer->gain);
     if (adapts(observer))
@@ -65,10 +81,12 @@ bool observer_update(sheave_observer *observer, const Measurement *measurement, 
 
 static bool update(const Correction *correction, const Measurement *measurement) {
     sheave_observer *observer = correction->observer;
-    Sampling sampling;
     double variance;
-    if ((observer->sampled && !sampling_for_sensor(&sampling, observer, correction->index)) ||
-        !observer_update(observer, measurement, observer->sampled ? &sampling.sampler : NULL, &variance))
+    Sampling sampling;
+    bool sampled = observer->sampled && sampling_for_sensor(&sampling, observer, correction->index);
+    if (observer->sampled && !sampled)
+        note_fallback(observer->ledger);
+    if (!observer_update(observer, measurement, sampled ? &sampling.sampler : NULL, &variance))
         return false;
     count_update(observer->ledger, correction->track, measurement->innovation, variance);
     count_likelihood(correction, fmax(variance - measurement->variance, 0) + correction->noise);
@@ -94,8 +112,7 @@ static bool use_reading(const Correction *correction) {
     Track *track = correction->track;
     if (track->wants_zero && !track->disabled) {
         take_zero(correction);
-    } else if ((correction->sensor->counts && handled_as_reset(correction)) ||
-               (!track->disabled && track->watch.readings == 1 && handled_as_placing(correction))) {
+    } else if (correction->sensor->counts && handled_as_reset(correction)) {
         return true;
     } else if (track->disabled) {
         track->trusted = false;
@@ -143,6 +160,8 @@ static sheave_status check_estimate(sheave_observer *observer, sheave_error *err
     Motion *motion = observer->motion;
     const double *state = motion_state(motion), *uncertainty = observer->filter.uncertainty;
     bool large = false, sound = true;
+    if (observer->model->bounds.count)
+        observer->ledger->bounded_steps += observer_keep_bounds(observer, &observer->filter);
     for (int i = 0; sound && i < observer->states; i++) {
         double spread = uncertainty[(ptrdiff_t)i * (PADDED(observer->states) + 1)];
         sound = (fabs(state[i]) < 1e15 && fabs(spread) < 1e60) || motion_fail(motion, FAULT_DIVERGED, i);
@@ -171,19 +190,4 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
     if (adapts(observer))
         adapt_apply(observer);
     return check_estimate(observer, error);
-}
-
-const double *observer_position_readings(sheave_observer *observer) {
-    motion_run(observer->motion, TAPE_SENSORS);
-    for (int i = 0; i < observer->sensors; i++) {
-        const Sensor *sensor = &observer->model->sensors[i];
-        Fed fed = observer->fed[observer->inputs + i];
-        Track track = observer->tracks[i];
-        double predicted = observer->motion->memory[observer->model->readings.rows[i].value_at];
-        bool usable = fed.present && !sensor->sees_motion && !track.disabled && !track.wants_zero && !track.doubted;
-        if (usable)
-            track_reading(sensor, &track, fed, isfinite(predicted) ? predicted : 0);
-        observer->first_readings[i] = usable ? track.reading : NAN;
-    }
-    return observer->first_readings;
 }

@@ -77,9 +77,6 @@ void count_likelihood(const Correction *correction, double variance);
 // Takes the reading as agreeing with the prediction.
 void take_zero(const Correction *correction);
 
-// For a sensor's first reading. What the file left out of the start may be anywhere, even if that reading comes late.
-bool handled_as_placing(const Correction *correction);
-
 bool handled_as_reset(const Correction *correction);
 bool handled_as_outlier(const Correction *correction, const Measurement *measurement);
 

@@ -10,9 +10,6 @@ enum {
     SHAKEN_READINGS = 5
 };
 
-// A start that the file leaves out has a variance of about 1. A reading this many sds away overrules it.
-static const double UNPLACED_VARIANCE = 0.25, SURPRISING = 3;
-
 // A count may stray from the prediction by this many sds, and a step, beside its travel. Twice as far is a jump.
 static const double STRAY_SDS = 5;
 
@@ -33,44 +30,6 @@ static void unsettle(const Correction *correction, int state, double slope, doub
     transition.noises = 1;
     row[transition.states] = sqrt(variance);
     observer_disturb(correction->observer, transition);
-}
-
-static bool is_in_a_loop(const Motion *motion, int state) {
-    const double *slopes = motion->memory + motion->shape.position_slopes_at + state;
-    for (ptrdiff_t i = 0; i < motion->shape.position_rows; i++)
-        if (slopes[i * PADDED(motion->shape.states)] != 0)
-            return true;
-    return false;
-}
-
-// The row's entry for a position that the reading gives directly, and that nothing has placed yet; or -1.
-static int unplaced_entry(const Correction *correction) {
-    const sheave_observer *observer = correction->observer;
-    motion_run(observer->motion, TAPE_CONSTRAINTS);
-    for (int k = 0; k < correction->row.count; k++) {
-        int state = correction->row.columns[k];
-        if (model_is_position(observer->model, state) && observer->model->states[state].firmness != START_STATED &&
-            fabs(correction->row.values[k]) == 1 && !is_in_a_loop(observer->motion, state) &&
-            variance_of(observer, (SparseRow){1, &state, &(double){1}}) > UNPLACED_VARIANCE)
-            return k;
-    }
-    return -1;
-}
-
-bool handled_as_placing(const Correction *correction) {
-    double miss = correction->track->reading - correction->predicted, noise = cell_variance(correction);
-    if (miss * miss <= SURPRISING * SURPRISING * (variance_of(correction->observer, correction->row) + noise))
-        return false;
-    int entry = unplaced_entry(correction);
-    if (entry < 0)
-        return false;
-    int state = correction->row.columns[entry];
-    double slope = correction->row.values[entry];
-    motion_state(correction->observer->motion)[state] += miss / slope;
-    unsettle(correction, state, -1 / slope, noise);
-    correction->track->outcome = SHEAVE_READING_ZEROED;
-    correction->track->trusted = true;
-    return true;
 }
 
 void take_zero(const Correction *correction) {

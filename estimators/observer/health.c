@@ -1,5 +1,5 @@
 // How well the estimate and its sensors are doing.
-#include "observer/observer.h"
+#include "observer/hypotheses.h"
 
 static const double SILENT_INTERVALS = 10, FIRST_READING_DUE = 1;
 
@@ -61,6 +61,13 @@ sheave_status sheave_observer_health(sheave_observer *observer, sheave_health *h
         whole.silent_inputs += observer->input_watches[i].silent != 0;
     for (int i = 0; i < observer->motion->shape.one_sided_rows; i++)
         whole.slack_lines += motion_modes(observer->motion)[i] == 0;
+    whole.hypotheses = 1 + (has_rivals(observer) ? (int)observer->hypotheses->ranking.rivals : 0);
+    whole.ambiguity = hypotheses_ambiguity(observer);
+    whole.fallbacks = ledger->fallbacks;
+    whole.roundings = ledger->roundings;
+    whole.bounded_steps = ledger->bounded_steps;
+    whole.long_gaps = ledger->long_gaps;
+    whole.losses = ledger->losses;
     if (ledger->started)
         whole.constraint_error = motion_constraint_error(observer->motion);
     whole.log_likelihood = ledger->log_likelihood - log(ledger->variance_product) / 2;
@@ -79,6 +86,8 @@ sheave_status sheave_observer_sensor_health(const sheave_observer *observer, int
                                   .wraps = track->wraps,
                                   .last_time = track->watch.last_time,
                                   .outcome = (sheave_outcome)track->outcome,
+                                  .losses = track->losses,
+                                  .lost_sd = sqrt(track->lost_variance),
                                   .enabled = !track->disabled,
                                   .silent = track->watch.silent,
                                   .reading = track->reading,

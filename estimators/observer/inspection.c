@@ -1,6 +1,6 @@
 #include "observer/inspection.h"
 
-#include "observer/observer.h"
+#include "observer/hypotheses.h"
 
 #include <string.h>
 
@@ -105,6 +105,7 @@ sheave_status observer_follow_readings(sheave_observer *observer, int64_t time, 
     Motion *motion = observer->motion;
     if (!observer->ledger->started)
         TRY(sheave_observer_step(observer, time, error));
+    hypotheses_drop_rivals(observer);
     observer_take_inputs(observer, time);
     motion_aim(motion, observer->histories, time, 0);
     motion_hold_inputs(motion, observer->histories);

@@ -1,7 +1,7 @@
 // The host's step. One to an earlier time goes back to the memento from before that time, and takes every later step
 // again. Steps are deterministic, so the estimate is then that of the sorted log, bit for bit.
 #include "core/numbers.h"
-#include "observer/observer.h"
+#include "observer/hypotheses.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ void past_steps_allocate(sheave_observer *observer) {
     PastSteps *past = &observer->past;
     if (!observer->model->methods.history)
         return;
-    past->step_size = sizeof(int64_t) + fed_size(observer) + memento_size(observer);
+    past->step_size = sizeof(int64_t) + fed_size(observer) + memento_size(observer) + hypotheses_size(observer);
     past->steps = arena_allocate(&observer->arena, (size_t)places(observer), past->step_size);
     past->pending = arena_allocate(&observer->arena, 1, fed_size(observer));
 }
@@ -50,6 +50,7 @@ static void copy_step(sheave_observer *observer, int to, int from) {
 // Takes a kept step from the present estimate.
 static sheave_status take_step(sheave_observer *observer, int step, sheave_error *error) {
     memento_save(observer, memento_of(observer, step));
+    hypotheses_save(observer, (char *)memento_of(observer, step) + memento_size(observer));
     memcpy(observer->fed, fed_of(observer, step), fed_size(observer));
     return step_and_judge(observer, *time_of(observer, step), error);
 }
@@ -57,6 +58,7 @@ static sheave_status take_step(sheave_observer *observer, int step, sheave_error
 // Gives the events of the first step that it takes.
 static sheave_status replay(sheave_observer *observer, int from, int count, int64_t *events, sheave_error *error) {
     memento_restore(observer, memento_of(observer, from));
+    hypotheses_restore(observer, (char *)memento_of(observer, from) + memento_size(observer));
     for (int step = from; step < count; step++) {
         TRY(take_step(observer, step, error));
         *events = step == from ? observer->ledger->events : *events;

@@ -22,3 +22,8 @@ void memento_restore(sheave_observer *observer, const void *memento) {
     motion_refresh(observer->motion);
     observer->probed = -1;
 }
+
+const void *memento_part(const sheave_observer *observer, const void *memento, const void *part) {
+    return (const char *)memento + kept_size(observer) + square_size(observer) +
+           ((const char *)part - (const char *)observer->ledger);
+}

@@ -9,20 +9,37 @@
 #include <stdint.h>
 
 // Of the whole observer: X(type, name).
-#define LEDGER_ADDITIONS(X)
+#define LEDGER_ADDITIONS(X)                                                                                            \
+    X(int64_t, placed)    /* every sensor has read since the last start */                                             \
+    X(int64_t, opening)   /* rows of readings to come in which the start may still be contradicted */                  \
+    X(int64_t, reopening) /* the kind of partial start that the next step is to make, or 0 */                          \
+    X(int64_t, fallbacks) /* these: see sheave_health */                                                               \
+    X(int64_t, roundings)                                                                                              \
+    X(int64_t, bounded_steps)                                                                                          \
+    X(int64_t, long_gaps)                                                                                              \
+    X(int64_t, losses)                                                                                                 \
+    X(int64_t, fallback_step) /* the last that was counted, from 1 */
 
 // Of each sensor: X(type, name).
 #define TRACK_ADDITIONS(X)                                                                                             \
-    X(double, last_miss) /* these two: for adapt.c */                                                                  \
-    X(double, unease)    /* a run of misses to one side, in sds */                                                     \
+    X(double, last_miss)        /* these two: for adapt.c */                                                           \
+    X(double, unease)           /* a run of misses to one side, in sds */                                              \
+    X(int64_t, outdated)        /* it has not read since the last start */                                             \
+    X(double, cadence)          /* the time between readings, gaps aside */                                            \
+    X(double, jitter)           /* the most that a reading has lately come early */                                    \
+    X(int64_t, may_have_missed) /* within a step: see gaps.c */                                                        \
+    X(int64_t, losses)                                                                                                 \
+    X(double, lost_variance)                                                                                           \
     X(double, full_log_likelihood)                                                                                     \
     X(double, pending_likelihood) /* a product whose logarithm is still to be counted in, or 0 */
 
 // Blocks whose size depends on the model: X(type, name, size). The observer gets a member `type *name`, which points to
 // size(observer) bytes, a multiple of eight, or is NULL if that is 0. Nothing in a block may be a pointer.
 #define LASTING_BLOCKS(X)                                                                                              \
-    X(struct Gauge, gauges, gauges_size)                                          /* these two: see adapt.h */         \
-    X(double, gradients, gradients_size) X(double, sensitivity, sensitivity_size) /* see tolerances.h */
+    X(struct Gauge, gauges, gauges_size) /* these two: see adapt.h */                                                  \
+    X(double, gradients, gradients_size)                                                                               \
+    X(double, missed, missed_size)           /* see gaps.c */                                                          \
+    X(double, sensitivity, sensitivity_size) /* see tolerances.h */
 
 #define WATCH_FIELDS(X)                                                                                                \
     X(int64_t, readings)                                                                                               \

@@ -3,6 +3,7 @@
 
 #include "core/names.h"
 #include "observer/adapt.h"
+#include "observer/hypotheses.h"
 #include "observer/tolerances.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static void allocate_filter(sheave_observer *observer) {
     filter->method = chosen_filter(arena, observer->model->methods.filter);
     filter->kernels = kernel ? kernel->covariance : covariance_kernels();
     filter->states = observer->states;
-    filter->most_noises = observer->model->shape.noises + 1; // a new zero has one
+    filter->most_noises = observer->model->shape.noises + observer->states; // a start has one for each state
     filter->uncertainty = NEW(arena, double, observer->states *PADDED(observer->states));
     filter->scratch = NEW(arena, double, filter->method->scratch_size(filter->states, filter->most_noises));
     if (filter->method->samples) {
@@ -77,8 +78,9 @@ static void allocate(void *context) {
     observer->gain = NEW(arena, double, width);
     observer->predicted = NEW(arena, double, width);
     observer->first_readings = NEW(arena, double, observer->sensors);
-    for (int i = 0; i < 2; i++)
-        observer->matrices[i] = NEW(arena, double, observer->states *width);
+    observer->matrices[0] = NEW(arena, double, 2 * observer->states * width);
+    observer->matrices[1] = observer->matrices[0] + (ptrdiff_t)observer->states * width;
+    hypotheses_allocate(observer);
     tolerances_allocate(observer);
     gradients_allocate(observer);
     observer->mechanism = mechanism_hash(model);
@@ -133,6 +135,9 @@ void sheave_observer_reset(sheave_observer *observer) {
 
     if (adapts(observer))
         adapt_reapply(observer);
+    if (observer->hypotheses)
+        observer->hypotheses->ranking = (Ranking){0};
+    spread_refresh(observer);
     sheave_observer_discard(observer);
     observer->probed = -1;
     observer->revision++;

@@ -29,6 +29,8 @@ struct Recorder {
     void (*started)(Recorder *recorder); // nothing before counts
 };
 
+typedef struct Hypotheses Hypotheses;
+
 struct sheave_observer {
     Arena arena;
     const sheave_model *model;
@@ -50,6 +52,11 @@ struct sheave_observer {
     size_t ledger_size;
     void *undo;
 
+    Hypotheses *hypotheses; // the rivals of this estimate; NULL for a model that can have none
+    double *spread;         // [spread_rows][PADDED(states)]: errors beside the filter's; see spread.c
+    int spread_rows;
+    Prior *priors; // [states]
+
     PastSteps past;
     Latch *latches;    // [alarms]
     Outlook *outlooks; // [alarms]
@@ -70,7 +77,7 @@ struct sheave_observer {
     double *first_readings;   // [sensors]
     double *tolerance_scratch, *gradient_scratch, *gradient_transition;
     ConstraintRow *rows;
-    double *matrices[2]; // [states][PADDED(states)]
+    double *matrices[2]; // [states][PADDED(states)], one straight after the other
 };
 
 static inline int observer_alarms(const sheave_observer *observer) {
@@ -116,6 +123,20 @@ sheave_status observer_step(sheave_observer *observer, int64_t time, sheave_erro
 size_t memento_size(const sheave_observer *observer);
 void memento_save(const sheave_observer *observer, void *memento);
 void memento_restore(sheave_observer *observer, const void *memento);
+
+// Where a memento holds something of the ledger's block.
+const void *memento_part(const sheave_observer *observer, const void *memento, const void *part);
+
+// ---- bounds.c ----
+
+// Moves the motion's state back within its bounds, by the given filter's uncertainty. Gives whether it had to.
+bool observer_keep_bounds(sheave_observer *observer, Filter *filter);
+
+// ---- gaps.c ----
+
+// One for each counter that can miss some travel.
+int missed_rows(const sheave_model *model);
+size_t missed_size(const sheave_observer *observer);
 
 // ---- predict.c ----
 
@@ -166,8 +187,11 @@ bool observer_update(sheave_observer *observer, const Measurement *measurement, 
 
 sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_error *error);
 
-// The fed readings that tell of positions, for assembly; NaN for the rest.
-const double *observer_position_readings(sheave_observer *observer);
+// Counts a step in which a filter that samples the model has had to linearise it.
+static inline void note_fallback(Ledger *ledger) {
+    ledger->fallbacks += ledger->fallback_step != ledger->steps + 1;
+    ledger->fallback_step = ledger->steps + 1;
+}
 
 // ---- likelihood.c ----
 

@@ -1,5 +1,6 @@
 // The process model, for hosts that look ahead or bring a filter of their own.
 #include "observer/chain.h"
+#include "observer/hypotheses.h"
 
 #include <string.h>
 
@@ -14,8 +15,10 @@ sheave_status sheave_observer_get_state(sheave_observer *observer, double *state
     TRY(observer_check_started(observer, error));
     if (state)
         memcpy(state, motion_state(observer->motion), sizeof(double) * (size_t)observer->states);
-    if (covariance)
+    if (covariance) {
         unpad(observer, covariance, observer->filter.method->covariance(&observer->filter));
+        add_spread(observer, covariance, observer->states);
+    }
     return SHEAVE_OK;
 }
 
@@ -47,7 +50,10 @@ sheave_status sheave_observer_set_state(sheave_observer *observer, const double 
             for (ptrdiff_t j = 0; j < n; j++)
                 observer->matrices[0][i * PADDED(n) + j] = (covariance[i * n + j] + covariance[j * n + i]) / 2;
         observer->filter.method->set_covariance(&observer->filter, observer->matrices[0]);
+        if (observer->missed)
+            memset(observer->missed, 0, missed_size(observer));
     }
+    hypotheses_drop_rivals(observer);
     observer->revision++;
     observer->breaks++;
     return SHEAVE_OK;
@@ -66,10 +72,12 @@ static sheave_status begin_trial(sheave_observer *observer, int64_t time, sheave
 sheave_status sheave_observer_predict(sheave_observer *observer, int64_t time, double *values, double *sds,
                                       sheave_error *error) {
     TRY(begin_trial(observer, time, error));
+    spread_fold(observer);
     sheave_status status = observer_advance(observer, time, true, error);
     if (status == SHEAVE_OK)
         status = observer_read_columns(observer, &observer->filter, values, sds, error);
     memento_restore(observer, observer->undo);
+    spread_refresh(observer);
     return status;
 }
 
@@ -80,6 +88,7 @@ sheave_status sheave_observer_transition(sheave_observer *observer, int64_t time
     Chain chain = {.states = observer->states, .map = observer->matrices[0], .spare = observer->matrices[1]};
     chain_begin(&chain);
     memset(observer->filter.uncertainty, 0, square_size(observer));
+    observer->spread_rows = 0;
     observer_take_inputs(observer, time);
     observer->recorder = &chain.recorder;
     sheave_status status = observer_advance(observer, time, false, error);
@@ -90,6 +99,7 @@ sheave_status sheave_observer_transition(sheave_observer *observer, int64_t time
         status = sheave_observer_get_state(observer, state, noise, error);
     }
     memento_restore(observer, observer->undo);
+    spread_refresh(observer);
     return status;
 }
 

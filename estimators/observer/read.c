@@ -1,5 +1,6 @@
 // Quantities with their uncertainties. Reading never changes the estimate.
 #include "linalg/covariance_kernel.h"
+#include "observer/hypotheses.h"
 #include "observer/tolerances.h"
 
 sheave_status observer_check_started(const sheave_observer *observer, sheave_error *error) {
@@ -14,7 +15,9 @@ static inline bool read_row(const sheave_observer *observer, const Filter *filte
     Motion *motion = observer->motion;
     double found = motion->memory[row->value_at];
     SparseRow slopes = sd ? motion_row(motion, row) : (SparseRow){0};
-    double spread = sd ? sqrt(filter->method->variance(filter, &slopes) + tolerance_variance(observer, slopes)) : 0;
+    double spread = sd ? sqrt(filter->method->variance(filter, &slopes) + tolerance_variance(observer, slopes) +
+                              spread_variance(observer, slopes))
+                       : 0;
     if (!isfinite(found + spread))
         return false;
     if (value)
@@ -75,6 +78,7 @@ sheave_status sheave_observer_covariance(sheave_observer *observer, const int *q
         sparse_row_times(observer->gain, row, states, PADDED(observer->states));
         if (has_tolerances(observer))
             add_tolerance_covariances(observer, row, observer->gain);
+        add_spread_covariances(observer, row, observer->gain);
         for (ptrdiff_t j = 0; j <= i; j++)
             covariance[i * count + j] = covariance[j * count + i] =
                 sparse_row_dot(motion_row(observer->motion, &rows[quantities[j]]), observer->gain);

@@ -1,6 +1,7 @@
 // Snapshots: an observer as little-endian words of eight bytes. docs/library.md gives the layout.
 #include "core/hash.h"
 #include "observer/adapt.h"
+#include "observer/hypotheses.h"
 
 #include <endian.h>
 
@@ -97,6 +98,8 @@ typedef struct Blocks {
     bool counted;
 } Blocks;
 
+#define ANY_COUNT SIZE_MAX
+
 // Gives the place of a block's words, or 0 if there is none of that name and length.
 static size_t find_block(const Blocks *blocks, uint64_t name, size_t count) {
     size_t head = (size_t)(blocks->counted ? 2 : 1) * WORD;
@@ -104,7 +107,7 @@ static size_t find_block(const Blocks *blocks, uint64_t name, size_t count) {
         uint64_t words = blocks->counted ? word_at(blocks->walk.in, at + WORD) : 1;
         if (words > (blocks->end - at - head) / WORD)
             break;
-        if (word_at(blocks->walk.in, at) == name && words == count)
+        if (word_at(blocks->walk.in, at) == name && (words == count || count == ANY_COUNT))
             return at + head;
         at += head + words * WORD;
     }
@@ -181,31 +184,119 @@ static void walk_blocks(Blocks *blocks, const sheave_observer *observer, sheave_
     walk_settings(blocks, observer, restored);
 }
 
+// The uncertainty has come from a filter that keeps it in the other form.
+static void convert_uncertainty(sheave_observer *observer, bool factored) {
+    Filter *filter = &observer->filter;
+    ptrdiff_t width = PADDED(observer->states);
+    double *covariance = observer->matrices[0];
+    for (ptrdiff_t i = 0; i < observer->states; i++) {
+        row_scaled(covariance + i * width, !factored, filter->uncertainty + i * width, width);
+        for (ptrdiff_t k = 0; factored && k < observer->states; k++)
+            add_scaled(covariance + i * width, filter->uncertainty[k * width + i], filter->uncertainty + k * width,
+                       width);
+    }
+    filter->method->set_covariance(filter, covariance);
+}
+
+static void read_estimate(Blocks *blocks, sheave_observer *observer) {
+    bool factored = walk_estimate(&blocks->walk, observer);
+    if (factored != observer->filter.method->factored)
+        convert_uncertainty(observer, factored);
+    walk_blocks(blocks, observer, observer);
+    if (adapts(observer))
+        adapt_reapply(observer);
+}
+
+// The rivals' blocks come last. Each holds an estimate with blocks of its own. An empty slot's is zeros in a `whole`
+// snapshot, whose size never changes, and is left out where the host has less room.
+static uint64_t rival_name(int slot) {
+    return hash_bytes(hash_text(HASH_START, "rival "), &(unsigned char){(unsigned char)slot}, 1);
+}
+
+// The observer is lent to each rival in turn, and is left as it was.
+static void write_rivals(Blocks *blocks, sheave_observer *observer, bool whole) {
+    Ranking *ranking = &observer->hypotheses->ranking;
+    size_t size = blocks->walk.at - (size_t)HEADER_WORDS * WORD;
+    bool lent = blocks->walk.out && ranking->rivals;
+    walk_block(blocks, "ranking of hypotheses", ranking, sizeof *ranking / WORD, WORD);
+    if (lent)
+        memento_save(observer, slot_memento(observer, (int)ranking->leader));
+    for (int slot = 0; slot < slot_count(observer); slot++) {
+        bool alive = slot != ranking->leader && is_alive(ranking, slot);
+        if (!alive && !whole)
+            continue;
+        walk_words(&blocks->walk, (uint64_t[]){rival_name(slot), size / WORD}, 2);
+        if (lent && alive) {
+            memento_restore(observer, slot_memento(observer, slot));
+            walk_estimate(&blocks->walk, observer);
+            walk_blocks(blocks, observer, NULL);
+            continue;
+        }
+        if (blocks->walk.out)
+            memset(blocks->walk.out + blocks->walk.at, 0, size);
+        blocks->walk.at += size;
+    }
+    if (lent)
+        memento_restore(observer, slot_memento(observer, (int)ranking->leader));
+}
+
+static void write_blocks(Blocks *blocks, const sheave_observer *observer, bool whole) {
+    walk_blocks(blocks, observer, NULL);
+    if (slot_count(observer) > 1)
+        write_rivals(blocks, (sheave_observer *)observer, whole);
+}
+
+// `fixed` is the size of an estimate's fixed part. A model that keeps fewer hypotheses than were saved keeps the
+// leader.
+static void read_rivals(Blocks *blocks, size_t fixed, sheave_observer *observer) {
+    Ranking *ranking = &observer->hypotheses->ranking;
+    walk_block(blocks, "ranking of hypotheses", ranking, sizeof *ranking / WORD, WORD);
+    if (ranking->leader < 0 || ranking->leader >= slot_count(observer))
+        *ranking = (Ranking){0};
+    int64_t rivals = 0;
+    for (int slot = 0; slot < slot_count(observer); slot++) {
+        if (slot == ranking->leader || !is_alive(ranking, slot))
+            continue;
+        size_t at = find_block(blocks, rival_name(slot), ANY_COUNT),
+               size = at ? word_at(blocks->walk.in, at - WORD) * WORD : 0;
+        if (size < fixed) {
+            ranking->log_weights[slot] = -INFINITY;
+            continue;
+        }
+        read_estimate(&(Blocks){{.in = blocks->walk.in, .at = at}, at + size, true}, observer);
+        memento_save(observer, slot_memento(observer, slot));
+        rivals++;
+    }
+    ranking->rivals = rivals;
+}
+
 static size_t estimate_end(const sheave_observer *observer) {
     Walk walk = {.at = (size_t)HEADER_WORDS * WORD};
     walk_estimate(&walk, observer);
     return walk.at;
 }
 
-size_t sheave_observer_snapshot_size(const sheave_observer *observer) {
-    if (!observer)
-        return 0;
+static size_t snapshot_size(const sheave_observer *observer, bool whole) {
     Blocks blocks = {.walk.at = estimate_end(observer)};
-    walk_blocks(&blocks, observer, NULL);
+    write_blocks(&blocks, observer, whole);
     return blocks.walk.at + WORD;
+}
+
+size_t sheave_observer_snapshot_size(const sheave_observer *observer) {
+    return observer ? snapshot_size(observer, true) : 0;
 }
 
 sheave_status sheave_observer_save(const sheave_observer *observer, void *bytes, size_t size, sheave_error *error) {
     TRY(observer_check(observer, error));
-    size_t needed = sheave_observer_snapshot_size(observer);
+    size_t most = snapshot_size(observer, true), needed = size >= most ? most : snapshot_size(observer, false);
     if (!bytes || size < needed)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "there is no room for the snapshot; give %zu bytes", needed);
+        return fail(error, SHEAVE_BAD_ARGUMENT, "there is no room for the snapshot; give %zu bytes", most);
     memcpy(bytes, MAGIC, WORD);
     Walk walk = {.out = bytes, .at = WORD};
     walk_words(&walk, (uint64_t[]){FORMAT, needed, observer->mechanism}, HEADER_WORDS - 1);
     walk_estimate(&walk, observer);
     Blocks blocks = {.walk = walk};
-    walk_blocks(&blocks, observer, NULL);
+    write_blocks(&blocks, observer, needed == most);
     walk_word(&blocks.walk, &(uint64_t){hash_bytes(HASH_START, bytes, blocks.walk.at)});
     return SHEAVE_OK;
 }
@@ -230,30 +321,16 @@ static sheave_status check_snapshot(const sheave_observer *observer, const unsig
     return SHEAVE_OK;
 }
 
-// The uncertainty has come from a filter that keeps it in the other form.
-static void convert_uncertainty(sheave_observer *observer, bool factored) {
-    Filter *filter = &observer->filter;
-    ptrdiff_t width = PADDED(observer->states);
-    double *covariance = observer->matrices[0];
-    for (ptrdiff_t i = 0; i < observer->states; i++) {
-        row_scaled(covariance + i * width, !factored, filter->uncertainty + i * width, width);
-        for (ptrdiff_t k = 0; factored && k < observer->states; k++)
-            add_scaled(covariance + i * width, filter->uncertainty[k * width + i], filter->uncertainty + k * width,
-                       width);
-    }
-    filter->method->set_covariance(filter, covariance);
-}
-
 sheave_status sheave_observer_restore(sheave_observer *observer, const void *bytes, size_t size, sheave_error *error) {
     TRY(observer_check(observer, error));
     TRY(check_snapshot(observer, bytes, &size, error));
-    Walk walk = {.in = bytes, .at = (size_t)HEADER_WORDS * WORD};
-    bool factored = walk_estimate(&walk, observer);
-    if (factored != observer->filter.method->factored)
-        convert_uncertainty(observer, factored);
-    walk_blocks(&(Blocks){walk, size, .counted = word_at(bytes, WORD) > 1}, observer, observer);
-    if (adapts(observer))
-        adapt_reapply(observer);
+    size_t header = (size_t)HEADER_WORDS * WORD;
+    Blocks blocks = {{.in = bytes, .at = estimate_end(observer)}, size, .counted = word_at(bytes, WORD) > 1};
+    if (slot_count(observer) > 1)
+        read_rivals(&blocks, blocks.walk.at - header, observer);
+    blocks.walk.at = header;
+    read_estimate(&blocks, observer);
+    spread_refresh(observer);
     motion_refresh(observer->motion);
     sheave_observer_discard(observer);
     observer->revision++;

@@ -1,6 +1,7 @@
 // One step: a start or a prediction, then the correction. A step that fails is undone.
 #include "core/numbers.h"
-#include "observer/tolerances.h"
+#include "observer/gaps.h"
+#include "observer/hypotheses.h"
 
 #include <string.h>
 
@@ -15,78 +16,21 @@ bool sheave_observer_ready(const sheave_observer *observer) {
     return observer && missing_input(observer) < 0;
 }
 
-static sheave_status start(sheave_observer *observer, int64_t time, StartRequest request, sheave_error *error) {
-    Motion *motion = observer->motion;
-    for (int i = 0; i < observer->inputs; i++)
-        observer->histories[i].count = observer->histories[i].count > 0;
-    motion_aim(motion, observer->histories, time, 0);
-    motion_hold_inputs(motion, observer->histories);
-    request.readings = observer_position_readings(observer);
-    if (has_tolerances(observer))
-        tolerances_start(observer, request);
-    TRY(assemble(observer->assembler, request, error));
-    double *identity = observer->matrices[0];
-    for (ptrdiff_t i = 0; i < observer->states; i++)
-        row_scaled(identity + i * PADDED(observer->states), 1, motion->unit - i, PADDED(observer->states));
-    observer->filter.method->set_covariance(&observer->filter, identity);
-    Transition spread = motion_transition(motion);
-    spread.moving = spread.states;
-    observer->filter.method->transform(&observer->filter, &spread);
-    if (observer->recorder)
-        observer->recorder->started(observer->recorder);
-    for (int i = 0; i < observer->sensors; i++)
-        observer->tracks[i].trusted = false;
-    observer->ledger->restarts += request.again;
-    return SHEAVE_OK;
-}
-
-static double sd_after(sheave_observer *observer, int state, double duration) {
-    const Shape *shape = &observer->motion->shape;
-    const double *walks = observer->motion->memory + shape->rates_at + (ptrdiff_t)state * shape->stride + shape->states;
-    double variance = observer->filter.method->variance(&observer->filter, &(SparseRow){1, &state, &(double){1}});
-    for (int k = 0; k < shape->noises; k++)
-        variance += duration * walks[k] * walks[k];
-    return sqrt(variance);
-}
-
-// Sensors' zeros outlast a restart. So does what was learnt of the parameters, unless that may be what failed.
-static const double *lasting_sds(sheave_observer *observer, int64_t time, unsigned restart) {
-    const sheave_model *model = observer->model;
-    double *sds = observer->gain, duration = seconds_between(observer->ledger->time, time);
-    motion_run(observer->motion, TAPE_MOTION);
-    motion_run(observer->motion, TAPE_SLOPES);
-    for (int i = 0; i < observer->states; i++)
-        sds[i] = NAN;
-    for (int i = 0; i < observer->sensors; i++)
-        if (model->sensors[i].offset >= 0)
-            sds[model->sensors[i].offset] = sd_after(observer, model->sensors[i].offset, duration);
-    for (int i = 0; restart == SHEAVE_EVENT_GAP && i < model->lists[SHEAVE_PARAMETERS].count; i++)
-        if (model->parameters[i].state >= 0)
-            sds[model->parameters[i].state] = sd_after(observer, model->parameters[i].state, duration);
-    return sds;
-}
-
-// `restart` is the event that calls for one, or 0.
-static sheave_status attempt_step(sheave_observer *observer, int64_t time, unsigned restart, bool from_last,
-                                  sheave_error *error) {
-    Ledger *ledger = observer->ledger;
-    ledger->events = restart;
+static void begin_step(sheave_observer *observer, int64_t time, unsigned events) {
+    observer->ledger->events = events;
     memcpy(observer->modes_seen, motion_modes(observer->motion),
            sizeof(double) * (size_t)observer->motion->shape.one_sided_rows);
     observer_take_inputs(observer, time);
-    if (!ledger->started || restart) {
-        StartRequest request = {.again = restart};
-        if (from_last) {
-            request.last = (const double *)observer->undo + observer->motion->shape.state_at;
-            request.last_sds = lasting_sds(observer, time, restart);
-        }
-        TRY(start(observer, time, request, error));
-    } else {
-        TRY(observer_advance(observer, time, true, error));
-        motion_hold_inputs(observer->motion, observer->histories);
-    }
+}
+
+sheave_status observer_finish_step(sheave_observer *observer, int64_t time, sheave_error *error) {
+    Ledger *ledger = observer->ledger;
     TRY(observer_correct(observer, time, error));
     observer_watch_lines(observer);
+    if (!ledger->placed)
+        note_heard_sensors(observer);
+    if (ledger->opening > 0)
+        watch_opening(observer);
     ledger->first_time = ledger->started ? ledger->first_time : time;
     ledger->started = true;
     ledger->time = time;
@@ -95,19 +39,61 @@ static sheave_status attempt_step(sheave_observer *observer, int64_t time, unsig
     return SHEAVE_OK;
 }
 
-static sheave_status step_or_undo(sheave_observer *observer, int64_t time, unsigned restart, bool from_last,
-                                  sheave_error *error) {
-    sheave_status status = attempt_step(observer, time, restart, from_last, error);
-    if (status != SHEAVE_OK)
+static sheave_status go_on(sheave_observer *observer, int64_t time, bool leads, sheave_error *error) {
+    Ledger *ledger = observer->ledger;
+    StartKind reopening = (StartKind)ledger->reopening;
+    ledger->reopening = 0;
+    begin_step(observer, time, 0);
+    TRY(observer_advance(observer, time, true, error));
+    motion_hold_inputs(observer->motion, observer->histories);
+    if (gap_in_readings(observer, time)) {
+        widen_dead_reckoning(observer, time);
+        find_missed_counts(observer, time, true);
+        allow_for_missed_counts(observer);
+    }
+    if (!ledger->placed && !observer_place(observer, false))
+        reopening = START_PLACING;
+    if (reopening && leads && is_worth_reopening(observer, reopening) && observer_reopen(observer, reopening, time))
+        return SHEAVE_OK;
+    return observer_finish_step(observer, time, error);
+}
+
+// The Recorder has heard part of a step that is not to count.
+static sheave_status undone_if_failed(sheave_observer *observer, sheave_status status) {
+    if (status != SHEAVE_OK) {
         memento_restore(observer, observer->undo);
+        if (observer->recorder)
+            observer->recorder->started(observer->recorder);
+    }
     return status;
 }
 
-// The last estimate is the better guess, unless it is itself what went wrong.
+static sheave_status start(sheave_observer *observer, StartKind kind, int64_t time, unsigned events,
+                           sheave_error *error) {
+    begin_step(observer, time, events);
+    return undone_if_failed(observer, observer_branch(observer, kind, time, error));
+}
+
+// As for sensors that are switched off, counts are followed but correct nothing.
+static sheave_status start_unread(sheave_observer *observer, StartKind kind, int64_t time, unsigned event) {
+    const Track *before = memento_part(observer, observer->undo, observer->tracks);
+    for (int i = 0; i < observer->sensors; i++)
+        observer->tracks[i].disabled = true;
+    TRY(start(observer, kind, time, event, NULL));
+    for (int i = 0; i < observer->sensors; i++) {
+        observer->tracks[i].disabled = before[i].disabled;
+        observer->tracks[i].lead = 0;
+    }
+    return SHEAVE_OK;
+}
+
+// The last estimate is the better guess, unless it is itself what went wrong; or else this row's readings are.
 static sheave_status restart(sheave_observer *observer, int64_t time, unsigned event, sheave_error *error) {
-    if (step_or_undo(observer, time, event, true, NULL) == SHEAVE_OK)
-        return SHEAVE_OK;
-    return step_or_undo(observer, time, event, false, error);
+    StartKind kind = event == SHEAVE_EVENT_GAP ? START_AFTER_GAP : START_AFTER_FAILURE;
+    bool restarted = start(observer, kind, time, event, NULL) == SHEAVE_OK ||
+                     start(observer, START_AFRESH, time, event, error) == SHEAVE_OK ||
+                     (observer->options.restart_on_failure && start_unread(observer, kind, time, event) == SHEAVE_OK);
+    return restarted ? SHEAVE_OK : SHEAVE_ESTIMATE_FAILED;
 }
 
 static sheave_status check_step(const sheave_observer *observer, int64_t time, sheave_error *error) {
@@ -128,28 +114,41 @@ static sheave_status check_step(const sheave_observer *observer, int64_t time, s
 // The event with which to start again after a failed step, or 0. A prediction that fails far from any reading shows
 // only that the gap was too long.
 static unsigned recovery(const sheave_observer *observer, int64_t time) {
-    const Ledger *ledger = observer->ledger;
-    if (!ledger->started)
-        return 0;
-    if (seconds_between(ledger->time, time) > model_shortest_gap(observer->model))
+    if (seconds_between(observer->ledger->time, time) > model_shortest_gap(observer->model))
         return SHEAVE_EVENT_GAP;
     return observer->options.restart_on_failure ? SHEAVE_EVENT_FAILURE : 0;
 }
 
+static sheave_status take_step(sheave_observer *observer, int64_t time, sheave_error *error) {
+    const Ledger *ledger = observer->ledger;
+    const Methods *methods = &observer->model->methods;
+    if (!ledger->started)
+        return start(observer, START_FIRST, time, 0, error);
+    if (methods->still && time > ledger->time)
+        return start(observer, START_POSE, time, 0, error);
+    if (seconds_between(ledger->time, time) > methods->max_gap)
+        return restart(observer, time, SHEAVE_EVENT_GAP, error);
+    sheave_status status =
+        has_rivals(observer) ? hypotheses_step(observer, time, go_on, error) : go_on(observer, time, true, error);
+    if (undone_if_failed(observer, status) == SHEAVE_OK)
+        return SHEAVE_OK;
+    unsigned event = recovery(observer, time);
+    return event ? restart(observer, time, event, NULL) : status;
+}
+
+// Only a first start can show that the file is wrong. After that it is the estimate that has failed.
 sheave_status observer_step(sheave_observer *observer, int64_t time, sheave_error *error) {
     TRY(check_step(observer, time, error));
-    const Ledger *ledger = observer->ledger;
     memento_save(observer, observer->undo);
     observer->probed = -1;
-    if (ledger->started && seconds_between(ledger->time, time) > observer->model->methods.max_gap) {
-        TRY(restart(observer, time, SHEAVE_EVENT_GAP, error));
-    } else {
-        sheave_error failure;
-        sheave_status status = step_or_undo(observer, time, 0, false, &failure);
-        unsigned event = status == SHEAVE_ESTIMATE_FAILED ? recovery(observer, time) : 0;
-        if (status != SHEAVE_OK && !(event && restart(observer, time, event, NULL) == SHEAVE_OK))
-            return fail(error, status, "%s", failure.message);
-    }
+    sheave_error failure;
+    sheave_status status = take_step(observer, time, &failure);
+    if (status != SHEAVE_OK)
+        return fail(error, observer->ledger->started ? SHEAVE_ESTIMATE_FAILED : status, "%s", failure.message);
+    if (slot_count(observer) > 1)
+        hypotheses_trace(observer);
+    if (observer->spread_rows || has_rivals(observer) || observer->ledger->losses)
+        spread_refresh(observer);
     sheave_observer_discard(observer);
     observer->revision++;
     return SHEAVE_OK;

@@ -34,6 +34,7 @@ static void load(void *context) {
     read_alarms(&equations);
     derive_equations(&equations);
     list_names(&equations, loading->columns);
+    describe_states(&equations);
     make_tapes(&equations);
 }
 

@@ -118,6 +118,15 @@ typedef struct StateInfo {
     bool is_length;
     bool is_signal, is_signal_rate;
     Remedies remedies;
+    // The rest is of positions alone.
+    int rate;      // the state that is its rate, or -1
+    bool is_angle; // whole turns leave it the same
+    bool inert;    // the motion does not depend on it, as with a vehicle's place or a wheel's angle
+    bool looped;   // a constraint on positions depends on it
+    bool swings;   // it is an angle on which a weight or a spring depends
+    bool sensed;   // a sensor depends on it
+    bool curved;   // a sensor of positions depends on it, and not linearly
+    bool circled;  // it is an angle that readings could find, and that a filter can find only from nearby
 } StateInfo;
 
 // A method's name is checked by the code that has the methods.
@@ -126,6 +135,8 @@ typedef struct MethodName {
 } MethodName;
 
 #define USUAL_MAX_STEP 0.01
+
+#define MOST_HYPOTHESES 16
 
 typedef struct Methods {
     MethodName formulation, filter;
@@ -138,6 +149,8 @@ typedef struct Methods {
     double gate;
     int history; // the steps that are kept for late readings
     bool equilibrium;
+    bool still;     // each row is a pose of its own
+    int hypotheses; // the most that are kept; 1 for a model whose start is never ambiguous
     bool disturbances, random_start;
 } Methods;
 
@@ -173,6 +186,7 @@ struct sheave_model {
     Probe readings; // each sensor's quantity, and then the rates of these
     Probe columns, quantities;
     Probe alarm_probe;
+    Probe bounds;    // margins that the estimated parameters must keep from going negative
     Probe starts;    // each state's start, which may depend on other states
     int start_chain; // the longest chain of such starts, so the passes that settle them all
     int start_sd_at; // [states]

@@ -61,6 +61,7 @@ typedef enum TapeName {
     COMPILED_TAPES,
     TAPE_QUANTITIES = COMPILED_TAPES,
     TAPE_ALARMS,
+    TAPE_BOUNDS,
     TAPE_START,
     TAPE_SCRIPT, // a simulation's own inputs
     TAPE_SETUP,

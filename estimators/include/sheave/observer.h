@@ -18,15 +18,17 @@ typedef struct sheave_observer_options {
 
 /* What happened in the last step, as bits. */
 enum {
-    SHEAVE_EVENT_SLACK = 1,     /* a line went slack */
-    SHEAVE_EVENT_TAUT = 2,      /* a line snapped taut */
-    SHEAVE_EVENT_REJECTION = 4, /* a reading was rejected */
-    SHEAVE_EVENT_RESET = 8,     /* a counter was found to have reset, and took a new zero */
-    SHEAVE_EVENT_SILENCE = 16,  /* a sensor or an input fell silent */
-    SHEAVE_EVENT_GAP = 32,      /* the step was too long to cross, and the observer started again */
-    SHEAVE_EVENT_FAILURE = 64,  /* the estimate failed, and the observer started again */
-    SHEAVE_EVENT_ALARM = 128,   /* an alarm changed its state */
-    SHEAVE_EVENT_LATE = 256     /* the step was to an earlier time, and the steps since were taken again */
+    SHEAVE_EVENT_SLACK = 1,      /* a line went slack */
+    SHEAVE_EVENT_TAUT = 2,       /* a line snapped taut */
+    SHEAVE_EVENT_REJECTION = 4,  /* a reading was rejected */
+    SHEAVE_EVENT_RESET = 8,      /* a counter was found to have reset, and took a new zero */
+    SHEAVE_EVENT_SILENCE = 16,   /* a sensor or an input fell silent */
+    SHEAVE_EVENT_GAP = 32,       /* the step was too long to cross, and the observer started again */
+    SHEAVE_EVENT_FAILURE = 64,   /* the estimate failed, and the observer started again */
+    SHEAVE_EVENT_ALARM = 128,    /* an alarm changed its state */
+    SHEAVE_EVENT_LATE = 256,     /* the step was to an earlier time, and the steps since were taken again */
+    SHEAVE_EVENT_LONG_GAP = 512, /* a gap was crossed that was too long to be linear, and the error bars were widened */
+    SHEAVE_EVENT_LOST_COUNTS = 1024 /* a counter may have missed some travel in a gap */
 };
 
 typedef struct sheave_health {
@@ -39,6 +41,13 @@ typedef struct sheave_health {
     double constraint_error;    /* the largest violation of a taut constraint, in its own unit */
     double log_likelihood;      /* of all the readings used so far */
     double full_log_likelihood; /* of every reading so far, used or not: the sum of the sensors' */
+    int hypotheses;        /* how many accounts of the motion the readings still allow; the error bars cover them all */
+    double ambiguity;      /* the probability that the one reported is not the right one */
+    int64_t fallbacks;     /* steps in which the ukf had to linearise */
+    int64_t roundings;     /* updates that left the covariance no digit, so that it was widened; sqrt has none */
+    int64_t bounded_steps; /* steps after which a parameter had to be put back within its bounds */
+    int64_t long_gaps;     /* gaps that were crossed, but left an angle too unsure for that to be linear */
+    int64_t losses;        /* the sum of the sensors' */
 } sheave_health;
 
 /* What the last step did with a sensor. */
@@ -47,7 +56,7 @@ typedef enum sheave_outcome {
     SHEAVE_READING_USED,     /* the reading corrected the estimate */
     SHEAVE_READING_AGREED,   /* the count had not changed and told nothing new */
     SHEAVE_READING_REJECTED, /* by the gate, or held back as a possible counter reset */
-    SHEAVE_READING_ZEROED    /* the reading gave the sensor a new zero, or placed a start that was left out */
+    SHEAVE_READING_ZEROED    /* the reading gave the sensor a new zero */
 } sheave_outcome;
 
 typedef struct sheave_sensor_health {
@@ -65,6 +74,8 @@ typedef struct sheave_sensor_health {
      * the density of a value, under the prediction. Beyond 5 sd the tail is heavy. It compares two models on one log.
      */
     double full_log_likelihood;
+    int64_t losses; /* gaps in which it may have missed some travel */
+    double lost_sd; /* of all that travel, in the measured quantity's unit; the error bars hold it */
 } sheave_sensor_health;
 
 typedef struct sheave_input_health {

@@ -1,4 +1,5 @@
 // Judges each alarm after a step: whether its limit is passed, for how long, and whether the estimate can tell.
+#include "observer/hypotheses.h"
 #include "observer/tolerances.h"
 
 // The gate may be rejecting the very overload that the alarm is for.
@@ -16,7 +17,7 @@ static double row_value(const sheave_observer *observer, int row) {
 static double row_sd(sheave_observer *observer, int row) {
     SparseRow jacobian = motion_row(observer->motion, &observer->model->alarm_probe.rows[row]);
     return sqrt(observer->filter.method->variance(&observer->filter, &jacobian) +
-                tolerance_variance(observer, jacobian));
+                tolerance_variance(observer, jacobian) + spread_variance(observer, jacobian));
 }
 
 static double score_of(const Clause *clause, double margin, double sd) {

@@ -11,15 +11,16 @@
 
 static sheave_status retake(sheave_smoother *smoother, Segment *segment, sheave_error *error) {
     sheave_observer *observer = smoother->observer;
-    memento_restore(observer, segment + 1);
+    TRY(rewind_to(smoother, segment, error));
     for (int64_t i = 0; i < segment->steps; i++) {
         Retaken *step = &smoother->retaken[i];
-        memcpy(&step->time, step_in(smoother, segment, i), sizeof step->time);
-        memcpy(observer->fed, step_in(smoother, segment, i) + sizeof step->time, fed_size(observer));
+        step->time = feed_again(smoother, segment, i);
         chain_begin(&step->chain);
         observer->recorder = &step->chain.recorder;
         TRY(observer_step(observer, step->time, error));
         chain_end(&step->chain);
+        step->spread_rows = observer->spread_rows;
+        row_scaled(step->spread, 1, observer->spread, (ptrdiff_t)step->spread_rows * PADDED(observer->states));
         memcpy(step->memory, observer->motion->memory, kept_size(observer));
         memcpy(step->covariance, observer->filter.method->covariance(&observer->filter), square_size(observer));
         if (has_tolerances(observer))
@@ -40,10 +41,16 @@ static sheave_status smooth_row(sheave_smoother *smoother, const Retaken *step, 
     dense_kernels()->multiply(covariance, smoother->product, width, step->covariance, width, states, states);
     for (ptrdiff_t i = 0; i < states * width; i++)
         covariance[i] = step->covariance[i] - covariance[i];
+    observer->spread_rows = step->spread_rows;
+    row_scaled(observer->spread, 1, step->spread, step->spread_rows * width);
+    if (observer->model->bounds.count)
+        observer_keep_bounds(observer, &smoother->smoothed);
     memcpy(result, &step->time, sizeof step->time);
     for (ptrdiff_t i = 0; smoother->keeps_covariance && i < states; i++)
         for (ptrdiff_t j = 0; j < states; j++)
             numbers[2 * columns + i * states + j] = (covariance[i * width + j] + covariance[j * width + i]) / 2;
+    if (smoother->keeps_covariance)
+        add_spread(observer, numbers + 2 * columns, observer->states);
     if (has_tolerances(observer)) {
         memcpy(observer->sensitivity, step->sensitivity, sensitivity_size(observer));
         tolerances_smooth(observer, smoother->product);
@@ -101,6 +108,7 @@ static sheave_status smooth_segment(sheave_smoother *smoother, Segment *segment,
 sheave_status smooth_all(sheave_smoother *smoother, sheave_error *error) {
     int64_t unwritten = smoother->rows, later_time = 0;
     forget_later(smoother);
+    smoother->joined = false;
     memset(smoother->budgets, 0,
            sizeof(double) * (size_t)smoother->observer->model->columns.count * budget_width(smoother->observer));
     TRY(smooth_segment(smoother, smoother->open, &unwritten, &later_time, error));

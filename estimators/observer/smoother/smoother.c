@@ -53,6 +53,7 @@ static void allocate(void *context) {
         step->covariance = NEW(arena, double, square);
         step->sensitivity = arena_allocate(arena, 1, sensitivity_size(observer));
     }
+    lineage_allocate(smoother);
 }
 
 sheave_status sheave_smoother_create(sheave_observer *observer, const sheave_smoother_options *given,
@@ -70,7 +71,12 @@ sheave_status sheave_smoother_create(sheave_observer *observer, const sheave_smo
     sheave_smoother *made = NEW(&arena, sheave_smoother, 1);
     if (!made)
         return out_of_memory(error);
-    *made = (sheave_smoother){arena, observer, options.covariance, .segments.descriptor = -1, .results.descriptor = -1};
+    *made = (sheave_smoother){arena,
+                              observer,
+                              options.covariance,
+                              .segments.descriptor = -1,
+                              .results.descriptor = -1,
+                              .rivals.descriptor = -1};
     sheave_status status = arena_guard(&made->arena, allocate, made, error);
     if (status == SHEAVE_OK)
         *smoother = made;
@@ -84,6 +90,7 @@ void sheave_smoother_free(sheave_smoother *smoother) {
         return;
     spill_close(&smoother->segments);
     spill_close(&smoother->results);
+    spill_close(&smoother->rivals);
     arena_free(&smoother->arena);
 }
 
@@ -104,6 +111,7 @@ static sheave_status make_room(sheave_smoother *smoother, sheave_error *error) {
     if (!open->steps) {
         open->follows = observer->breaks == smoother->breaks && observer->ledger->steps == smoother->steps;
         memento_save(observer, open + 1);
+        TRY(keep_rivals(smoother, error));
     }
     return SHEAVE_OK;
 }
@@ -129,12 +137,16 @@ sheave_status sheave_smoother_finish(sheave_smoother *smoother, int64_t *rows, s
     sheave_observer *observer = smoother->observer;
     int64_t revision = observer->revision;
     memento_save(observer, smoother->present);
+    hypotheses_save(observer, smoother->present_rivals);
     memcpy(smoother->pending, observer->fed, fed_size(observer));
     smoother->finished_rows = smoother->block_rows = 0;
     sheave_status status = smoother->rows ? smooth_all(smoother, error) : SHEAVE_OK;
     observer->recorder = NULL;
     observer->revision = revision;
+    if (observer->hypotheses)
+        observer->hypotheses->lineage = NULL;
     memento_restore(observer, smoother->present);
+    hypotheses_restore(observer, smoother->present_rivals);
     memcpy(observer->fed, smoother->pending, fed_size(observer));
     TRY(status);
     smoother->finished_rows = smoother->rows;

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-// What is not stated is taken to be known this well, in SI units; better, if it has come to rest.
-static const double LOOSE_SD = 1, RESTING_SD = 0.02;
+// What is not stated is known to this share of its usual sd once it has come to rest.
+static const double RESTING_SHARE = 0.02;
 
 // A line whose gap is this many sds wide starts slack, and a reading this near is met.
 static const double CLEARLY = 5;
@@ -30,13 +30,9 @@ static void follow_relations(Assembler *assembler, bool (*chosen)(const sheave_m
     for (int pass = 0; pass < assembler->model->start_chain; pass++) {
         motion_run(assembler->motion, TAPE_START);
         for (int i = 0; i < assembler->states; i++)
-            if (!chosen || (chosen(assembler->model, i) && assembler->model->starts.rows[i].count))
+            if (!chosen || (chosen(assembler->model, i) && follows_others(assembler, i)))
                 motion_state(assembler->motion)[i] = start_value(assembler, i);
     }
-}
-
-static bool is_kept(StartRequest request, int state) {
-    return request.last && !isnan(request.last_sds[state]);
 }
 
 static void take_stated(Assembler *assembler, StartRequest request) {
@@ -44,28 +40,32 @@ static void take_stated(Assembler *assembler, StartRequest request) {
     Motion *motion = assembler->motion;
     memcpy(motion_modes(motion), model->memory + model->shape.mode_at, sizeof(double) * (size_t)model->shape.rows);
     memcpy(motion_state(motion), model->memory + model->shape.state_at, sizeof(double) * (size_t)assembler->states);
-    if (!request.last)
+    if (!request.under_way)
         memset(motion->memory + model->shape.turn_at + model->recalls, 0,
                sizeof(double) * (size_t)(model->shape.turns - model->recalls));
     // A delayed reading looks at the accelerations, which are not known yet.
     row_clear(motion->memory + model->shape.solution_at, PADDED(model->shape.coordinates));
     follow_relations(assembler, NULL);
-    for (int i = 0; request.last && i < assembler->states; i++)
-        if (model_is_position(assembler->model, i) || is_kept(request, i))
-            motion_state(motion)[i] = request.last[i];
+    assembler->priors = request.priors;
     for (int i = 0; i < assembler->states; i++) {
-        bool outdated = request.again && (model_is_position(assembler->model, i) || model_is_rate(assembler->model, i));
-        bool read = model->states[i].measured || model->states[i].is_signal;
-        assembler->firmness[i] = !outdated ? model->states[i].firmness : read ? START_UNSTATED : START_GUESSED;
-        assembler->sds[i] = outdated ? LOOSE_SD : motion->memory[model->start_sd_at + i];
-        if (is_kept(request, i))
-            assembler->sds[i] = request.last_sds[i];
+        Prior prior = request.priors ? request.priors[i] : stated_prior(model, i);
+        if (!isnan(prior.value))
+            motion_state(motion)[i] = prior.value;
+        assembler->values[i] = motion_state(motion)[i];
+        assembler->firmness[i] = prior.firmness;
+        assembler->sds[i] = isnan(prior.sd) ? motion->memory[model->start_sd_at + i] : prior.sd;
     }
+    assembler->rests = model->methods.equilibrium && !request.under_way;
+}
+
+Prior assembled_prior(const Assembler *assembler, int state) {
+    return (Prior){assembler->values[state], assembler->sds[state], assembler->firmness[state],
+                   assembler->priors && assembler->priors[state].kept};
 }
 
 // At the last tier each state moves in proportion to its sd. The search for an equilibrium only begins at the start.
 static void free_up_to(Assembler *assembler, bool (*chosen)(const sheave_model *, int), Firmness tier) {
-    bool searching = assembler->model->methods.equilibrium && chosen == model_is_position;
+    bool searching = assembler->rests && chosen == model_is_position;
     for (int i = 0; i < assembler->states; i++) {
         Firmness firmness = assembler->firmness[i];
         if (searching && firmness == START_STATED && i < assembler->motion->shape.coordinates)
@@ -214,11 +214,11 @@ static sheave_status check_stated(Assembler *assembler, sheave_error *error) {
     const double *state = motion_state(assembler->motion);
     gather_equations(assembler, MEET_POSITIONS);
     motion_run(assembler->motion, TAPE_START);
-    for (int i = 0; i < assembler->states && !model->methods.equilibrium; i++) {
+    for (int i = 0; i < assembler->states && !assembler->rests; i++) {
         if (!model_is_position(assembler->model, i) || assembler->firmness[i] != START_STATED ||
             state[i] == assembler->origin[i])
             continue;
-        double stated = start_value(assembler, i);
+        double stated = is_from_file(assembler, i) ? start_value(assembler, i) : assembler->values[i];
         if (fabs(state[i] - stated) > MOST_SDS_MOVED * (assembler->sds[i] + play_of(assembler, i)) + TOUCHING)
             return fail(error, SHEAVE_BAD_INPUT,
                         "%s: %s is stated as %s with an sd of %s, but closing the mechanism moves it to %s; check the "
@@ -230,7 +230,7 @@ static sheave_status check_stated(Assembler *assembler, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-static sheave_status assemble_positions(Assembler *assembler, bool from_file, sheave_error *error) {
+static sheave_status assemble_positions(Assembler *assembler, sheave_error *error) {
     if (assembler->readings) {
         row_scaled(assembler->origin, 1, motion_state(assembler->motion), assembler->width);
         approach(assembler, START_UNSTATED, MEET_READINGS);
@@ -238,10 +238,12 @@ static sheave_status assemble_positions(Assembler *assembler, bool from_file, sh
         search(assembler, MEET_READINGS);
         unwind(assembler, MEET_READINGS);
     }
-    if (from_file)
-        follow_relations(assembler, model_is_position);
+    follow_relations(assembler, model_is_position);
+    for (int i = 0; i < assembler->states; i++)
+        if (follows_others(assembler, i))
+            assembler->values[i] = motion_state(assembler->motion)[i];
     row_scaled(assembler->origin, 1, motion_state(assembler->motion), assembler->width);
-    if (!assembler->model->methods.equilibrium)
+    if (!assembler->rests)
         release_clearly_slack(assembler);
     return place_positions(assembler) || place_with_slack(assembler) ? check_stated(assembler, error)
                                                                      : refuse_geometry(assembler, false, error);
@@ -271,7 +273,7 @@ static sheave_status come_to_rest(Assembler *assembler, sheave_error *error) {
     TRY(find_equilibrium(assembler, error));
     for (int i = 0; i < 2 * assembler->motion->shape.coordinates; i++)
         if (assembler->firmness[i] != START_STATED)
-            assembler->sds[i] *= RESTING_SD / LOOSE_SD;
+            assembler->sds[i] *= RESTING_SHARE;
     return SHEAVE_OK;
 }
 
@@ -279,10 +281,10 @@ sheave_status assemble(Assembler *assembler, StartRequest request, sheave_error 
     Motion *motion = assembler->motion;
     assembler->readings = request.readings;
     take_stated(assembler, request);
-    TRY(assemble_positions(assembler, !request.last, error));
+    TRY(assemble_positions(assembler, error));
     TRY(assemble_rates(assembler, error));
     catch_resting(assembler);
-    if (assembler->model->methods.equilibrium && !request.again)
+    if (assembler->rests)
         TRY(come_to_rest(assembler, error));
     motion_track(motion);
     if (!motion_probe(motion, &assembler->model->readings, true, false))

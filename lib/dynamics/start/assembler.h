@@ -17,8 +17,10 @@ struct Assembler {
     const sheave_model *model;
     int states, width;
     const double *readings;
-    Firmness *firmness; // [states]
-    double *sds;        // [width]
+    const Prior *priors;  // or NULL
+    bool rests;           // the start goes on to an equilibrium
+    Firmness *firmness;   // [states]
+    double *values, *sds; // [width]: the priors as numbers
 
     int count;                 // of equations
     double *slopes, *errors;   // [count][width], [count]
@@ -28,6 +30,15 @@ struct Assembler {
     double *origin, *previous; // [width]
     double *sources;           // [states][width]: the state's change for each independent uncertainty
 };
+
+static inline bool is_from_file(const Assembler *assembler, int state) {
+    return !assembler->priors || isnan(assembler->priors[state].value);
+}
+
+// Whether its start is given by other states.
+static inline bool follows_others(const Assembler *assembler, int state) {
+    return assembler->model->starts.rows[state].count && is_from_file(assembler, state);
+}
 
 // ---- search.c ----
 

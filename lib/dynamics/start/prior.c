@@ -16,7 +16,9 @@ void spread_stated(Assembler *assembler) {
         for (int pass = 0; pass < assembler->model->start_chain; pass++)
             for (int i = 0; i < assembler->states; i++)
                 changes[i] = (i == k) * assembler->sds[i] +
-                             sparse_row_dot(motion_row(assembler->motion, &starts->rows[i]), changes);
+                             (follows_others(assembler, i)
+                                  ? sparse_row_dot(motion_row(assembler->motion, &starts->rows[i]), changes)
+                                  : 0);
     }
 }
 

@@ -20,8 +20,8 @@ Assembler *assembler_create(Arena *arena, Motion *motion) {
     assembler->roots = NEW(arena, double, (size_t)most * 2 * PADDED(most));
     assembler->scratch = NEW(arena, double, 2 * PADDED(most));
     assembler->sources = NEW(arena, double, shape->states *width);
-    double **vectors[] = {&assembler->sds, &assembler->freedom, &assembler->step, &assembler->origin,
-                          &assembler->previous};
+    double **vectors[] = {&assembler->values, &assembler->sds,    &assembler->freedom,
+                          &assembler->step,   &assembler->origin, &assembler->previous};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         *vectors[i] = NEW(arena, double, width);
     return assembler;

@@ -9,16 +9,29 @@ typedef struct Assembler Assembler;
 // Inside a guard.
 Assembler *assembler_create(Arena *arena, Motion *motion);
 
+// What is known of one state before assembly.
+typedef struct Prior {
+    double value, sd; // NaN for the file's own
+    Firmness firmness;
+    bool kept; // it goes on from an earlier estimate, whose error it keeps
+} Prior;
+
+static inline Prior stated_prior(const sheave_model *model, int state) {
+    return (Prior){NAN, NAN, model->states[state].firmness, false};
+}
+
 typedef struct StartRequest {
     const double *readings; // [sensors], NaN where there is none to go by; may be NULL
-    bool again;             // time has passed, so the file's start is no more than a guess
-    const double *last;     // when starting again: the state to guess from in place of the file's, or NULL
-    const double *last_sds; // with `last`: the sds of the states that keep their values from it, NaN for the rest
+    const Prior *priors;    // [states], or NULL for what the file states
+    bool under_way;         // the motion has begun: it is not at rest, and its angles keep their whole turns
 } StartRequest;
 
-// Sets the motion's state and modes, at its present time and inputs. Leaves in its transition matrix an F such that
-// F F' is the state's covariance; none of its rows are the identity's.
+// Sets the motion's state and modes, at its present time and inputs. Leaves in its transition matrix a square F, whose
+// column k is the state's change for one sd of prior k; so F F' is the state's covariance.
 sheave_status assemble(Assembler *assembler, StartRequest request, sheave_error *error);
+
+// A state's prior in the last assembly, with numbers in place of NaN.
+Prior assembled_prior(const Assembler *assembler, int state);
 
 // Kinematics alone: moves the positions to where the readings put them, with wheels rolling on the way. Gives whether
 // the readings determine every position.

@@ -11,7 +11,7 @@
 // The keys at the top of a model file.
 #define MODEL_KEYS                                                                                                     \
     "sheave extends gravity parameters tables signals bodies elements sensors outputs unknown start solver filter "    \
-    "tolerances log simulate alarms"
+    "motion tolerances log simulate alarms"
 
 typedef enum NodeKind {
     NODE_TEXT,

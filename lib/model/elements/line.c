@@ -43,7 +43,7 @@ static void build(Part *part) {
     if (optional(part, "pulley"))
         lead_over_pulley(part, optional(part, "pulley"), &line->span);
     line->reeving = read_size(part, optional(part, "reeving"), 1);
-    Expr length = read_value(part, required(part, "length"), LEVEL_POSITION, 0);
+    Expr length = kept_positive(part, read_value(part, required(part, "length"), LEVEL_POSITION, 0));
     add_guard(part, length,
               arena_print(part->arena, "the length of %s is zero or negative; check it, and its sign", part->name));
     line->slack = sub(length, mul(line->reeving, line->span.distance));

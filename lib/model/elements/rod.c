@@ -3,7 +3,7 @@
 
 static void build(Part *part) {
     Span span = read_span(part);
-    Expr length = read_value(part, required(part, "length"), LEVEL_POSITION, 0);
+    Expr length = kept_positive(part, read_value(part, required(part, "length"), LEVEL_POSITION, 0));
     add_guard(part, length, arena_print(part->arena, "the length of %s is zero or negative; use a pin", part->name));
     offer(part, "length", "m", length, SHEAVE_KIND_POSITION);
     offer_pull(part, &span, add_constraint(part, sub(length, span.distance), false)->multiplier, part->graph->one);

@@ -34,6 +34,9 @@ void resolve_starts(Equations *equations);
 // Fills the model's lists. `patterns` choose the columns, if not NULL (lists.c).
 void list_names(Equations *equations, const char *const *patterns);
 
+// After that: notes how the motion and the sensors depend on each position (traits.c).
+void describe_states(Equations *equations);
+
 // Lays out the memory and makes the tapes (tapes.c).
 void make_tapes(Equations *equations);
 

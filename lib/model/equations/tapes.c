@@ -283,6 +283,8 @@ void make_tapes(Equations *equations) {
     model->quantities =
         make_probe(equations, TAPE_QUANTITIES, equations->quantities.items, equations->quantities.count);
     model->alarm_probe = make_probe(equations, TAPE_ALARMS, equations->alarm_rows.items, equations->alarm_rows.count);
+    model->bounds =
+        make_probe(equations, TAPE_BOUNDS, equations->builder->bounds.items, equations->builder->bounds.count);
     make_starts(equations);
     make_script(equations);
     model->tapes[TAPE_SETUP] = tape_build_setup(&equations->memory);

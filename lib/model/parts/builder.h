@@ -89,6 +89,7 @@ struct Builder {
     LIST(Constraint *) constraints;
     LIST(Guard) guards;
     LIST(Reading *) readings;
+    Exprs bounds; // margins in the estimated parameters
 
     Expr mass, kinetic_energy, potential_energy;
     Vector mass_moment;

@@ -74,7 +74,7 @@ void read_methods(Builder *builder) {
     read_solver(whole, methods);
 
     const Node *filter = optional(whole, "filter");
-    node_check_keys(whole->arena, filter, "method quantization adapt robust gate max_gap history");
+    node_check_keys(whole->arena, filter, "method quantization adapt robust gate max_gap hypotheses history");
     methods->filter = method_name(whole, node_get(filter, "method"));
     methods->edge_aware = node_choice(whole->arena, node_get(filter, "quantization"), "edge gaussian") == 0;
     methods->adapt = node_flag(whole->arena, node_get(filter, "adapt"), false) && !builder->model->simulation;
@@ -87,6 +87,13 @@ void read_methods(Builder *builder) {
                "filter.max_gap would take over %d sub-steps to cross; shorten it, or lengthen solver.max_step",
                MOST_GAP_STEPS);
 
+    double hypotheses = read_positive(whole, node_get(filter, "hypotheses"), MOST_HYPOTHESES);
+    if (hypotheses != floor(hypotheses) || hypotheses > MOST_HYPOTHESES)
+        refuse(whole, node_get(filter, "hypotheses"),
+               "filter.hypotheses is out of range; give a whole number from 1 to %d", MOST_HYPOTHESES);
+    methods->hypotheses = (int)hypotheses;
+
+    methods->still = node_choice(whole->arena, optional(whole, "motion"), "continuous still") == 1;
     methods->equilibrium = node_choice(whole->arena, optional(whole, "start"), "stated equilibrium") == 1;
     const Node *simulate = optional(whole, "simulate");
     node_check_keys(whole->arena, simulate, "set inputs signals rates disturbances random_start");

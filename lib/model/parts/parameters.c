@@ -69,6 +69,10 @@ static void build_parameter(Part *part) {
     else
         value = with_tolerance(part, dimension, value, known->parameter.info.sd);
     known->value = value;
+    if (known->state && optional(part, "min"))
+        *PUSH(part->arena, part->builder->bounds) = plus(known->state->variable, -known->parameter.info.min);
+    if (known->state && optional(part, "max"))
+        *PUSH(part->arena, part->builder->bounds) = plus(neg(known->state->variable), known->parameter.info.max);
     *PUSH(part->arena, part->builder->parameters) = known;
     offer(part, "value", unit, value, SHEAVE_KIND_PARAMETER | (has_prior(part) || known->state ? USUAL : 0));
 }

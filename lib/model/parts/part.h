@@ -102,6 +102,9 @@ double read_positive(Part *part, const Node *node, double otherwise);
 Vector read_vector(Part *part, const Node *node, Level level); // zero if there is none
 Vector read_direction(Part *part, const Node *node, Level level, Vector otherwise);
 
+// Has the filter keep a value of the parameters positive, as it does with every amount and size. Gives the value.
+Expr kept_positive(Part *part, Expr value);
+
 // Of one number or [x, y, z], what holds for an axis. That is -1 where there are no axes.
 const Node *on_axis(const Part *part, const Node *node, int axis);
 

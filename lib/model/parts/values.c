@@ -53,12 +53,29 @@ static Expr own_variable(const ParameterVariable *known) {
     return known->state ? known->state->variable : known->setting;
 }
 
+// A thousandth of the stated value is left, since a mass or a radius of nothing at all has no motion.
+Expr kept_positive(Part *part, Expr value) {
+    if (!(value->kinds & ON_ESTIMATE) || value->kinds & ~(unsigned)LEVEL_PARAMETER || nominal_value(value) < 0)
+        return value;
+    Expr margin = plus(value, -1e-3 * nominal_value(value));
+    FOR_EACH (bound, part->builder->bounds)
+        if (*bound == margin)
+            return value;
+    FOR_EACH (known, part->builder->parameters) {
+        if ((*known)->state && depends_on(value, (*known)->state->variable)) {
+            *PUSH(part->arena, part->builder->bounds) = margin;
+            break;
+        }
+    }
+    return value;
+}
+
 // So that a host cannot set what the file could not state.
 static Expr noted_as_amount(Part *part, const Node *node, Expr value) {
     FOR_EACH (known, part->builder->parameters)
         if (node && own_variable(*known) && (*known)->value == value)
             (*known)->parameter.amount = node->path;
-    return value;
+    return kept_positive(part, value);
 }
 
 Expr read_amount(Part *part, const Node *node, double otherwise) {

@@ -1,0 +1,207 @@
+#include "observer/gaps.h"
+
+#include "linalg/covariance_kernel.h"
+
+// A reading is late after this many usual intervals, and this many times the most that one has lately come early.
+static const double LATE_INTERVALS = 1.5, LATE_JITTERS = 4;
+
+// The sensors as a whole have a gap after this many intervals; and a log with no cadence has one after this many.
+static const double BLIND_INTERVALS = 3, UNEVEN_INTERVALS = 20;
+
+// An angle that is less sure than this, in radians, bends a path by more than the linearisation knows.
+static const double BENDING_SD = 0.05;
+
+enum {
+    LEAST_READINGS = 4 // before a sensor has a cadence
+};
+
+static bool can_miss(const Sensor *sensor) {
+    return sensor->increments || sensor->modulus;
+}
+
+int missed_rows(const sheave_model *model) {
+    int count = 0;
+    for (int i = 0; i < model->lists[SHEAVE_SENSORS].count; i++)
+        count += can_miss(&model->sensors[i]);
+    return count;
+}
+
+size_t missed_size(const sheave_observer *observer) {
+    return sizeof(double) * (size_t)missed_rows(observer->model) * (size_t)PADDED(observer->states);
+}
+
+// A log that is written only on change, or stamped in bursts, has long intervals with nothing lost in them.
+static bool is_late(const Track *track, double interval) {
+    if (track->watch.readings < LEAST_READINGS || !(track->cadence > 0))
+        return false;
+    if (2 * track->jitter > track->cadence)
+        return interval > UNEVEN_INTERVALS * track->watch.interval;
+    return interval > LATE_INTERVALS * track->cadence + LATE_JITTERS * track->jitter &&
+           interval > 1.2 * track->watch.interval;
+}
+
+bool gap_in_readings(sheave_observer *observer, int64_t time) {
+    bool any = false;
+    for (int i = 0; i < observer->sensors; i++) {
+        Track *track = &observer->tracks[i];
+        if (!observer->fed[observer->inputs + i].present || !track->watch.readings)
+            continue;
+        double interval = seconds_between(track->watch.last_time, time), early = track->cadence - interval;
+        if (is_late(track, interval)) {
+            any = true;
+            continue;
+        }
+        track->jitter = early > 0.99 * track->jitter ? early : 0.99 * track->jitter + 1e-12;
+        track->cadence -= track->cadence > 0 ? 0.1 * early : early;
+    }
+    return any;
+}
+
+// The time since any sensor read, or 0 if that is no more than usual.
+static double blind_time(const sheave_observer *observer, int64_t time) {
+    double blind = INFINITY, usual = INFINITY;
+    for (const Track *track = observer->tracks; track < observer->tracks + observer->sensors; track++) {
+        if (track->watch.interval > 0 && !track->disabled) {
+            blind = fmin(blind, seconds_between(track->watch.last_time, time));
+            usual = fmin(usual, track->watch.interval);
+        }
+    }
+    return blind > BLIND_INTERVALS * usual ? blind : 0;
+}
+
+static bool is_dead_reckoned(const StateInfo *info) {
+    return info->inert && info->is_length && !info->measured;
+}
+
+// Going at v with the errors dv and, in the heading, da, a vehicle strays at the rate v da^2 / 2 + dv da from what the
+// linearisation says. No later reading of its wheels or its heading takes that back. Both errors grow through the gap,
+// so half of their final effect is taken for its whole length.
+void widen_dead_reckoning(sheave_observer *observer, int64_t time) {
+    Motion *motion = observer->motion;
+    const StateInfo *states = observer->model->states;
+    double duration = blind_time(observer, time), turn = 0, speed = 0, surge = 0;
+    for (int i = 0; duration > 0 && i < observer->states; i++) {
+        if (states[i].is_angle && !states[i].inert)
+            turn = fmax(turn, sqrt(state_variance(observer, i)));
+        if (is_dead_reckoned(&states[i])) {
+            speed = hypot(speed, motion_state(motion)[states[i].rate]);
+            surge = hypot(surge, sqrt(state_variance(observer, states[i].rate)));
+        }
+    }
+    if (!(turn > BENDING_SD))
+        return;
+    observer->ledger->reopening = START_WIDENED;
+    observer->ledger->long_gaps++;
+    observer->ledger->events |= SHEAVE_EVENT_LONG_GAP;
+    for (ptrdiff_t i = 0; i < observer->states; i++) {
+        if (!is_dead_reckoned(&states[i]))
+            continue;
+        row_clear(observer->gain, PADDED(observer->states));
+        observer->gain[i] = 1;
+        observer_widen(observer, observer->gain, (SparseRow){0}, pow(duration / 2 * turn * (speed * turn + surge), 2));
+    }
+}
+
+static double misfit(double miss, double variance) {
+    return miss * miss / variance + log(variance);
+}
+
+// An increment after a gap is the travel of the whole gap if the logger went on counting, and of one interval if rows
+// were lost. Without a prediction, the rate may have become anything of about its last size.
+static bool increments_were_lost(sheave_observer *observer, int index, double interval, bool predicted) {
+    Motion *motion = observer->motion;
+    const Sensor *sensor = &observer->model->sensors[index];
+    const Track *track = &observer->tracks[index];
+    const ProbeRow *own = &observer->model->readings.rows[index], *of_rate = own + observer->sensors;
+    int64_t count = observer->fed[observer->inputs + index].count;
+    if (!sensor->has_rate || (2 * track->jitter > track->cadence && count >= -1 && count <= 1))
+        return false;
+    SparseRow row = direct_row(observer, own), rate_row = direct_row(observer, of_rate);
+    double rate = motion->memory[of_rate->value_at], travel = (double)count * sensor->step;
+    double rate_variance =
+        observer->filter.method->variance(&observer->filter, &rate_row) + !predicted * (rate * rate + 1);
+    double whole =
+        predicted ? observer->filter.method->variance(&observer->filter, &row) : interval * interval * rate_variance;
+    double noise = sensor->step * sensor->step + 2 * pow(motion->memory[sensor->sd_at], 2);
+    return misfit(travel - rate * track->cadence,
+                  pow(track->cadence, 2) * (rate_variance + 0.1 * rate * rate) + noise) <
+           misfit(travel - (motion->memory[own->value_at] - track->reading), whole + noise) + 4;
+}
+
+void find_missed_counts(sheave_observer *observer, int64_t time, bool predicted) {
+    motion_run(observer->motion, TAPE_SENSORS);
+    for (int i = 0; i < observer->sensors; i++) {
+        const Sensor *sensor = &observer->model->sensors[i];
+        Track *track = &observer->tracks[i];
+        double interval = seconds_between(track->watch.last_time, time);
+        if (!can_miss(sensor) || !observer->fed[observer->inputs + i].present || track->wants_zero ||
+            !is_late(track, interval))
+            continue;
+        track->may_have_missed = !sensor->increments || increments_were_lost(observer, i, interval, predicted);
+        track->wants_zero = sensor->increments && track->may_have_missed;
+    }
+}
+
+// The position that the sensor reads, if it reads just one and nothing else depends on that; or -1.
+static int lone_entry(const sheave_observer *observer, SparseRow row) {
+    int entry = -1;
+    for (int k = 0; k < row.count; k++) {
+        if (!model_is_position(observer->model, row.columns[k]))
+            continue;
+        if (entry >= 0 || !observer->model->states[row.columns[k]].inert || row.values[k] == 0)
+            return -1;
+        entry = k;
+    }
+    return entry;
+}
+
+// A new zero makes the sensor agree with the prediction, error and all. An offset among the states carries that error
+// on. Without one the filter takes later counts for exact, and so the error is kept beside it, in `missed`. A wheel's
+// angle is also cut loose from the vehicle's place, which the counts must not seem to confirm.
+static void keep_missed(sheave_observer *observer, SparseRow row, double variance, bool new_zero, double *missed) {
+    int entry = lone_entry(observer, row);
+    double *error = observer->gain;
+    if (entry >= 0) {
+        row_clear(error, PADDED(observer->states));
+        error[row.columns[entry]] = 1 / row.values[entry];
+    } else {
+        sparse_row_times(error, row, observer->filter.method->covariance(&observer->filter), PADDED(observer->states));
+        row_scaled(error, 1 / variance, error, PADDED(observer->states));
+    }
+    for (int i = 0; i < observer->states; i++)
+        if (model_is_position(observer->model, i))
+            missed[i] = copysign(hypot(missed[i], error[i] * sqrt(variance)), error[i]);
+    if (entry >= 0 && new_zero)
+        observer_widen(observer, error, row, 0);
+}
+
+// A counter that wraps has missed nothing unless it may have gone a good part of the way round; nor does it matter to
+// an angle that whole turns leave the same, or to one that the mechanism holds.
+static bool may_have_lapped(const sheave_observer *observer, const Sensor *sensor, SparseRow row, double variance) {
+    int entry = lone_entry(observer, row);
+    return entry >= 0 && !observer->model->states[row.columns[entry]].is_angle &&
+           4 * sqrt(variance) > fabs(sensor->step) * (double)sensor->modulus;
+}
+
+void allow_for_missed_counts(sheave_observer *observer) {
+    motion_run(observer->motion, TAPE_SENSORS);
+    for (ptrdiff_t i = 0, counter = -1; i < observer->sensors; i++) {
+        const Sensor *sensor = &observer->model->sensors[i];
+        Track *track = &observer->tracks[i];
+        counter += can_miss(sensor);
+        if (!track->may_have_missed)
+            continue;
+        track->may_have_missed = false;
+        SparseRow row = direct_row(observer, &observer->model->readings.rows[i]);
+        double variance = observer->filter.method->variance(&observer->filter, &row);
+        if (!sensor->increments && !may_have_lapped(observer, sensor, row, variance))
+            continue;
+        track->losses++;
+        track->lost_variance += variance;
+        observer->ledger->losses++;
+        observer->ledger->events |= SHEAVE_EVENT_LOST_COUNTS;
+        if (variance > 0 && (sensor->offset < 0 || !sensor->increments))
+            keep_missed(observer, row, variance, sensor->increments,
+                        observer->missed + counter * PADDED(observer->states));
+    }
+}

@@ -1,0 +1,18 @@
+// What a silence of the sensors does to the error bars, beyond what the linearised prediction says.
+#ifndef OBSERVER_GAPS_H
+#define OBSERVER_GAPS_H
+
+#include "observer/start.h"
+
+// Whether a reading that was fed comes later than its sensor's readings usually do. It notes the sensors' cadence too.
+bool gap_in_readings(sheave_observer *observer, int64_t time);
+
+// After the prediction: widens what was dead-reckoned through the gap.
+void widen_dead_reckoning(sheave_observer *observer, int64_t time);
+
+// Finds the counters that may have missed some travel, after the prediction or else before a restart; and then, with
+// the estimate at `time`, keeps that travel in the error bars.
+void find_missed_counts(sheave_observer *observer, int64_t time, bool predicted);
+void allow_for_missed_counts(sheave_observer *observer);
+
+#endif
