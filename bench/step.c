@@ -62,7 +62,8 @@ void bench_options(Bench *bench) {
     static const struct {
         const char *name, *setting;
         double most;
-    } OPTIONS[] = {{"Twelve tolerances", "tolerances.anchors={of: elements.cable*.from, sd: 3 mm}", 1.6}};
+    } OPTIONS[] = {{"Twelve tolerances", "tolerances.anchors={of: elements.cable*.from, sd: 3 mm}", 1.6},
+                   {"Two noise levels that adapt", "filter.adapt=true", 2.5}};
     const Recording *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
     Contender field[COUNT(OPTIONS) + 1];
     for (int i = 0; i < COUNT(field); i++)

@@ -18,6 +18,7 @@ static void lay_out(void *context) {
     diagnosis->inputs = NEW(arena, double, observer->inputs);
     diagnosis->marked_inputs = NEW(arena, double, observer->inputs);
     diagnosis->input_squares = NEW(arena, double, observer->inputs);
+    diagnosis->scales = NEW(arena, ScaleTally, diagnosis->model->scales.count);
     lay_out_states(diagnosis);
 }
 
@@ -47,6 +48,7 @@ void diagnosis_free(Diagnosis *diagnosis) {
 static void look(Diagnosis *diagnosis) {
     look_at_states(diagnosis);
     look_at_forces(diagnosis);
+    look_at_levels(diagnosis);
     look_at_constraints(diagnosis);
     diagnosis->looks++;
     diagnosis->look_time = diagnosis->time;
@@ -72,6 +74,7 @@ static void judge_steps(const Judging *judging) {
     judge_course(judging);
     judge_innovations(judging);
     judge_forces(judging);
+    judge_levels(judging);
     judge_states(judging);
 }
 
@@ -153,6 +156,7 @@ bool findings_suggest_mistake(const Findings *findings) {
                                         "correlated",
                                         "rejections",
                                         "large_unknown",
+                                        "adapted_far",
                                         "force_follows_input",
                                         "unmet_constraints",
                                         "parameter_far",

@@ -32,6 +32,12 @@ const char *diagnosis_of_sensor(const Diagnosis *diagnosis, int sensor);
 // The same for an estimated parameter, or "".
 const char *diagnosis_of_parameter(const Diagnosis *diagnosis, int parameter);
 
+// What filter.adapt has made of one of SHEAVE_NOISE_LEVELS so far. False if that does not adapt.
+typedef struct LevelRange {
+    double stated, least, typical, most;
+} LevelRange;
+bool diagnosis_of_level(const Diagnosis *diagnosis, int level, LevelRange *range);
+
 // The causes for doubt that have arisen or grown graver since the last call. Call it after every step: it looks only
 // now and then. They hold until the next call.
 sheave_status diagnosis_news(Diagnosis *diagnosis, const Findings **news, sheave_error *error);

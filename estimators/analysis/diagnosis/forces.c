@@ -110,9 +110,10 @@ void judge_forces(const Judging *judging) {
             suspect(judging, &large, i, sqrt(fmax(size, change)));
         far |= exceeds(size, 1, FAR_TOO_LARGE) || exceeds(own->change_ratios, periods, FAR_TOO_LARGE);
         int input = followed_input(diagnosis, own, &share);
+        bool beyond =
+            judging->model->methods.adapt || exceeds(own->change_ratios, periods, 1); // or has raised its level
         if (input >= 0)
-            tell_following(judging, i, input, share,
-                           exceeds(own->change_ratios, periods, 1) ? GRAVITY_CARE : GRAVITY_NOTE);
+            tell_following(judging, i, input, share, beyond ? GRAVITY_CARE : GRAVITY_NOTE);
     }
     if (large.ranked.count)
         finding_add(judging->arena, judging->findings, "large_unknown", far ? GRAVITY_UNRELIABLE : GRAVITY_CARE,

@@ -100,6 +100,11 @@ typedef struct Told {
     int64_t time;
 } Told;
 
+// Of one of the model's Scales, over the looks.
+typedef struct ScaleTally {
+    double log_sum, least, most;
+} ScaleTally;
+
 struct Diagnosis {
     Arena arena;
     sheave_observer *observer;
@@ -117,6 +122,7 @@ struct Diagnosis {
     double size;                                    // of the rig, in metres
     double *products;                               // [PADDED(states)] scratch
 
+    ScaleTally *scales;
     RowTally *rows; // [rows]
     double usual_step;
     bool crossed_gap;
@@ -182,6 +188,11 @@ void judge_logging(const Judging *judging);
 void look_at_forces(Diagnosis *diagnosis);
 void judge_forces(const Judging *judging);
 void judge_noiseless(const Judging *judging, int sensor); // for a sensor that disagrees
+
+// ---- levels.c ----
+
+void look_at_levels(Diagnosis *diagnosis);
+void judge_levels(const Judging *judging);
 
 // ---- states.c ----
 

@@ -17,6 +17,9 @@
 #define FAR_TOO_LARGE 25.0
 #define TOO_SMALL (1.0 / 9)
 
+// A noise level that filter.adapt keeps at this many times the model's is no longer just a poor guess.
+#define FAR_ADAPTED 50.0
+
 // A miss of this many sds is no Gaussian error.
 #define WILD_SDS 5.0
 

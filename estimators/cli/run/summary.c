@@ -94,6 +94,36 @@ static void print_offsets(const Run *run) {
     table_print(&table, stderr);
 }
 
+static void print_levels(const Run *run) {
+    const sheave_model *model = run->plan->model;
+    Table table = {0};
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_NOISE_LEVELS); i++) {
+        LevelRange range;
+        if (!diagnosis_of_level(run->diagnosis, i, &range) || range.most < 1.5 * range.least)
+            continue;
+        if (!table.stream)
+            table_add(&table, "\nadapted noise level\tat first\ttypical\tleast\tmost\n");
+        table_add(&table, "%s\t%.3g\t%.2g\t%.2g\t%.2g\n", sheave_model_name(model, SHEAVE_NOISE_LEVELS, i),
+                  range.stated, range.typical, range.least, range.most);
+    }
+    table_print(&table, stderr);
+}
+
+// Of the first columns in which tolerances matter. The page and --summary have them all.
+static void print_budget(const Run *run) {
+    for (int i = 0, printed = 0; i < run->plan->given_columns && printed < 8; i++) {
+        const double *shares = budget_shares(run, i);
+        if (!shares || shares[budget_sources(run) - 1] > 0.9)
+            continue;
+        fprintf(stderr, "%s  %s:", printed++ ? "" : "\nWhere the variance comes from\n",
+                sheave_model_name(run->plan->model, SHEAVE_COLUMNS, i));
+        const char *separator = "";
+        for (int k = -1; (k = budget_next(run, shares, k)) >= 0; separator = ",")
+            fprintf(stderr, "%s %.0f%% %s", separator, 100 * shares[k], budget_source(run, k));
+        fputc('\n', stderr);
+    }
+}
+
 static void print_errors(const Run *run) {
     const sheave_model *model = run->plan->model;
     Table table = {0};
@@ -120,6 +150,8 @@ void print_summary(const Run *run, sheave_status status) {
         print_sensors(run);
     print_parameters(run);
     print_offsets(run);
+    print_levels(run);
+    print_budget(run);
     if (run_total_score(run).count > 0)
         print_errors(run);
     if (status == SHEAVE_OK && run->output_path && strcmp(run->output_path, "-") != 0)

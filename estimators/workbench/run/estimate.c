@@ -25,6 +25,7 @@ static sheave_status open_run(Run *run, sheave_error *error) {
     TRY(open_log(plan->task, plan->model, run->files, run->clock, &run->log, error));
     TRY(open_answers(run, error));
     TRY(watch_start(run, error));
+    TRY(budget_open(run, error));
     report_begin_run(plan->task->report, plan->model, run->name);
     return SHEAVE_OK;
 }
@@ -60,6 +61,7 @@ static sheave_status step(Run *run, const Row *row, sheave_error *error) {
     run->started = true;
     run->unanswered = !run->smoother;
     run->last = (Row){.time = row->time, .file = row->file, .line = row->line};
+    budget_step(run);
     if (run->plan->options.state)
         run->clock = log_clock(run->log);
     return status;
@@ -148,6 +150,7 @@ static void find(void *context) {
                     "%" PRId64 " row%s of %s could not be used.", bad_rows, plural(bad_rows), run->name);
     if (run->tally.rows == 0)
         return;
+    budget_report(run);
     sheave_error error;
     Errors errors = {run->truth.columns, run->scorer ? scorer_scores(run->scorer) : NULL,
                      run->scorer ? run->truth.count : 0};

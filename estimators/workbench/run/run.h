@@ -46,6 +46,12 @@ typedef struct Tally {
     int64_t gaps, gap_restarts, failure_restarts, undefined;
 } Tally;
 
+typedef struct Budget {
+    int64_t rows;
+    int *quantities; // [given columns]
+    double *sums;    // [given columns + 1][sources]: of the shares; the last row is scratch
+} Budget;
+
 typedef struct Run {
     const Plan *plan;
     const RunFiles *files;
@@ -62,6 +68,7 @@ typedef struct Run {
     Scorer *scorer;
     Diagnosis *diagnosis;
     Watch watch;
+    Budget budget;
 
     bool live;         // every row is answered at once
     bool keeps_events; // the output has room for them
@@ -112,6 +119,20 @@ sheave_status tell_undefined(Run *run, sheave_error *error); // `error` says why
 // state.c: the file of --state. Without one there, loading does nothing.
 sheave_status state_load(Run *run, sheave_error *error);
 sheave_status state_save(Run *run, sheave_error *error);
+
+// budget.c. Its sources are the model's groups of tolerances and then all else; without tolerances there are none.
+sheave_status budget_open(Run *run, sheave_error *error);
+void budget_step(Run *run);
+void budget_report(Run *run); // raises
+int budget_sources(const Run *run);
+const char *budget_source(const Run *run, int source);
+
+// A given column's shares, which hold until the next call; or NULL if it has no variance.
+const double *budget_shares(const Run *run, int column);
+
+// The source with the largest share after that of `last`, which is -1 to begin with; or -1 once none is worth a
+// mention.
+int budget_next(const Run *run, const double *shares, int last);
 
 // totals.c
 sheave_sensor_health run_sensor_health(const Run *run, int sensor);

@@ -91,8 +91,42 @@ static void put_errors(Section to, const Run *run) {
     }
 }
 
+static void put_budget(Section to, const Run *run) {
+    const sheave_model *model = run->plan->model;
+    Section budget = put_list(to, "budget");
+    for (int i = 0; i < run->plan->given_columns; i++) {
+        const double *shares = budget_shares(run, i);
+        if (!shares)
+            continue;
+        Section sources = put_list(
+            put_named(budget, sheave_model_name(model, SHEAVE_COLUMNS, i), sheave_model_unit(model, SHEAVE_COLUMNS, i)),
+            "sources");
+        for (int k = 0; k < budget_sources(run); k++) {
+            Section source = put_object(sources, NULL);
+            put_text(source, "name", budget_source(run, k));
+            put_number(source, "share", shares[k]);
+        }
+    }
+}
+
+static void put_levels(Section to, const Run *run) {
+    const sheave_model *model = run->plan->model;
+    Section levels = put_list(to, "noise_levels");
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_NOISE_LEVELS); i++) {
+        LevelRange range;
+        if (!diagnosis_of_level(run->diagnosis, i, &range))
+            continue;
+        Section level = put_object(levels, NULL);
+        put_text(level, "name", sheave_model_name(model, SHEAVE_NOISE_LEVELS, i));
+        put_number(level, "stated", range.stated);
+        put_number(level, "typical", range.typical);
+        put_number(level, "low", range.least);
+        put_number(level, "high", range.most);
+    }
+}
+
 static void (*const sections[])(Section to, const Run *run) = {
-    put_rows, put_sensors, put_parameters, put_last, put_errors,
+    put_rows, put_sensors, put_parameters, put_last, put_errors, put_budget, put_levels,
 };
 
 void summarize_run(Section to, const Run *run) {
