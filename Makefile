@@ -18,7 +18,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=fast -fno-math-errno -fPIC -fvi
 INCLUDES := -Ilib -Ilib/include -Iestimators -Iestimators/include -I$(BUILD)/generated
 
 LIBRARY_PACKAGES := yaml-0.1 openblas
-COMMAND_PACKAGES := lapacke hdf5 jansson cminpack zlib
+COMMAND_PACKAGES := lapacke hdf5 jansson zlib
 PACKAGE_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARY_PACKAGES) $(COMMAND_PACKAGES)))
 LIBRARY_LIBS  = $(shell pkg-config --libs $(LIBRARY_PACKAGES)) -lm
 COMMAND_LIBS  = $(shell pkg-config --libs $(COMMAND_PACKAGES)) -lcsv -ldl $(LIBRARY_LIBS)

@@ -75,7 +75,7 @@ START_TEST(the_library_has_a_soname_and_needs_neither_hdf5_nor_libcsv) {
     assert_contains(succeed("readelf -d " LIBRARIES "/libsheave.so").out, "[libsheave.so.1]");
     const char *needs = succeed("ldd " LIBRARIES "/libsheave.so && pkg-config --static --libs-only-l sheave").out;
     assert_contains(needs, "libyaml");
-    static const char *const unwanted[] = {"hdf5", "libcsv", "-lcsv", "jansson", "cminpack"};
+    static const char *const unwanted[] = {"hdf5", "libcsv", "-lcsv", "jansson"};
     for (int i = 0; i < COUNT(unwanted); i++)
         ck_assert_msg(!strstr(needs, unwanted[i]), "the library needs %s", unwanted[i]);
 }

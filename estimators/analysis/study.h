@@ -20,6 +20,7 @@ typedef struct Study {
     RowSource *const *logs;      // [log_count] read on the calling thread only
     const int64_t *rows;         // [log_count] how many of each log's rows are used
     int log_count;
+    int true_sensors; // so many of the model's last sensors read a truth, and are not the file's own
     int jobs;
     StudyProgress *progress; // may be NULL
     StudyCompiler *compile;  // may be NULL

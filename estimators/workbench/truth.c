@@ -4,9 +4,8 @@
 
 #include <stdlib.h>
 
-// Cell i of its rows is entry i of the list.
-static sheave_status open_truth_log(Task *task, const sheave_model *model, sheave_list list, const LogFile *file,
-                                    int64_t origin, Truth *truth, sheave_error *error) {
+sheave_status truth_open_list(Task *task, const sheave_model *model, sheave_list list, const LogFile *file,
+                              int64_t origin, Truth *truth, sheave_error *error) {
     TruthColumns *held = &truth->held;
     TRY(truth_columns_list(held, model, list, error));
     LogFile named = *file;
@@ -23,7 +22,7 @@ sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *f
     *truth = (Truth){.columns = calloc((size_t)count + 1, sizeof *truth->columns)};
     if (!truth->columns)
         return out_of_memory(error);
-    TRY(open_truth_log(task, model, SHEAVE_COLUMNS, file, origin, truth, error));
+    TRY(truth_open_list(task, model, SHEAVE_COLUMNS, file, origin, truth, error));
     for (int i = 0; i < count; i++)
         if (truth_columns_hold(&truth->held, i))
             truth->columns[truth->count++] = (ScoredColumn){i, i, turns_of(model, i)};
@@ -31,6 +30,20 @@ sheave_status truth_open(Task *task, const sheave_model *model, const LogFile *f
         return fail(error, SHEAVE_BAD_INPUT,
                     "%s: no column has the name of a result, such as %s; rename them, or map them under log.columns",
                     file->path, count ? sheave_model_name(model, SHEAVE_COLUMNS, 0) : "body.x");
+    return SHEAVE_OK;
+}
+
+sheave_status truth_for_each_run(const Task *task, const LogFile *truth, const LogFile **truths, sheave_error *error) {
+    LogFile *files = NEW(task->arena, LogFile, task->runs.count);
+    if (!(*truths = files))
+        return out_of_memory(error);
+    for (int i = 0; i < task->runs.count; i++) {
+        const char *log = task->runs.items[i].files[0].path;
+        files[i] = *truth;
+        if (*truth->path == '%' && !truth->arrays &&
+            !(files[i].path = arena_print(task->arena, "%.*s%s", stem_length(log), log, truth->path + 1)))
+            return out_of_memory(error);
+    }
     return SHEAVE_OK;
 }
 
@@ -46,7 +59,7 @@ static sheave_status find_quantities(const Task *task, const sheave_model *model
                                      sheave_error *error) {
     Truth truth = {0};
     Task silent = {.stop = task->stop};
-    sheave_status status = open_truth_log(&silent, model, SHEAVE_QUANTITIES, file, 0, &truth, NULL);
+    sheave_status status = truth_open_list(&silent, model, SHEAVE_QUANTITIES, file, 0, &truth, NULL);
     for (int i = 0; status == SHEAVE_OK && i < sheave_model_count(model, SHEAVE_QUANTITIES); i++)
         held[i] |= truth_columns_hold(&truth.held, i) && !truth_columns_convert(&truth.held, i);
     truth_close(&truth);

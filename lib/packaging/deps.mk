@@ -1,6 +1,6 @@
 # `make deps` installs the Debian packages that are missing. Nothing else installs any.
 PACKAGES := gcc libc6-dev binutils pkgconf libyaml-dev liblapacke-dev libopenblas-dev libhdf5-dev libcsv-dev \
-            libjansson-dev libcminpack-dev zlib1g-dev libjs-dygraphs help2man
+            libjansson-dev zlib1g-dev libjs-dygraphs help2man
 PACKAGES += check g++ locales python3 python3-h5py # for `make test`
 
 # These come only when their goal is named too, as in `make deps bench`.

@@ -106,7 +106,8 @@ static sheave_status calibrate(Progress *progress, sheave_error *error) {
     TRY(settle_on_sample(progress, error));
     for (int i = 0; i < fitting->noise.n; i++) {
         const Fitted *level = &fitting->levels.items[i];
-        progress->ratios[i] = pow(level->stated / unknown_value(level, fitting->noise.x[i]), 2);
+        progress->ratios[i] =
+            reads_truth(fitting, level->sensor) ? 1 : pow(level->stated / unknown_value(level, fitting->noise.x[i]), 2);
     }
     for (int turn = 1;; turn++) {
         TRY(survey(progress, progress->ratios, error));
@@ -150,7 +151,7 @@ static void conclude_noise(void *context) {
                    find_intervals(fitting->arena, &fitting->tuner->best.levels, NULL, NULL));
     fit->values.count = 0;
     for (int i = 0; i < fitting->noise.n; i++)
-        if (!is_dropped(fitting, i))
+        if (!is_dropped(fitting, i) && !reads_truth(fitting, fitting->levels.items[i].sensor))
             fit->values.items[fit->values.count++] = fit->values.items[i];
     fit->before = NEW(fitting->arena, Misfit, fitting->layout.sensors);
     for (int i = 0; i < fitting->layout.sensors; i++)
@@ -173,7 +174,7 @@ static sheave_status tune(Progress *progress, sheave_error *error) {
     TRY(survey(progress, NULL, error));
     TRY(arena_guard(fitting->arena, conclude_noise, progress, error));
     for (int i = 0; i < fitting->noise.n; i++)
-        fitting->noise.x[i] = 0;
+        fitting->noise.x[i] *= reads_truth(fitting, fitting->levels.items[i].sensor);
     TRY(load_held_model(fitting, true, error));
     sheave_error failure = {0};
     sheave_status status = survey(progress, NULL, &failure);

@@ -45,6 +45,11 @@ typedef struct Fitting {
     Tuner *tuner;
 } Fitting;
 
+static inline bool reads_truth(const Fitting *fitting, int sensor) {
+    return sensor >= 0 &&
+           sensor >= sheave_model_count(fitting->study->model, SHEAVE_SENSORS) - fitting->study->true_sensors;
+}
+
 // ---- held.c ----
 
 // Lists the parameters and the levels that the model has, and loads it.

@@ -31,7 +31,7 @@ static void word_filter(Arena *arena, const sheave_model *model, Texts *settings
             texts_add(arena, settings, "filter.method=off");
     if (!model->methods.adapt)
         return;
-    texts_add(arena, settings, "filter.adapt=off");
+    texts_add(arena, settings, "filter.adapt=false");
     FOR_EACH (level, model->noise_levels)
         set_number(arena, settings, level->path, level->value);
 }
@@ -120,7 +120,7 @@ static void lay_out(void *context) {
     }
     int *sd_places = NEW(arena, int, sensors), *start_places = NEW(arena, int, model->shape.states);
     for (int i = 0; i < sensors; i++) {
-        fixes[i] = gives_fixes(model, i);
+        fixes[i] = reads_truth(fitting, i) || gives_fixes(model, i);
         sd_places[i] = model->sensors[i].sd_at;
     }
     for (int i = 0; i < model->shape.states; i++)

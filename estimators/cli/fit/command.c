@@ -6,14 +6,19 @@
 #include <string.h>
 
 static sheave_status calibrate(Invocation *call, Calibration *calibration, sheave_error *error) {
+    LogFile truth = {0};
     const Flag flags[] = {
         {"output", "FITTED.yaml", "where the fitted model goes (default: only the summary)", 'o',
          .text = &calibration->output},
-        {"noise", NULL, "tune the noise levels, and leave the parameters", .on = &calibration->noise},
+        {"noise", NULL, "choose the kinds of noise and their levels, and leave the parameters",
+         .on = &calibration->noise},
+        {"truth", "FILE", "fit to true values too; a leading % stands for the log without its extension",
+         .text = &truth.path},
         {"report", "FILE.html", "write a page with the result and the fitted runs", .text = &call->task.page_path},
         {0}};
     TRY(read_arguments(call, flags, error));
     TRY(open_task(call, 1, error));
+    calibration->truth = truth.path ? &truth : NULL;
     interrupt_catch();
     TRY(calibration_find(calibration, error));
     progress_clear(&call->progress);
@@ -27,7 +32,7 @@ static sheave_status calibrate(Invocation *call, Calibration *calibration, sheav
 static sheave_status fit_main(Invocation *call, sheave_error *error) {
     Calibration calibration = {.workbench.task = &call->task};
     sheave_status status = calibrate(call, &calibration, error);
-    workbench_close(&calibration.workbench);
+    calibration_close(&calibration);
     return conclude_task(call, "fit", stderr, status, error);
 }
 

@@ -73,22 +73,6 @@ static sheave_status choose_format(Plan *plan, sheave_error *error) {
     return plan_format(plan, is_batch(plan) ? "any.csv" : output, error);
 }
 
-static sheave_status name_truths(Runs *runs, sheave_error *error) {
-    const Task *task = runs->plan.task;
-    const char *truth = runs->truth;
-    LogFile *truths = NEW(task->arena, LogFile, task->runs.count);
-    if (!truths)
-        return out_of_memory(error);
-    for (int i = 0; i < task->runs.count; i++) {
-        const char *log = task->runs.items[i].files[0].path;
-        truths[i].path = *truth == '%' ? arena_print(task->arena, "%.*s%s", stem_length(log), log, truth + 1) : truth;
-        if (!truths[i].path)
-            return out_of_memory(error);
-    }
-    runs->plan.truths = truths;
-    return SHEAVE_OK;
-}
-
 static sheave_status prepare(Runs *runs, sheave_error *error) {
     TRY(read_options(runs, error));
     TRY(open_task(runs->call, 1, error));
@@ -96,7 +80,7 @@ static sheave_status prepare(Runs *runs, sheave_error *error) {
         return fail(error, SHEAVE_BAD_ARGUMENT, "%s", conflict(runs));
     TRY(choose_format(&runs->plan, error));
     if (runs->truth)
-        TRY(name_truths(runs, error));
+        TRY(truth_for_each_run(runs->plan.task, &(LogFile){.path = runs->truth}, &runs->plan.truths, error));
     return plan_make(&runs->plan, error);
 }
 

@@ -50,7 +50,7 @@ typedef struct sheave_task {
     const char *const *columns;  /* for a run or a simulation: quantities in place of the usual columns; NULL ends it */
     const sheave_source *logs;   /* [log_count] */
     int log_count;
-    const sheave_source *truth; /* for a run or a comparison: true values to score against; or NULL */
+    const sheave_source *truth; /* true values to score a run or a comparison against, or to fit to; or NULL */
     const char *output;         /* the file that -o would write; or NULL, to keep rows in the result */
     bool report;                /* for a run, a fit or a comparison: make the HTML page */
     int jobs;                   /* threads to use; 0 is one for each processor */

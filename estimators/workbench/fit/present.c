@@ -1,6 +1,6 @@
 #include "workbench/fit/present.h"
-#include "workbench/advice.h"
 
+#include "analysis/diagnosis/diagnosis.h"
 #include "analysis/wording.h"
 
 #include <inttypes.h>
@@ -126,9 +126,10 @@ static void tell_of_sensors(Audience *audience) {
         if (fit->after[i].rejected > fit->after[i].readings / 20)
             texts_add(audience->arena, &rejected, sheave_model_name(model, SHEAVE_SENSORS, i));
     }
-    tell_of(audience, "still_disagrees", GRAVITY_CARE, "The model still disagrees with", &noisy,
-            arena_print(audience->arena, "%s%s", disagreement_advice(model).text,
-                        fit_is_of_noise(fit) ? "" : " Then tune the noise with --noise, and fit again."));
+    if (!findings_suggest_mistake(&audience->account->findings))
+        tell_of(audience, "still_disagrees", GRAVITY_CARE, "The model still disagrees with", &noisy,
+                fit_is_of_noise(fit) ? "`sheave check MODEL LOG` looks for the cause."
+                                     : "If `sheave check MODEL LOG` finds no mistake, tune the noise with --noise.");
     tell_of(audience, "gated_out", GRAVITY_CARE, "The gate rejected over 5% of the readings of", &rejected,
             "They took no part; try without the gate.");
     if (fit_is_of_noise(fit) && moved_slowly(model, fit))
@@ -140,11 +141,11 @@ static void tell_of_sensors(Audience *audience) {
 // Over the judged sensors, the geometric means of the ratio of their errors and of their consistencies.
 typedef struct Gains {
     double ratio, before, after;
-    int worst; // the sensor that was the least consistent before, or -1 if none was judged
+    int typical; // the sensor whose ratio is the nearest to that, or -1 if none was judged
 } Gains;
 
 static Gains gains_of(const HeldOut *held, int sensors) {
-    Gains gains = {.worst = -1};
+    Gains gains = {.typical = -1};
     int judged = 0;
     for (int i = 0; held->before && held->after && i < sensors; i++) {
         const Misfit *before = &held->before[i], *after = &held->after[i];
@@ -154,9 +155,14 @@ static Gains gains_of(const HeldOut *held, int sensors) {
         gains.ratio += log(after->rms / before->rms);
         gains.before += log(before->consistency);
         gains.after += log(after->consistency);
-        gains.worst = gains.worst < 0 || before->consistency > held->before[gains.worst].consistency ? i : gains.worst;
     }
-    return (Gains){exp(gains.ratio / judged), exp(gains.before / judged), exp(gains.after / judged), gains.worst};
+    double nearest = INFINITY;
+    for (int i = 0; judged && i < sensors; i++) {
+        double distance = fabs(log(held->after[i].rms / held->before[i].rms) - gains.ratio / judged);
+        gains.typical = distance < nearest ? i : gains.typical;
+        nearest = fmin(nearest, distance);
+    }
+    return (Gains){exp(gains.ratio / judged), exp(gains.before / judged), exp(gains.after / judged), gains.typical};
 }
 
 static void tell_of_held_out(Audience *audience) {
@@ -168,19 +174,19 @@ static void tell_of_held_out(Audience *audience) {
         tell(audience, "no_gain", GRAVITY_CARE, NULL,
              "The fitted values predicted the readings that were held out worse than the stated ones, which are kept. "
              "The logs contradict each other; fit them one by one to see how.");
-    if (gains.worst < 0 || held->worse)
+    if (gains.typical < 0 || held->worse)
         return;
     bool noise = fit_is_of_noise(audience->fit);
     double percent = round(100 * fabs(1 - gains.ratio));
-    const char *unit = sheave_model_unit(model, SHEAVE_SENSORS, gains.worst);
+    const char *unit = sheave_model_unit(model, SHEAVE_SENSORS, gains.typical);
     const char *errors = arena_print(arena, "the error of predictions %s ahead",
                                      held->horizon > 0 ? amount_text(held->horizon, "s").text : "one reading");
     const char *change =
         percent == 0 ? arena_print(arena, "left %s as it was", errors)
                      : arena_print(arena, "%s %s by %.0f%% (%s: from %s to %s)", gains.ratio < 1 ? "cut" : "raised",
-                                   errors, percent, sheave_model_name(model, SHEAVE_SENSORS, gains.worst),
-                                   amount_text(held->before[gains.worst].rms, unit).text,
-                                   amount_text(held->after[gains.worst].rms, unit).text);
+                                   errors, percent, sheave_model_name(model, SHEAVE_SENSORS, gains.typical),
+                                   amount_text(held->before[gains.typical].rms, unit).text,
+                                   amount_text(held->after[gains.typical].rms, unit).text);
     const char *honesty = arena_print(arena, ", and took their consistency from %s to %s",
                                       ratio_text(gains.before).text, ratio_text(gains.after).text);
     finding_add(arena, &audience->account->findings, "held_out", GRAVITY_NOTE, NULL,
@@ -213,10 +219,9 @@ static void draw(const Fit *fit, Report *report) {
         report_point(report, "all sensors", pass->number, pass->consistency);
 }
 
-void present_fit(const Workbench *workbench, const Fit *fit, Account *account) {
-    const Study *study = &workbench->study;
-    Report *report = workbench->task->report;
-    Audience audience = {.arena = workbench->task->arena, .study = study, .fit = fit, .account = account};
+void present_fit(const Task *task, const Study *study, const Fit *fit, Account *account) {
+    Report *report = task->report;
+    Audience audience = {.arena = task->arena, .study = study, .fit = fit, .account = account};
     int found = 0;
     FOR_EACH (fitted, fit->values)
         found += fitted->verdict == FIT_DETERMINED;

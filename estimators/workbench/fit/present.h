@@ -6,6 +6,6 @@
 #include "workbench/workbench.h"
 
 // Fills the account, and the task's report if it has one. Raises in the task's arena.
-void present_fit(const Workbench *workbench, const Fit *fit, Account *account);
+void present_fit(const Task *task, const Study *study, const Fit *fit, Account *account);
 
 #endif

@@ -98,19 +98,22 @@ static sheave_status fit_work(sheave_result *call, const void *theirs, sheave_er
     TRY(sized_read(&options, sizeof options, theirs, error));
     if (call->task.runs.count == 0)
         return fail(error, SHEAVE_BAD_ARGUMENT, "there is nothing to fit to; give a log");
-    Calibration calibration = {
-        .workbench.task = &call->task, .output = call->asked.output, .noise = options.noise, .keeps_text = true};
+    Calibration calibration = {.workbench.task = &call->task,
+                               .output = call->asked.output,
+                               .truth = call->truth,
+                               .noise = options.noise,
+                               .keeps_text = true};
     sheave_status status = calibration_find(&calibration, error);
     if (status == SHEAVE_OK)
         status = calibration_save(&calibration, error);
     call->fitted_model = calibration.text;
-    workbench_close(&calibration.workbench);
+    calibration_close(&calibration);
     return status;
 }
 
 sheave_status sheave_fit(const sheave_task *task, const sheave_fit_options *options, sheave_result **result,
                          sheave_error *error) {
-    static const CallType type = {"fit", USES_OUTPUT | USES_REPORT, fit_work};
+    static const CallType type = {"fit", USES_TRUTH | USES_OUTPUT | USES_REPORT, fit_work};
     return call_perform(&type, task, options, result, error);
 }
 

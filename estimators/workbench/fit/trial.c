@@ -1,0 +1,108 @@
+#include "workbench/fit/trial.h"
+
+#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/feed.h"
+
+enum {
+    MOST_RUNS = 4
+};
+
+typedef struct TrialRun {
+    const Workbench *workbench;
+    Findings *findings; // NULL for the report
+    sheave_model *model;
+    Feed feed;
+    sheave_observer *observer;
+    Diagnosis *diagnosis;
+    double *values; // [2][columns]
+    const char *log;
+    Findings found; // in this run
+} TrialRun;
+
+static sheave_status take_row(const TrialRun *run, const Row *row, sheave_error *error) {
+    bool stepped;
+    TRY(feed_and_step(&run->feed, run->observer, row, &stepped, error));
+    if (stepped && run->diagnosis)
+        diagnosis_step(run->diagnosis, row);
+    if (!stepped || run->diagnosis)
+        return SHEAVE_OK;
+    double *sds = run->values + sheave_model_count(run->model, SHEAVE_COLUMNS);
+    report_step(run->workbench->task->report, run->observer);
+    TRY(sheave_observer_read(run->observer, run->values, sds, error));
+    report_result(run->workbench->task->report, row->time, run->values, sds, NULL);
+    return SHEAVE_OK;
+}
+
+static sheave_status take_rows(const TrialRun *run, RowSource *log, sheave_error *error) {
+    TRY(log->rewind(log, error));
+    for (;;) {
+        Row row;
+        bool more;
+        TRY(log->next(log, &row, &more, error));
+        TRY(check_interrupt(run->workbench->task, error));
+        if (!more)
+            return SHEAVE_OK;
+        TRY(take_row(run, &row, error));
+    }
+}
+
+static void adopt_findings(void *context) {
+    const TrialRun *run = context;
+    FOR_EACH (finding, run->found)
+        if (finding->gravity >= GRAVITY_CARE && !findings_find(run->findings, finding->kind))
+            finding_add(run->workbench->task->arena, run->findings, finding->kind, finding->gravity, &finding->subjects,
+                        "With the fitted model, on %s: %s", run->log, finding->text);
+}
+
+static void note_failure(void *context) {
+    TrialRun *run = context;
+    finding_add(run->workbench->task->arena, &run->found, "failed", GRAVITY_UNRELIABLE, NULL,
+                "The estimate failed; `sheave run` tells where.");
+}
+
+static sheave_status diagnose_log(TrialRun *run, RowSource *log, sheave_error *error) {
+    Arena *arena = run->workbench->task->arena;
+    run->found = (Findings){0};
+    run->log = log->name;
+    TRY(diagnosis_create(run->observer, &run->diagnosis, error));
+    sheave_error failure = {0};
+    sheave_status status = take_rows(run, log, &failure);
+    if (status == SHEAVE_OK)
+        status = diagnosis_conclude(run->diagnosis, (Errors){0}, arena, &run->found, &failure);
+    else if (status == SHEAVE_ESTIMATE_FAILED)
+        status = arena_guard(arena, note_failure, run, &failure);
+    diagnosis_free(run->diagnosis);
+    return status == SHEAVE_OK ? arena_guard(arena, adopt_findings, run, error)
+                               : fail(error, status, "%s", failure.message);
+}
+
+static sheave_status run_log(TrialRun *run, RowSource *log, sheave_error *error) {
+    sheave_observer_options options = {.size = sizeof options, .restart_on_failure = true};
+    TRY(sheave_observer_create(run->model, &options, &run->observer, error));
+    if (!run->findings)
+        report_begin_run(run->workbench->task->report, run->model, log->name);
+    sheave_status status = run->findings ? diagnose_log(run, log, error) : take_rows(run, log, error);
+    sheave_observer_free(run->observer);
+    return status;
+}
+
+static sheave_status run_logs(TrialRun *run, const Texts *settings, sheave_error *error) {
+    const Study *study = &run->workbench->study;
+    TRY(study_load(study, settings, &run->model, error));
+    run->values = NEW(run->workbench->task->arena, double, 2 * sheave_model_count(run->model, SHEAVE_COLUMNS));
+    sheave_status status = run->values ? feed_create(run->model, &run->feed, error) : out_of_memory(error);
+    for (int i = 0; status == SHEAVE_OK && i < study->log_count && i < MOST_RUNS; i++)
+        status = run_log(run, study->logs[i], error);
+    feed_free(&run->feed);
+    sheave_model_free(run->model);
+    return status;
+}
+
+sheave_status diagnose_fitted(const Workbench *workbench, const Texts *settings, Findings *findings,
+                              sheave_error *error) {
+    return run_logs(&(TrialRun){.workbench = workbench, .findings = findings}, settings, error);
+}
+
+sheave_status report_fitted(const Workbench *workbench, const Texts *settings, sheave_error *error) {
+    return run_logs(&(TrialRun){.workbench = workbench}, settings, error);
+}
