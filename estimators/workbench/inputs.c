@@ -53,19 +53,21 @@ static void pass_warning_on(void *context, const char *message) {
     task_warn(context, "%s", message);
 }
 
+static sheave_status open_for_task(Task *task, const RunFiles *run, LogRequest request, Log **log,
+                                   sheave_error *error) {
+    request.files = run->files;
+    request.file_count = run->count;
+    request.stop = task->stop;
+    request.warn = pass_warning_on;
+    request.context = task;
+    request.model = task->model_text ? NULL : task->model_path;
+    return log_open(&request, log, error);
+}
+
 sheave_status open_columns(Task *task, const RunFiles *run, const LogColumn *columns, int count, const Node *section,
                            LogClock clock, Log **log, sheave_error *error) {
-    LogRequest request = {.files = run->files,
-                          .file_count = run->count,
-                          .columns = columns,
-                          .column_count = count,
-                          .section = section,
-                          .clock = clock,
-                          .stop = task->stop,
-                          .warn = pass_warning_on,
-                          .context = task,
-                          .model = task->model_text ? NULL : task->model_path};
-    return log_open(&request, log, error);
+    LogRequest request = {.columns = columns, .column_count = count, .section = section, .clock = clock};
+    return open_for_task(task, run, request, log, error);
 }
 
 // The model's inputs, then its sensors. Release them with free(). NULL if memory ran out.
@@ -85,15 +87,21 @@ LogColumn *optional_columns(const sheave_model *model, sheave_list list, int *co
     return columns;
 }
 
-sheave_status open_log(Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
-                       sheave_error *error) {
-    int count;
-    LogColumn *columns = log_columns(model, &count);
+sheave_status open_log_with(Task *task, const sheave_model *model, const RunFiles *run, LogRequest request, Log **log,
+                            sheave_error *error) {
+    LogColumn *columns = log_columns(model, &request.column_count);
     if (!columns)
         return out_of_memory(error);
-    sheave_status status = open_columns(task, run, columns, count, log_section(model), clock, log, error);
+    request.columns = columns;
+    request.section = log_section(model);
+    sheave_status status = open_for_task(task, run, request, log, error);
     free(columns);
     return status;
+}
+
+sheave_status open_log(Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
+                       sheave_error *error) {
+    return open_log_with(task, model, run, (LogRequest){.clock = clock}, log, error);
 }
 
 sheave_status list_headings(const sheave_model *model, const LogFile *file,

@@ -27,6 +27,10 @@ sheave_status open_columns(Task *task, const RunFiles *run, const LogColumn *col
 sheave_status open_log(Task *task, const sheave_model *model, const RunFiles *run, LogClock clock, Log **log,
                        sheave_error *error);
 
+// The same, with the clock and the keys for late rows and waiting as the request has them.
+sheave_status open_log_with(Task *task, const sheave_model *model, const RunFiles *run, LogRequest request, Log **log,
+                            sheave_error *error);
+
 #define TRUTH_NAME "truth" // under log.files
 
 // A column for each entry of a list, which the log may lack. Release them with free(). NULL if memory ran out.

@@ -50,6 +50,10 @@ typedef struct LogRequest {
     void *context;
     const char *model; // its file, for advice that is a command; may be NULL
     bool passes_late;  // under log.time.backward: stop, a row whose time goes back is given out where it stands
+    // May be NULL. Called before each read of a stream, and ten times a second while that waits. A failure ends the
+    // log.
+    sheave_status (*wait)(void *waiter, sheave_error *error);
+    void *waiter;
 } LogRequest;
 
 // Since the log was opened or rewound.

@@ -113,14 +113,12 @@ sheave_status result_write(Result *result, const ResultRow *row, sheave_error *e
 
 sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
                            sheave_error *error) {
-    return result_event_with(result, time, event, name, message, (const char *[]){NULL}, error);
+    return result_event_with(result, &(Event){time, event, name, .message = message}, error);
 }
 
-sheave_status result_event_with(Result *result, int64_t time, const char *event, const char *name, const char *message,
-                                const char *const *more, sheave_error *error) {
+sheave_status result_event_with(Result *result, const Event *event, sheave_error *error) {
     TRY(check_writable(result, error));
-    return result->writer->event ? note(result, result->writer->event(result, time, event, name, message, more, error))
-                                 : SHEAVE_OK;
+    return result->writer->event ? note(result, result->writer->event(result, event, error)) : SHEAVE_OK;
 }
 
 static sheave_status finish(Result *result, sheave_error *error) {

@@ -50,9 +50,21 @@ sheave_status result_write(Result *result, const ResultRow *row, sheave_error *e
 sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
                            sheave_error *error);
 
-// The same with further members: `more` holds keys and texts in turn, and NULL ends it. The keys need no escapes.
-sheave_status result_event_with(Result *result, int64_t time, const char *event, const char *name, const char *message,
-                                const char *const *more, sheave_error *error);
+typedef struct EventNumber {
+    const char *key;
+    double value;
+} EventNumber;
+
+// The keys need no escapes. A NULL text, or a number that is not finite, is left out.
+typedef struct Event {
+    int64_t time;
+    const char *event, *name, *message;
+    const char *const *texts;   // NULL, or keys and texts in turn until a NULL key
+    const EventNumber *numbers; // NULL, or until a NULL key
+} Event;
+
+// The same with further members.
+sheave_status result_event_with(Result *result, const Event *event, sheave_error *error);
 
 // Completes the file and gives it its name.
 sheave_status result_commit(Result *result, sheave_error *error);

@@ -149,6 +149,10 @@ double model_shortest_gap(const sheave_model *model) {
     return fmin(model->methods.max_gap, GAP_SUB_STEPS * model->methods.max_step);
 }
 
+int model_history(const sheave_model *model) {
+    return model->methods.history;
+}
+
 bool model_is_kinematic(const sheave_model *model) {
     return model->kinematic;
 }

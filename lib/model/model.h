@@ -46,6 +46,9 @@ double model_parameter_least(const sheave_model *model, int parameter);
 // A step that is no longer than this many seconds is never taken for a gap to start again after.
 double model_shortest_gap(const sheave_model *model);
 
+// filter.history
+int model_history(const sheave_model *model);
+
 // It has no masses and no forces: its coordinates follow its encoders.
 bool model_is_kinematic(const sheave_model *model);
 

@@ -145,7 +145,8 @@ static sheave_status tell_findings(Run *run, const Row *row, sheave_error *error
         const char *name = finding->subjects.count ? finding->subjects.items[0] : NULL;
         const char *const more[] = {"kind", finding->kind, "gravity", gravity_name(finding->gravity), NULL};
         if (run->keeps_events)
-            TRY(result_event_with(run->result, row->time, "finding", name, finding->text, more, error));
+            TRY(result_event_with(run->result, &(Event){row->time, "finding", name, finding->text, .texts = more},
+                                  error));
         else
             notify(run, row, gravity_name(finding->gravity), finding->text);
     }

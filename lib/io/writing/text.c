@@ -142,14 +142,17 @@ static char *append_member(char *out, const char *key, const char *value) {
     return size ? out + size : NULL;
 }
 
-static sheave_status write_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
-                                 const char *const *more, sheave_error *error) {
+static sheave_status write_event(Result *result, const Event *event, sheave_error *error) {
     Text *text = result->state;
     TRY(flush(result, error));
-    char *out = decimal_write_seconds(append(text->end, text->opening), time);
-    out = append_member(append_member(append_member(out, "event", event), "name", name), "message", message);
-    for (; *more; more += 2)
+    char *out = decimal_write_seconds(append(text->end, text->opening), event->time);
+    out = append_member(append_member(out, "event", event->event), "name", event->name);
+    out = append_member(out, "message", event->message);
+    for (const char *const *more = event->texts; more && *more; more += 2)
         out = append_member(out, more[0], more[1]);
+    for (const EventNumber *number = event->numbers; out && number && number->key; number++)
+        if (isfinite(number->value))
+            out = decimal_write(append(append(append(out, ",\""), number->key), "\":"), number->value);
     if (!out)
         return out_of_memory(error);
     text->end = append(out, text->closing);

@@ -12,8 +12,7 @@ typedef struct Writer {
     void (*start)(Result *result);
     sheave_status (*write)(Result *result, const ResultRow *row, sheave_error *error);
     // May be NULL.
-    sheave_status (*event)(Result *result, int64_t time, const char *event, const char *name, const char *message,
-                           const char *const *more, sheave_error *error);
+    sheave_status (*event)(Result *result, const Event *event, sheave_error *error);
     // Called once, also after a failure. Leaves a readable file of result->stored rows, and holds nothing more.
     sheave_status (*finish)(Result *result, sheave_error *error);
 } Writer;

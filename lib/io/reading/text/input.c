@@ -53,7 +53,10 @@ void input_close(Input *input) {
 // ---- Bytes ----
 
 static sheave_status read_stream(Input *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
+    const LogRequest *request = input->table->tally->request;
     while (!(input->stopped = table_is_stopped(input->table))) {
+        if (request->wait)
+            TRY(request->wait(request->waiter, error));
         int ready = poll(&(struct pollfd){.fd = input->descriptor, .events = POLLIN}, 1, STOP_CHECK_MILLISECONDS);
         ssize_t got = ready > 0 ? read(input->descriptor, bytes, *count) : -1;
         if (got >= 0) {
