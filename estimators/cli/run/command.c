@@ -7,6 +7,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
+static volatile sig_atomic_t acknowledged;
+
+static void note_acknowledgement(int number) {
+    acknowledged = number;
+}
+
+static volatile sig_atomic_t *catch_acknowledgements(void) {
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_acknowledgement, .sa_flags = SA_RESTART}, NULL);
+    return &acknowledged;
+}
+
 static sheave_status read_options(Runs *runs, sheave_error *error) {
     Invocation *call = runs->call;
     RunOptions *options = &runs->plan.options;
@@ -32,11 +43,16 @@ static sheave_status read_options(Runs *runs, sheave_error *error) {
          .text = &options->state},
         {"save-every", "T", "the time between saves of the state, by the clock on the wall (default: 10 s)",
          .time = &options->save_every},
+        {"history", "N", "keep N rows, and apply a row that comes late at its own time (filter.history)",
+         .each = &call->settings, .setting = "filter.history"},
+        {"stall", "T", "say so when a live stream has had no row for this long (default: ten steps, and 1 s at least)",
+         .time = &options->stall},
         {"skip-finished", NULL, "leave out a log whose result in the folder is newer than it and the model",
          .on = &runs->skip_finished},
         {"quiet", NULL, "print no summary", 'q', .on = &runs->quiet},
         {0}};
     TRY(read_arguments(call, flags, error));
+    options->acknowledge = catch_acknowledgements();
     return skip_bad_rows ? words_add(&call->arena, &call->settings, "log.bad_rows=skip", error) : SHEAVE_OK;
 }
 
@@ -50,6 +66,8 @@ static bool is_batch(const Plan *plan) {
 static const char *conflict(const Runs *runs) {
     const Plan *plan = &runs->plan;
     const RunOptions *options = &plan->options;
+    if (options->stall < 0)
+        return "--stall is negative; give a time such as 2s";
     if (options->state && is_batch(plan))
         return "--state follows one run; give one log, and a file for -o";
     if (runs->skip_finished && !(is_batch(plan) && options->output))

@@ -16,6 +16,9 @@ typedef struct Runs {
 // batch.c: every log, into a folder or nowhere.
 sheave_status run_batch(const Runs *runs, sheave_error *error);
 
+// alarms.c
+void print_alarms(const Run *run);
+
 // summary.c
 void print_summary(const Run *run, sheave_status status);
 void add_count(Table *table, int64_t count, const char *noun); // "; 2 wraps", or nothing for none

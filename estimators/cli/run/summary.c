@@ -28,6 +28,9 @@ static void print_rows(const Run *run) {
     print_count(counts.cut, "half-written last line", "dropped");
     print_count(counts.backward, "row", "dropped where time went back");
     print_count(counts.reordered, "row", "put back in order");
+    print_count(run->tally.late, "late row", "applied");
+    print_count(run->tally.too_late, "late row", "left out");
+    print_count(run->tally.stalls, "stall", "of the stream");
     print_count(counts.wraps, "wrap", "of the clock");
     print_count(run->tally.early, "row", "passed over before the start");
     print_count(run->tally.gaps, "gap", "crossed");
@@ -154,6 +157,7 @@ void print_summary(const Run *run, sheave_status status) {
     print_budget(run);
     if (run_total_score(run).count > 0)
         print_errors(run);
+    print_alarms(run);
     if (status == SHEAVE_OK && run->output_path && strcmp(run->output_path, "-") != 0)
         fprintf(stderr, "\nWrote %" PRId64 " row%s to %s\n", run->tally.written, plural(run->tally.written),
                 run->output_path);

@@ -2,6 +2,7 @@
 #include "workbench/run/run.h"
 
 #include "io/stamps.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,9 +23,15 @@ static sheave_status open_run(Run *run, sheave_error *error) {
     }
     if (plan->options.state)
         TRY(state_load(run, error));
-    TRY(open_log(plan->task, plan->model, run->files, run->clock, &run->log, error));
+    run->live = run->output_path && is_live(run->files, run->output_path) && !plan->options.smooth;
+    LogRequest reading = {.clock = run->clock,
+                          .passes_late = model_history(plan->model) && !plan->options.smooth,
+                          .wait = run->live ? live_wait : NULL,
+                          .waiter = run};
+    TRY(open_log_with(plan->task, plan->model, run->files, reading, &run->log, error));
     TRY(open_answers(run, error));
     TRY(watch_start(run, error));
+    TRY(alarms_start(run, error));
     TRY(budget_open(run, error));
     report_begin_run(plan->task->report, plan->model, run->name);
     return SHEAVE_OK;
@@ -57,6 +64,8 @@ static sheave_status step(Run *run, const Row *row, sheave_error *error) {
     report_step(run->plan->task->report, run->observer);
     diagnosis_step(run->diagnosis, row);
     status = watch_step(run, row, error);
+    if (status == SHEAVE_OK)
+        status = live_watch_alarms(run, row->time, error);
     run->stamps += (!run->started || row->time != run->last.time) && in_window(run, row->time);
     run->started = true;
     run->unanswered = !run->smoother;
@@ -68,6 +77,9 @@ static sheave_status step(Run *run, const Row *row, sheave_error *error) {
 }
 
 static sheave_status take_row(Run *run, const Row *row, sheave_error *error) {
+    if (run->started && row->time < run->last.time)
+        return take_late_row(run, row, error);
+    TRY(live_note_row(run, row, error));
     if (run->unanswered && row->time != run->last.time)
         TRY(answer_last_step(run, error));
     TRY(feed_row(&run->plan->feed, run->observer, row, error));
@@ -120,6 +132,8 @@ static sheave_status wind_up(Run *run, sheave_status status, sheave_error *error
     else if (run->unanswered)
         answered = answer_last_step(run, status == SHEAVE_OK ? error : &later);
     status = status == SHEAVE_OK ? answered : status;
+    if (run->tally.rows > 0 && (status != SHEAVE_OK || task_stopped(run->plan->task)))
+        alarms_watch(run, run->last.time, status == SHEAVE_OK ? "the run was stopped" : "the run has failed", &later);
     if (run->plan->options.state)
         saved = state_save(run, status == SHEAVE_OK ? error : &later);
     if (saved != SHEAVE_OK && status != SHEAVE_OK && strcmp(later.message, error->message) != 0)
@@ -167,6 +181,7 @@ static sheave_status conclude(Run *run, sheave_status status, sheave_error *erro
     sheave_status found =
         arena_guard(&run->arena, find, &(Ending){run, status, error}, status == SHEAVE_OK ? error : NULL);
     report_findings(task->report, &run->findings);
+    report_alarms(run);
     if (run->tally.rows > 0)
         report_fact(task->report, "Estimate", "%s", run->smoother ? "smoothed" : "filtered");
     Section section = put_object(put_list(summary_root(&task->summary), "runs"), NULL);

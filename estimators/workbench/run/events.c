@@ -17,13 +17,17 @@ static bool tells_events(const Run *run) {
     return run->keeps_events || run->live;
 }
 
-static void notify(const Run *run, const Row *row, const char *label, const char *message) {
+sheave_status tell_event(Run *run, const Event *event, const char *label, sheave_error *error) {
     const Task *task = run->plan->task;
+    if (run->keeps_events)
+        return result_event_with(run->result, event, error);
+    if (!task->notify || !run->live)
+        return SHEAVE_OK;
     char stamped[1000];
-    snprintf(stamped, sizeof stamped, "t = %s: %s%s%s", stamp_seconds(row->time).text, label, *label ? ": " : "",
-             message);
-    if (task->notify)
-        task->notify(task->context, NOTICE_EVENT, stamped);
+    snprintf(stamped, sizeof stamped, "t = %s: %s%s%s", stamp_seconds(event->time).text, label, *label ? ": " : "",
+             event->message);
+    task->notify(task->context, NOTICE_EVENT, stamped);
+    return SHEAVE_OK;
 }
 
 static sheave_status tell(Run *run, const Row *row, const char *event, const char *name, const char *what,
@@ -32,10 +36,7 @@ static sheave_status tell(Run *run, const Row *row, const char *event, const cha
         return SHEAVE_OK;
     char message[200];
     snprintf(message, sizeof message, "%s %s", name, what);
-    if (run->keeps_events)
-        return result_event(run->result, row->time, event, name, message, error);
-    notify(run, row, "", message);
-    return SHEAVE_OK;
+    return tell_event(run, &(Event){row->time, event, name, .message = message}, "", error);
 }
 
 // The next three compare the observer with what was last told. With no row, they catch up in silence.
@@ -144,11 +145,8 @@ static sheave_status tell_findings(Run *run, const Row *row, sheave_error *error
     FOR_EACH (finding, *news) {
         const char *name = finding->subjects.count ? finding->subjects.items[0] : NULL;
         const char *const more[] = {"kind", finding->kind, "gravity", gravity_name(finding->gravity), NULL};
-        if (run->keeps_events)
-            TRY(result_event_with(run->result, &(Event){row->time, "finding", name, finding->text, .texts = more},
-                                  error));
-        else
-            notify(run, row, gravity_name(finding->gravity), finding->text);
+        TRY(tell_event(run, &(Event){row->time, "finding", name, finding->text, .texts = more},
+                       gravity_name(finding->gravity), error));
     }
     return SHEAVE_OK;
 }

@@ -6,6 +6,7 @@
 #include "analysis/feed.h"
 #include "analysis/wording.h"
 #include "workbench/outputs.h"
+#include "workbench/run/alarms.h"
 #include "workbench/truth.h"
 
 #include <sheave/smoother.h>
@@ -14,6 +15,9 @@ typedef struct RunOptions {
     const char *output, *format, *state;
     int64_t every, from, to, save_every;
     bool smooth, covariance, restart;
+    int64_t stall; // the wait after which a live stream has stalled, or 0 to go by its rate
+    volatile sig_atomic_t
+        *acknowledge; // may be NULL; once it is set, a live run acknowledges every alarm and clears it
 } RunOptions;
 
 typedef struct Plan {
@@ -44,6 +48,7 @@ typedef struct Tally {
     int64_t rows, early, written; // stepped; before the observer could start; in the output
     int64_t first_time;
     int64_t gaps, gap_restarts, failure_restarts, undefined;
+    int64_t late, too_late, stalls;
 } Tally;
 
 typedef struct Budget {
@@ -68,6 +73,7 @@ typedef struct Run {
     Scorer *scorer;
     Diagnosis *diagnosis;
     Watch watch;
+    AlarmRecord alarms;
     Budget budget;
 
     bool live;         // every row is answered at once
@@ -78,6 +84,9 @@ typedef struct Run {
     int64_t stamps;    // distinct ones between --from and --to so far
     LogClock clock;    // with --state, as of the last step
     double next_save;
+    double waiting_since; // for the next row, by the wall clock; 0 before the wait
+    bool stalled;
+    int late_in_a_row;
     Tally tally;
     double seconds;    // that the work took
     Findings findings; // in its arena, and whole once run_log() returns
@@ -115,6 +124,15 @@ sheave_status answer_smoothed(Run *run, sheave_error *error);
 sheave_status watch_start(Run *run, sheave_error *error);
 sheave_status watch_step(Run *run, const Row *row, sheave_error *error);
 sheave_status tell_undefined(Run *run, sheave_error *error); // `error` says why the last step has no result
+
+// Into the output if that has room for events, else to the notices of a live run, after `label` if that is not "".
+sheave_status tell_event(Run *run, const Event *event, const char *label, sheave_error *error);
+
+// live.c
+sheave_status live_wait(void *run, sheave_error *error); // for LogRequest.wait
+sheave_status live_note_row(Run *run, const Row *row, sheave_error *error);
+sheave_status live_watch_alarms(Run *run, int64_t time, sheave_error *error);
+sheave_status take_late_row(Run *run, const Row *row, sheave_error *error);
 
 // state.c: the file of --state. Without one there, loading does nothing.
 sheave_status state_load(Run *run, sheave_error *error);

@@ -22,6 +22,9 @@ static void put_rows(Section to, const Run *run) {
     put_count(counts, "gap_restarts", run->tally.gap_restarts);
     put_count(counts, "failure_restarts", run->tally.failure_restarts);
     put_count(counts, "undefined", run->tally.undefined);
+    put_count(counts, "late", run->tally.late);
+    put_count(counts, "too_late", run->tally.too_late);
+    put_count(counts, "stalls", run->tally.stalls);
 }
 
 static void put_sensors(Section to, const Run *run) {
@@ -126,7 +129,7 @@ static void put_levels(Section to, const Run *run) {
 }
 
 static void (*const sections[])(Section to, const Run *run) = {
-    put_rows, put_sensors, put_parameters, put_last, put_errors, put_budget, put_levels,
+    put_rows, put_sensors, put_parameters, put_last, put_errors, put_alarms, put_budget, put_levels,
 };
 
 void summarize_run(Section to, const Run *run) {

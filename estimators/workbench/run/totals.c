@@ -41,7 +41,7 @@ void warn_of_unused_data(const Run *run) {
 
 int64_t run_bad_rows(const Run *run) {
     LogCounts counts = log_counts(run->log);
-    return counts.bad + counts.backward + counts.cut;
+    return counts.bad + counts.backward + counts.cut + run->tally.too_late;
 }
 
 bool run_parameter(const Run *run, int parameter, sheave_parameter_info *stated, double *value, double *sd) {
