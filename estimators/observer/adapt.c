@@ -97,7 +97,7 @@ void adapt_to_reading(const Correction *correction) {
     double whole = own + cell_variance(correction), miss = correction->track->reading - correction->predicted;
     if (!(sd > 0 && isfinite(miss / sd)))
         return;
-    double half = fabs(correction->sensor->step) / 2 / sd, total = 0;
+    double half = correction->width / 2 / sd, total = 0;
     double distance = clamped(miss / sd, -half - LARGEST_MISS, half + LARGEST_MISS);
     RowGradient by = likelihood_gradient(distance, half, variance);
     for (int scale = 0; scale < scales->of_process; scale++) {

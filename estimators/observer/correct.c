@@ -15,11 +15,11 @@ static const double LARGE_CORRECTION = 0.02;
 // A count says only that the value lies in a cell. Just after a change of one it lies near the edge that was crossed,
 // and an unchanged count adds nothing to a prediction that is well inside. Gives false in that case.
 static bool interpret(const Correction *correction, Measurement *measurement) {
-    double step = fabs(correction->sensor->step), innovation = correction->track->reading - correction->predicted;
+    double step = correction->width, innovation = correction->track->reading - correction->predicted;
     *measurement = (Measurement){correction->row, innovation, cell_variance(correction)};
     if (step == 0 || !correction->track->trusted || !correction->observer->model->methods.edge_aware)
         return true;
-    if (correction->moved == 0)
+    if (correction->moved == 0 || step > fabs(correction->sensor->step))
         return fabs(innovation) > step / 2 || variance_of(correction->observer, correction->row) >= step * step / 6;
     if (fabs(correction->moved) == 1) {
         double reach = travel(correction), width = reach < step ? reach : step;
@@ -96,13 +96,13 @@ static bool update(const Correction *correction, const Measurement *measurement)
 static bool weigh_reading(const Correction *correction) {
     Track *track = correction->track;
     Measurement measurement;
+    track->discount = 0;
     if (adapts(correction->observer))
         adapt_to_reading(correction);
     if (!interpret(correction, &measurement)) {
         track->outcome = SHEAVE_READING_AGREED;
         track->outliers_in_a_row = 0;
     } else if (!handled_as_outlier(correction, &measurement)) {
-        track->trusted = true;
         return update(correction, &measurement);
     }
     return true;
@@ -146,12 +146,20 @@ static bool take_reading(sheave_observer *observer, int index, int64_t time) {
     }
     if (sensor->delay >= 0)
         correction.noise += delay_variance(&correction);
-    correction.moved = track_reading(sensor, track, observer->fed[observer->inputs + index], correction.predicted);
+    correction.width = fabs(sensor->step);
+    if (observer->model->methods.backlash && sensor->backlash.present)
+        correction.width += backlash_width(&correction);
+    Fed fed = observer->fed[observer->inputs + index];
+    double last = track->reading;
+    double guide = track->astray ? track_guide(sensor, track, fed, correction.interval) : correction.predicted;
+    correction.moved = track_reading(sensor, track, fed, guide);
     watch_reading(&track->watch, time);
 
     bool sound = use_reading(&correction);
     if (track->outcome == SHEAVE_READING_AGREED || track->outcome == SHEAVE_READING_REJECTED)
         count_likelihood(&correction, variance_of(observer, row) + correction.noise);
+    if (sensor->modulus && !sensor->increments)
+        track_pace(sensor, track, last, correction.predicted, correction.interval);
     track->lead = track->disabled && !track->wants_zero ? track->reading - correction.predicted : 0;
     return sound;
 }
@@ -180,6 +188,8 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
         any |= fed[i].present;
         solved |= fed[i].present && probe->rows[i].solution_at >= 0;
     }
+    if (observer->model->methods.backlash)
+        observer_follow_backlash(observer);
     if ((any && !motion_probe(observer->motion, probe, solved, true)) || (solved && !observer_question_slack(observer)))
         return motion_report(observer->motion, error);
     row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));

@@ -14,6 +14,7 @@ typedef struct Correction {
     double predicted, noise;                    // the latter a variance
     int64_t last_count, last_total, last_wraps; // the track's, before this reading
     double interval, moved;                     // since the sensor's last reading, in seconds and in steps
+    double width;                               // of the reading's cell: a step, and what backlash leaves open
 } Correction;
 
 static inline double variance_of(const sheave_observer *observer, SparseRow row) {
@@ -64,7 +65,7 @@ static inline double travel(const Correction *correction) {
 }
 
 static inline double cell_variance(const Correction *correction) {
-    return correction->sensor->step * correction->sensor->step / 12 + correction->noise;
+    return correction->width * correction->width / 12 + correction->noise;
 }
 
 // ---- likelihood.c ----
@@ -78,6 +79,20 @@ void count_likelihood(const Correction *correction, double variance);
 void take_zero(const Correction *correction);
 
 bool handled_as_reset(const Correction *correction);
-bool handled_as_outlier(const Correction *correction, const Measurement *measurement);
+void reject_reading(const Correction *correction, double variance);
+
+// ---- outliers.c ----
+
+// Gives true if the gate rejects the reading. Otherwise it may widen the measurement's variance. It notes
+// whether the reading is trusted.
+bool handled_as_outlier(const Correction *correction, Measurement *measurement);
+
+// ---- backlash.c ----
+
+// Before the readings' probe: takes in which side of their play the fed readings bear on.
+void observer_follow_backlash(sheave_observer *observer);
+
+// How much of its play the sensor's reading leaves open.
+double backlash_width(const Correction *correction);
 
 #endif

@@ -1,6 +1,12 @@
 // From what a sensor gives to the value that it means.
 #include "observer/observer.h"
 
+// A prediction that misses by this share of a wrap is astray, for so many readings.
+static const double ASTRAY_SHARE = 1.0 / 16;
+enum {
+    ASTRAY_READINGS = 5
+};
+
 static double cell_middle(const Sensor *sensor, const Track *track) {
     return ((double)track->total + sensor->bias) * sensor->step + track->shift;
 }
@@ -38,6 +44,30 @@ double track_reading(const Sensor *sensor, Track *track, Fed fed, double predict
     double last = track->reading, value = fed.value + sensor->bias * sensor->step + track->shift;
     track->reading = sensor->period > 0 ? predicted + wrapped(value - predicted, sensor->period) : value;
     return sensor->step != 0 ? round((track->reading - last) / sensor->step) : 0;
+}
+
+void track_pace(const Sensor *sensor, Track *track, double last, double predicted, double interval) {
+    bool running = track->watch.readings > 1 && interval > 0 && !track->disabled;
+    double miss = fabs(track->reading - predicted), step = fabs(sensor->step);
+    bool far = miss > step * (ASTRAY_SHARE * (double)sensor->modulus + 2) && track->watch.readings > 3;
+    track->astray = !running ? 0 : far ? ASTRAY_READINGS : track->astray - (track->astray > 0);
+    if (!running)
+        return;
+    track->pace_3 = track->pace_2;
+    track->pace_2 = track->pace;
+    track->pace = (track->reading - last) / interval;
+    track->pace_interval = interval;
+}
+
+// An estimate that has followed a wild count overshoots. If it then chose the wraps, it could settle on a whole turn a
+// reading, and every count would agree. So the counts guide themselves: at the middle one of their last three paces,
+// from the last count or else from the one before it, whichever the new count fits better.
+double track_guide(const Sensor *sensor, const Track *track, Fed fed, double interval) {
+    double pace = fmax(fmin(track->pace, track->pace_2), fmin(fmax(track->pace, track->pace_2), track->pace_3));
+    double onward = track->reading + pace * interval, back = onward - (track->pace - pace) * track->pace_interval;
+    double reading = track->reading + sensor->step * (double)subtract_counts(fed.count, track->count);
+    double wrap = fabs(sensor->step) * (double)sensor->modulus;
+    return fabs(wrapped(reading - back, wrap)) < fabs(wrapped(reading - onward, wrap)) ? back : onward;
 }
 
 // Counting afresh from here keeps a huge first count out of the arithmetic.

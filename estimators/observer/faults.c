@@ -1,11 +1,10 @@
-// Readings that are not to be believed as they stand: outliers, and counters that reset or drop out.
+// New zeros, and counters that reset or drop out.
 //
 // A count that falls to about zero is doubted, and is counted on from the prediction. When it next changes it shows
 // which it was: after a reset it goes on from zero, and after a dropout it is back where it had been.
 #include "observer/correction.h"
 
 enum {
-    MOST_OUTLIERS = 3, // in a row: after that it is the estimate that is wrong
     MOST_DOUBTED = 20, // readings held back: after that the mechanism may simply be at rest
     SHAKEN_READINGS = 5
 };
@@ -41,7 +40,7 @@ void take_zero(const Correction *correction) {
     unsettle(correction, correction->sensor->offset, -1, cell_variance(correction));
 }
 
-static void reject(const Correction *correction, double variance) {
+void reject_reading(const Correction *correction, double variance) {
     Track *track = correction->track;
     track->trusted = false;
     if (track->disabled)
@@ -51,20 +50,6 @@ static void reject(const Correction *correction, double variance) {
     track->innovation_variance = variance;
     track->rejections++;
     correction->observer->ledger->events |= SHEAVE_EVENT_REJECTION;
-}
-
-bool handled_as_outlier(const Correction *correction, const Measurement *measurement) {
-    Track *track = correction->track;
-    double gate = correction->sensor->gate;
-    if (gate == 0)
-        return false;
-    double variance = variance_of(correction->observer, correction->row) + measurement->variance;
-    bool outlier = fabs(measurement->innovation) > gate * sqrt(variance);
-    track->outliers_in_a_row = outlier ? track->outliers_in_a_row + 1 : 0;
-    if (!outlier || track->outliers_in_a_row > MOST_OUTLIERS)
-        return false;
-    reject(correction, variance);
-    return true;
 }
 
 static double miss_variance(const Correction *correction) {
@@ -104,7 +89,7 @@ static bool woke_up(const Correction *correction) {
 static void begin_doubt(const Correction *correction) {
     Track *track = correction->track;
     track->recount_variance = miss_variance(correction);
-    reject(correction, track->recount_variance);
+    reject_reading(correction, track->recount_variance);
     track->doubted = 1;
     track->former_count = correction->last_count;
     track->former_total = correction->last_total;
@@ -124,7 +109,7 @@ static void declare_reset(const Correction *correction) {
 static bool hold_doubt(const Correction *correction) {
     int64_t doubted = ++correction->track->doubted;
     if (doubted <= MOST_DOUBTED)
-        reject(correction, miss_variance(correction));
+        reject_reading(correction, miss_variance(correction));
     else if (doubted == MOST_DOUBTED + 1)
         declare_reset(correction);
     return doubted <= MOST_DOUBTED + 1;

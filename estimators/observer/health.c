@@ -95,7 +95,9 @@ sheave_status sheave_observer_sensor_health(const sheave_observer *observer, int
                                   .innovation_sd = sqrt(track->innovation_variance),
                                   .consistency = track->updates ? track->surprise / (double)track->updates : 0,
                                   .recent_consistency = track->recent_surprise,
-                                  .full_log_likelihood = track_log_likelihood(track)};
+                                  .full_log_likelihood = track_log_likelihood(track),
+                                  .weight = 1 - track->discount,
+                                  .discounted = track->discounted};
     return sized_write(health, &whole, sizeof whole, error);
 }
 

@@ -38,12 +38,12 @@ static double cell_probability(double distance, double half) {
 
 void count_likelihood(const Correction *correction, double variance) {
     Track *track = correction->track;
-    double inverse_sd = 1 / sqrt(variance), step = fabs(correction->sensor->step);
+    double inverse_sd = 1 / sqrt(variance), step = fabs(correction->sensor->step), width = correction->width;
     double distance = fabs(track->reading - correction->predicted) * inverse_sd;
     if (!(distance < INFINITY))
         return;
-    if (step * inverse_sd > NARROW) {
-        multiply_in(track, cell_probability(distance, step * inverse_sd / 2));
+    if (width * inverse_sd > NARROW) {
+        multiply_in(track, cell_probability(distance, width * inverse_sd / 2) * (step > 0 ? step : 1) / width);
         return;
     }
     distance = softened(distance);

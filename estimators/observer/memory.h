@@ -30,13 +30,22 @@
     X(int64_t, may_have_missed) /* within a step: see gaps.c */                                                        \
     X(int64_t, losses)                                                                                                 \
     X(double, lost_variance)                                                                                           \
+    X(double, discount) /* 1 less the last reading's weight */                                                         \
+    X(int64_t, discounted)                                                                                             \
+    X(double, pace) /* these five: for counts.c. The last three rates of the readings, the latest first */             \
+    X(double, pace_2)                                                                                                  \
+    X(double, pace_3)                                                                                                  \
+    X(double, pace_interval)                                                                                           \
+    X(int64_t, astray) /* readings to come before the prediction may choose the wraps again */                         \
     X(double, full_log_likelihood)                                                                                     \
     X(double, pending_likelihood) /* a product whose logarithm is still to be counted in, or 0 */
 
 // Blocks whose size depends on the model: X(type, name, size). The observer gets a member `type *name`, which points to
 // size(observer) bytes, a multiple of eight, or is NULL if that is 0. Nothing in a block may be a pointer.
 #define LASTING_BLOCKS(X)                                                                                              \
-    X(struct Gauge, gauges, gauges_size) /* these two: see adapt.h */                                                  \
+    X(struct Suspicion, suspicions, suspicions_size) /* see outliers.c */                                              \
+    X(struct Play, plays, plays_size)                /* see backlash.c */                                              \
+    X(struct Gauge, gauges, gauges_size)             /* these two: see adapt.h */                                      \
     X(double, gradients, gradients_size)                                                                               \
     X(double, missed, missed_size)           /* see gaps.c */                                                          \
     X(double, sensitivity, sensitivity_size) /* see tolerances.h */

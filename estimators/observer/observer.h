@@ -170,6 +170,11 @@ bool sampling_for_sensor(Sampling *sampling, sheave_observer *observer, int sens
 // Follows a sensor's new reading into its track, and gives the steps by which the reading has moved.
 double track_reading(const Sensor *sensor, Track *track, Fed fed, double predicted);
 
+// For a counter that wraps: notes the pace from its `last` reading to the present one, and whether that lay far from
+// the prediction. While it is astray so, track_guide() gives what is to stand for the prediction in track_reading().
+void track_pace(const Sensor *sensor, Track *track, double last, double predicted, double interval);
+double track_guide(const Sensor *sensor, const Track *track, Fed fed, double interval);
+
 // Takes the track's present reading to be `value`.
 void track_zero(const Sensor *sensor, Track *track, double value);
 
@@ -218,6 +223,11 @@ sheave_status observer_check_started(const sheave_observer *observer, sheave_err
 // The columns at the motion's state, with their sds from the given filter. Either array may be NULL.
 sheave_status observer_read_columns(sheave_observer *observer, const Filter *filter, double *values, double *sds,
                                     sheave_error *error);
+
+// ---- outliers.c and backlash.c ----
+
+size_t suspicions_size(const sheave_observer *observer);
+size_t plays_size(const sheave_observer *observer);
 
 // ---- adapt.c and gradients.c ----
 

@@ -47,6 +47,12 @@ typedef struct Input {
 // A recall is a reading that the tapes can use: its sensor's latest, or its first. Until then it holds this.
 #define NOTHING_RECALLED 1e30
 
+typedef struct Backlash {
+    bool present;
+    bool drives;          // the sensor is on the side that does
+    int play_at, side_at; // in the memory
+} Backlash;
+
 typedef struct Sensor {
     bool counts, increments, is_signed;
     bool unknown_zero;
@@ -68,6 +74,7 @@ typedef struct Sensor {
     int delay;          // the estimated parameter, among the states, that its delay depends on; or -1
     double delay_slope; // by that state
     Remedies remedies;
+    Backlash backlash;
 } Sensor;
 
 typedef struct Parameter {
@@ -146,6 +153,7 @@ typedef struct Methods {
     bool projection, feedback;
     double frequency, damping; // of the feedback; 0 for the default frequency
     bool edge_aware, adapt, robust;
+    bool backlash; // some sensor has it
     double gate;
     int history; // the steps that are kept for late readings
     bool equilibrium;

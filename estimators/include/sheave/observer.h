@@ -74,8 +74,10 @@ typedef struct sheave_sensor_health {
      * the density of a value, under the prediction. Beyond 5 sd the tail is heavy. It compares two models on one log.
      */
     double full_log_likelihood;
-    int64_t losses; /* gaps in which it may have missed some travel */
-    double lost_sd; /* of all that travel, in the measured quantity's unit; the error bars hold it */
+    int64_t losses;     /* gaps in which it may have missed some travel */
+    double lost_sd;     /* of all that travel, in the measured quantity's unit; the error bars hold it */
+    double weight;      /* that filter.robust gave the last reading, up to 1; innovation_sd is widened to match */
+    int64_t discounted; /* readings that it gave less than a quarter */
 } sheave_sensor_health;
 
 typedef struct sheave_input_health {

@@ -202,6 +202,10 @@ static void make_sensors(Equations *equations) {
         sensor->has_rate = (sensor->step != 0 && !sensor->sees_motion) || sensor->delay >= 0;
         sensor->sd_at = sds_at + i;
         put(equations, sensor->sd_at, reading->sd);
+        if (reading->play) {
+            sensor->backlash.side_at = reading->side->slot;
+            put(equations, sensor->backlash.play_at = reserve(equations, 1), reading->play);
+        }
         values[i] = reading->value;
         values[count + i] = sensor->has_rate ? rate_of(reading->value) : equations->graph->zero;
     }

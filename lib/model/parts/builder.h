@@ -24,6 +24,7 @@ typedef struct Reading {
     const char *name, *unit;
     Sensor sensor;
     Expr value, sd;
+    Expr play, side;       // of its backlash, or NULL
     State *offset, *delay; // or NULL
     sheave_kind kind;
 } Reading;
@@ -131,6 +132,9 @@ double read_gate(Part *part, const Node *node, double otherwise);
 
 // The size that a standard normal value stays within with the given probability.
 double normal_bound(double probability);
+
+// The state that a map's `walk`, `sd` and `time` describe, or NULL if they leave it at 0 (noise.c).
+State *read_wander(Part *part, const Node *map, const char *name, const char *unit, int axis);
 
 // A noise level times its scale, if it adapts; and the model's Scales, once settings have their places (scales.c).
 Expr adapted(Part *part, const char *path, sheave_kind kind, Expr level);

@@ -56,30 +56,31 @@ static State *add_walk(Part *part, const char *name, const char *unit, Expr sd, 
 
 // A mean-reverting state settles at the variance walk^2 time / 2, so either of `walk` and `sd` gives the other. A plain
 // walk starts with what it gathers in a second.
-static Expr unknown_state(Part *part, const Node *map, const char *name, const char *unit, int axis) {
+State *read_wander(Part *part, const Node *map, const char *name, const char *unit, int axis) {
     const Node *walk_node = on_axis(part, node_get(map, "walk"), axis),
                *sd_node = on_axis(part, node_get(map, "sd"), axis);
     const Node *time_node = on_axis(part, node_get(map, "time"), axis);
     if (time_node && !walk_node && !sd_node)
-        refuse(part, time_node, "%s says how fast the unknown dies away, but not its size; add sd", time_node->path);
+        refuse(part, time_node, "%s says how fast something dies away, but not its size; add sd", time_node->path);
     Expr time = read_size(part, time_node, 2), spread = apply(OP_SQRT, times(0.5, time));
     Expr walk = read_noise_level(part, walk_node, SHEAVE_KIND_WALK_NOISE);
     Expr sd = time_node && !walk_node ? read_noise_level(part, sd_node, SHEAVE_KIND_WALK_NOISE)
                                       : read_amount(part, sd_node, 0);
     if (is_zero(walk) && is_zero(sd))
-        return part->graph->zero;
+        return NULL;
     State *state = add_walk(part, name, unit, sd_node ? sd : mul(walk, spread),
                             time_node && !walk_node ? divide(sd, spread) : walk);
     if (time_node)
         state->rate = sub(state->rate, divide(state->variable, time));
-    return state->variable;
+    return state;
 }
 
 Expr read_unknown(Part *part, const Node *node, const char *name, const char *unit, int axis) {
     node_check_keys(part->arena, node, "white walk sd time");
     Expr white = white_noise(
         part, read_noise_level(part, on_axis(part, node_get(node, "white"), axis), SHEAVE_KIND_WHITE_NOISE));
-    return add(white, unknown_state(part, node, name, unit, axis));
+    const State *state = read_wander(part, node, name, unit, axis);
+    return state ? add(white, state->variable) : white;
 }
 
 static Expr default_level(Part *part, NoiseLevel level) {

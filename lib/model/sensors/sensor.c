@@ -1,6 +1,7 @@
 #include "model/sensors/sensor.h"
 
 #include "model/parts/builder.h"
+#include "model/sensors/backlash.h"
 #include "model/sensors/delay.h"
 
 static const Node *channel_key(const Part *part, const Channel *channel, const char *key) {
@@ -11,13 +12,31 @@ static const char *channel_quantity(const Part *part, const Channel *channel, co
     return *channel->name ? arena_print(part->arena, "%s_%s", name, channel->name) : name;
 }
 
+// An offset that keeps returning to its value. An unknown zero does not, so that needs a state of its own.
+static Expr passing_offset(Part *part, const Channel *channel, Reading *reading, Expr offset) {
+    State *passing = read_wander(part, channel_key(part, channel, "offset"),
+                                 channel_quantity(part, channel, "offset_passing"), channel->size_unit, channel->axis);
+    if (passing) {
+        passing->kind = SHEAVE_KIND_OFFSET;
+        offset = add(offset, passing->variable);
+    }
+    if (!reading->sensor.unknown_zero)
+        return offset;
+    reading->offset = add_extra(part, channel_quantity(part, channel, "zero"), channel->size_unit, ON_EXTRA);
+    reading->offset->sd = part->graph->zero;
+    reading->offset->firmness = START_STATED;
+    return add(offset, reading->offset->variable);
+}
+
 static Expr read_offset(Part *part, const Channel *channel, Reading *reading) {
     const Node *node = channel_key(part, channel, "offset");
     int axis = channel->axis;
     bool is_map = node && node->kind == NODE_MAP;
     if (is_map)
-        node_check_keys(part->arena, node, "value sd walk");
+        node_check_keys(part->arena, node, "value sd walk time");
     Expr known = read_value(part, on_axis(part, is_map ? node_get(node, "value") : node, axis), LEVEL_PARAMETER, 0);
+    if (node_get(node, "time"))
+        return passing_offset(part, channel, reading, known);
     if (!node_get(node, "sd") && !node_get(node, "walk") && !reading->sensor.unknown_zero)
         return known;
     State *state = reading->offset =
@@ -109,13 +128,13 @@ void add_channel(Part *part, Channel channel) {
 
     Expr offset = read_offset(part, &channel, reading);
     Expr value = channel.delayed ? channel.delayed : delayed(part, channel.name, channel.value);
-    reading->value = add(value, divide(offset, size));
+    reading->value = add(with_backlash(part, reading, value), divide(offset, size));
     zero_variables(part->graph, &reading->value, 1, ON_NOISE);
     reading->sd = divide(read_sd(part, &channel), size);
     offer(part, channel_quantity(part, &channel, "value"), unit, reading->value, SHEAVE_KIND_READING);
     if (!channel.has_no_offset)
         offer(part, channel_quantity(part, &channel, "offset"), channel.size_unit, offset,
-              SHEAVE_KIND_OFFSET | (reading->offset && channel_key(part, &channel, "offset") ? USUAL : 0));
+              SHEAVE_KIND_OFFSET | (offset->kinds & ON_EXTRA && channel_key(part, &channel, "offset") ? USUAL : 0));
     *PUSH(part->arena, builder->readings) = reading;
 }
 

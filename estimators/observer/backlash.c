@@ -1,0 +1,70 @@
+// Sensors with play between them and what they read. Which side of the play bears is told from the readings alone, as a
+// range within -1 (the side that bears when the readings fall) to 1. The model's reading takes the middle of that
+// range, and the rest widens the reading's cell.
+#include "observer/correction.h"
+
+// A noisy reading has turned when it is this many sds back from the farthest that it got.
+static const double TURNED = 6;
+
+// What is remembered of a sensor.
+typedef struct Play {
+    double travel, mark; // the sum of its readings' changes; and that sum when it last moved
+    int64_t direction;   // in which it did
+    double below, above; // how far the side that bears is known to lie above -1, and below 1
+} Play;
+
+size_t plays_size(const sheave_observer *observer) {
+    return observer->model->methods.backlash ? sizeof(Play) * (size_t)observer->sensors : 0;
+}
+
+static double within_play(double side) {
+    return fmin(fmax(side, -1), 1);
+}
+
+// A sensor that drives crosses the play itself, so its own travel tells where in it it is.
+static void follow_driving(Play *play, double reading, double half_play) {
+    double travel = half_play > 0 ? (reading - play->mark) / half_play : 0;
+    play->below = within_play(play->below - 1 + travel) + 1;
+    play->above = 1 - within_play(1 - play->above + travel);
+    play->mark = reading;
+}
+
+// One that is driven bears while it moves. While it stands, what it reads may be anywhere in the play.
+static void follow_driven(Play *play, double reading, double sd) {
+    double travel = reading - play->mark;
+    bool moves = travel * (double)play->direction > 0 || fabs(travel) > TURNED * sd;
+    if (moves) {
+        play->direction = travel > 0 ? 1 : -1;
+        play->mark = reading;
+    }
+    play->below = moves && travel > 0 ? 2 : 0;
+    play->above = moves && travel < 0 ? 2 : 0;
+}
+
+void observer_follow_backlash(sheave_observer *observer) {
+    double *memory = observer->motion->memory;
+    motion_run(observer->motion, TAPE_SENSORS);
+    for (int i = 0; i < observer->sensors; i++) {
+        const Sensor *sensor = &observer->model->sensors[i];
+        Track *track = &observer->tracks[i], next = *track;
+        Play *play = &observer->plays[i];
+        Fed fed = observer->fed[observer->inputs + i];
+        if (!sensor->backlash.present || !fed.present)
+            continue;
+        track_reading(sensor, &next, fed, track->reading);
+        double travel = track->watch.readings ? next.reading - track->reading : 0;
+        play->travel += travel;
+        if (sensor->backlash.drives)
+            follow_driving(play, play->travel, fabs(memory[sensor->backlash.play_at]) / 2);
+        else
+            follow_driven(play, play->travel, fabs(memory[sensor->sd_at]));
+        memory[sensor->backlash.side_at] = (play->below - play->above) / 2;
+    }
+}
+
+double backlash_width(const Correction *correction) {
+    const Play *play = &correction->observer->plays[correction->index];
+    double open = 2 - play->below - play->above;
+    return open < 1e-9 ? 0
+                       : open / 2 * fabs(correction->observer->motion->memory[correction->sensor->backlash.play_at]);
+}
