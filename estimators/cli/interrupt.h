@@ -2,11 +2,17 @@
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
-#include <signal.h>
+#include "io/vigil.h"
+
 #include <stdbool.h>
 
-// From now on SIGINT, SIGTERM and SIGHUP only break off a wait and make interrupted() true; another, two seconds later,
-// ends the program. A closed pipe or a limit on file size becomes a failed write.
+// From now on a log that crashes or hangs HDF5 is an error, and a limit on file size is a failed write.
+void interrupt_start(void);
+void interrupt_start_clock(void); // again, in a process that was forked
+Vigil *interrupt_vigil(void);
+
+// From now on SIGINT, SIGTERM and SIGHUP only break off a wait and make interrupted() true. Another, two seconds later,
+// ends the program, as do two seconds with no sign of life. A closed pipe becomes a failed write.
 void interrupt_catch(void);
 
 // The signal that was caught, or 0.

@@ -1,10 +1,10 @@
 // The sheave command: finds the subcommand, and turns its outcome into a message and an exit status.
+#include "cli/blas.h"
 #include "cli/command.h"
 #include "cli/interrupt.h"
+#include "cli/streams.h"
 #include "core/names.h"
 
-#include <cblas.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,17 +106,17 @@ static sheave_status answer(Invocation *call, sheave_error *error) {
         }
         TRY(dispatch(call, error));
     }
-    if (fflush(stdout) != 0)
-        return fail(error, SHEAVE_IO_FAILED, "standard output: cannot write: %s", strerror(errno));
-    return SHEAVE_OK;
+    return streams_check(error);
 }
 
 int main(int argc, char **argv) {
+    blas_start();
+    streams_open();
+    interrupt_start();
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_BAD_USAGE;
     }
-    openblas_set_num_threads(1); // at these sizes its threads only get in the way
 
     Invocation call = {.argc = argc - 1, .argv = argv + 1};
     sheave_error error = {0};

@@ -82,14 +82,38 @@ static void run_compiler(Build *build, const char *more_flags, const char *produ
                     build->compiler, failure ? strerror(failure) : "the compiler failed");
 }
 
+static uint64_t hash_file(uint64_t hash, int file, int64_t length) {
+    char block[4096];
+    for (ssize_t at = 0, size; at < length && (size = pread(file, block, sizeof block, at)) > 0; at += size)
+        hash = hash_bytes(hash, block, (size_t)(size < length - at ? size : length - at));
+    return hash;
+}
+
+// Loading a damaged library can crash, or compute wrongly. So each ends in the hash of the rest of it, and of its name.
+static bool seal(const Build *build, const char *name) {
+    int file = openat(build->folder, build->unfinished, O_RDWR | O_APPEND | O_CLOEXEC);
+    uint64_t hash = hash_file(hash_text(HASH_START, name), file, INT64_MAX);
+    bool done = write(file, &hash, sizeof hash) == sizeof hash;
+    return file >= 0 && !close(file) && done;
+}
+
+static bool is_sealed(const Build *build, const char *name) {
+    int file = openat(build->folder, name, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    uint64_t hash;
+    off_t length = lseek(file, -(off_t)sizeof hash, SEEK_END);
+    bool sealed =
+        read(file, &hash, sizeof hash) == sizeof hash && hash == hash_file(hash_text(HASH_START, name), file, length);
+    close(file);
+    return sealed;
+}
+
 // The compiler's predefined macros tell both its version and what this processor can do.
 static const char *name_in_cache(Build *build) {
     run_compiler(build, "-E -dM", NULL);
     uint64_t hash = hash_text(hash_text(hash_text(HASH_START, build->source), build->compiler), FLAGS);
-    char block[4096];
-    for (ssize_t at = 0, size; (size = pread(build->output, block, sizeof block, at)) > 0; at += size)
-        hash = hash_bytes(hash, block, (size_t)size);
-    return arena_print(&build->arena, "%016" PRIx64 ".so", hash);
+    return arena_print(&build->arena, "%016" PRIx64 ".so", hash_file(hash, build->output, INT64_MAX));
 }
 
 // Each build has a name of its own until it is whole, so that none is ever seen half written.
@@ -103,7 +127,7 @@ static void compile(Build *build, const char *name) {
     if (pwrite(build->input, build->source, (size_t)size, 0) != size)
         raise_system_error(build, "--native", "hand the code to the compiler");
     run_compiler(build, "-shared -lm", build->unfinished);
-    if (fchmodat(build->folder, build->unfinished, 0700, 0) != 0 ||
+    if (fchmodat(build->folder, build->unfinished, 0700, 0) != 0 || !seal(build, name) ||
         renameat(build->folder, build->unfinished, build->folder, name) != 0)
         raise_system_error(build, build->cache, "write to the cache");
     build->unfinished = NULL;
@@ -118,7 +142,7 @@ static void find_kernel(void *context) {
         raise_system_error(build, "--native", "make a file in memory");
     const char *name = name_in_cache(build);
     const char *path = arena_print(&build->arena, "/proc/self/fd/%d/%s", build->folder, name);
-    void *library = dlopen(path, RTLD_NOW);
+    void *library = is_sealed(build, name) ? dlopen(path, RTLD_NOW) : NULL;
     if (!library) {
         compile(build, name);
         library = dlopen(path, RTLD_NOW);

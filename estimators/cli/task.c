@@ -1,5 +1,6 @@
 #include "cli/task.h"
 
+#include "cli/blas.h"
 #include "cli/interrupt.h"
 #include "cli/native.h"
 #include "cli/table.h"
@@ -82,6 +83,8 @@ sheave_status open_task(Invocation *call, int first_log, sheave_error *error) {
     task->compile = compile;
     task->context = call;
     task->stop = interrupt_flag();
+    task->vigil = interrupt_vigil();
+    TRY(blas_reserve(&task->jobs, error));
     call->progress = progress_start(task->command);
     TRY(list_runs(call, first_log, &task->runs, error));
     task_start_summary(task);

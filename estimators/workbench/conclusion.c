@@ -6,12 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-sheave_status check_distinct(const char *a, const char *b, sheave_error *error) {
-    return a && b && strcmp(a, b) == 0
-               ? fail(error, SHEAVE_BAD_ARGUMENT, "%s is named for two outputs; give each a file of its own", a)
-               : SHEAVE_OK;
-}
-
 void task_start_summary(Task *task) {
     if (!task->summary_path && !task->keeps_summary)
         return;
@@ -24,9 +18,9 @@ void task_start_summary(Task *task) {
 
 sheave_status task_reserve(Task *task, const char *output, sheave_error *error) {
     const char *page = task->page_path, *summary = task->summary_path;
-    TRY(check_distinct(output, page, error));
-    TRY(check_distinct(output, summary, error));
-    TRY(check_distinct(page, summary, error));
+    TRY(output_check_distinct(output, page, error));
+    TRY(output_check_distinct(output, summary, error));
+    TRY(output_check_distinct(page, summary, error));
     if (page)
         TRY(output_try(page, task->inputs.items, error));
     if (summary)

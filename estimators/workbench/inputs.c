@@ -60,6 +60,7 @@ static sheave_status open_for_task(Task *task, const RunFiles *run, LogRequest r
     request.stop = task->stop;
     request.warn = pass_warning_on;
     request.context = task;
+    request.vigil = task->vigil;
     request.model = task->model_text ? NULL : task->model_path;
     return log_open(&request, log, error);
 }

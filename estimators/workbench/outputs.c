@@ -4,18 +4,12 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-
-bool is_stream(const char *path) {
-    struct stat status;
-    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
-}
 
 bool is_live(const RunFiles *run, const char *output) {
     bool streams = false;
     for (int i = 0; i < run->count; i++)
         streams |= is_stream_file(&run->files[i]);
-    return streams && is_stream(output);
+    return streams && path_is_stream(output);
 }
 
 sheave_status describe_origin(Task *task, const sheave_model *model, ResultRequest *request, sheave_error *error) {

@@ -2,16 +2,14 @@
 #ifndef WORKBENCH_OUTPUTS_H
 #define WORKBENCH_OUTPUTS_H
 
+#include "io/places.h"
 #include "io/result.h"
 #include "workbench/inputs.h"
 
 #include <sheave/model.h>
 
-// Whether it is a standard stream, a pipe or a device.
-bool is_stream(const char *path);
-
 static inline bool is_stream_file(const LogFile *file) {
-    return !file->arrays && is_stream(file->path);
+    return !file->arrays && path_is_stream(file->path);
 }
 
 // Whether rows pass from a stream to a stream, so that each must be answered as it comes.

@@ -52,6 +52,7 @@ typedef struct Task {
     StudyCompiler *compile;
     void *context;
     const volatile sig_atomic_t *stop; // may be NULL; the work ends in good order once it is set
+    Vigil *vigil;                      // may be NULL
 
     // Filled along the way.
     Words inputs;   // files that no output may replace
@@ -82,9 +83,6 @@ sheave_status task_kernel(const Task *task, const sheave_model *model, const she
 
 // Call it once the task is filled in.
 void task_start_summary(Task *task);
-
-// Refuses two outputs of one name. Either may be NULL.
-sheave_status check_distinct(const char *a, const char *b, sheave_error *error);
 
 // Before the long work: refuses outputs that share a name, would replace an input or cannot be written, and starts the
 // report. `output` is the work's own, and may be NULL; it is only compared with the others.

@@ -60,6 +60,7 @@ static sheave_status next_row(RowSource *rows, Row *row, bool *more, sheave_erro
     Log *log = (Log *)rows;
     Source *earliest = NULL;
     *more = false;
+    vigil_beat(log->request.vigil);
     for (Source *source = log->sources; source < log->sources + log->request.file_count; source++) {
         if (source->given)
             TRY(pass_on(log, stagger_advance(&source->rows, &log->fault), error));
@@ -242,6 +243,7 @@ sheave_status log_open(const LogRequest *request, Log **opened, sheave_error *er
     log->request = *request;
     log->tally.request = &log->request;
     sheave_status status = arena_guard(&log->arena, open_all, log, error);
+    vigil_parse(request->vigil, NULL);
     if (status == SHEAVE_OK)
         return status;
     if (error)

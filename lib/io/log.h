@@ -6,6 +6,7 @@
 
 #include "core/rows.h"
 #include "io/arrays.h"
+#include "io/vigil.h"
 #include "model/document/document.h"
 
 #include <sheave/model.h>
@@ -54,6 +55,7 @@ typedef struct LogRequest {
     // log.
     sheave_status (*wait)(void *waiter, sheave_error *error);
     void *waiter;
+    Vigil *vigil; // may be NULL
 } LogRequest;
 
 // Since the log was opened or rewound.

@@ -8,18 +8,24 @@
 #include <stdio.h>
 
 typedef struct Output {
-    FILE *stream;          // write here; output_commit() notices any write that failed
-    const char *name;      // for messages
-    char target[PATH_MAX]; // the name that it will take
-    char
-        working[PATH_MAX]; // its name meanwhile; "" for standard output, a pipe or a device, which are written in place
+    int descriptor;
+    const char *name;       // for messages
+    char target[PATH_MAX];  // the name that it will take
+    char working[PATH_MAX]; // its name meanwhile; "" for a stream, which is written in place
     char partial[PATH_MAX]; // the name that output_keep() gives it: out.partial.csv for out.csv
     bool replaces;          // an older file has the name
+    bool has_twins;         // and other names too, so it is written into
+    bool continues;         // set by the caller: a file under `partial` holds earlier rows, and must stay
 } Output;
 
 // "-" is standard output. `inputs` ends with NULL and may be NULL; "-" there is standard input. `path` must outlive the
 // output. Ignore SIGPIPE and SIGXFSZ to get errors in their place. After success, commit, keep or discard it.
 sheave_status output_open(Output *output, const char *path, const char *const *inputs, sheave_error *error);
+
+sheave_status output_write(const Output *output, const void *bytes, size_t size, sheave_error *error);
+
+// Waits until all that was written would outlast a power cut.
+sheave_status output_sync(const Output *output, sheave_error *error);
 
 // Gives the file its name. If that fails, the file is removed and an older one is as it was.
 sheave_status output_commit(Output *output, sheave_error *error);
@@ -39,10 +45,20 @@ sheave_status output_failure(const Output *output, int number, sheave_error *err
 sheave_status output_save(const char *path, const char *const *inputs, const void *bytes, size_t size,
                           sheave_error *error);
 
+// The same, in one move that no kill or power cut can leave half made. Other hard links keep the older file.
+sheave_status output_save_at_once(const char *path, const char *const *inputs, const void *bytes, size_t size,
+                                  sheave_error *error);
+
+// Refuses two outputs that are one file, by any spelling. Either may be NULL.
+sheave_status output_check_distinct(const char *a, const char *b, sheave_error *error);
+
 // Fails as output_open() would if `path` is one of the inputs: for a check before long work.
 sheave_status output_check(const char *path, const char *const *inputs, sheave_error *error);
 
 // The same, and fails too if it cannot be created. A pipe is left alone, since closing it would end its reader's input.
 sheave_status output_try(const char *path, const char *const *inputs, sheave_error *error);
+
+// Writes all the bytes, waiting for a pipe that does not block. Gives 0 or an error number.
+int write_all(int descriptor, const void *bytes, size_t size);
 
 #endif

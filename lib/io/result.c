@@ -1,12 +1,12 @@
 #include "io/result.h"
 
 #include "io/format.h"
+#include "io/places.h"
 #include "io/writing/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 static const struct {
     const char *name;
@@ -19,14 +19,9 @@ static const struct {
 // What the formats add of their own.
 static const char *const RESERVED[] = {"t", "t_ns", "t_epoch", FORMAT_MARK};
 
-static bool is_stream(const char *path) {
-    struct stat facts;
-    return !strcmp(path, "-") || (!stat(path, &facts) && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode));
-}
-
 static sheave_status choose_writer(const char *path, const char *format, const Writer **writer, sheave_error *error) {
     const char *dot = strrchr(path, '.'), *name = format ? format : dot ? dot + 1 : "";
-    *writer = !format && is_stream(path) ? &CSV_WRITER : NULL;
+    *writer = !format && path_is_stream(path) ? &CSV_WRITER : NULL;
     for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++) {
         if (!strcasecmp(name, FORMATS[i].name))
             *writer = FORMATS[i].writer;
@@ -36,7 +31,7 @@ static sheave_status choose_writer(const char *path, const char *format, const W
     if (!*writer)
         return fail(error, SHEAVE_BAD_ARGUMENT,
                     "%s: the name does not tell the format; end it with .csv, .jsonl or .h5", path);
-    if (*writer == &HDF5_WRITER && is_stream(path))
+    if (*writer == &HDF5_WRITER && path_is_stream(path))
         return fail(error, SHEAVE_BAD_ARGUMENT, "HDF5 cannot be written to a stream; name a file, or use csv or jsonl");
     return SHEAVE_OK;
 }
@@ -48,10 +43,14 @@ sheave_status result_format(const char *path, const char *format, const char **c
     return SHEAVE_OK;
 }
 
-static sheave_status check_names(const ResultRequest *request, sheave_error *error) {
+static sheave_status check_names(const ResultRequest *request, const Writer *writer, sheave_error *error) {
     for (int i = 0; i < request->column_count; i++) {
         const char *name = request->columns[i].name;
         bool taken = request->state_count && (!strcmp(name, "covariance") || !strcmp(name, "states"));
+        if (writer->event && !strcmp(name, "event"))
+            return fail(error, SHEAVE_BAD_INPUT,
+                        "%s: a column called 'event' would make each row look like an event; rename it in the model",
+                        request->path);
         for (size_t r = 0; r < sizeof RESERVED / sizeof *RESERVED; r++)
             taken |= !strcmp(name, RESERVED[r]);
         for (int j = 0; j < i; j++)
@@ -75,7 +74,7 @@ sheave_status result_open(const ResultRequest *request, Result **opened, sheave_
     if (request->state_count && writer != &HDF5_WRITER)
         return fail(error, SHEAVE_BAD_ARGUMENT, "%s: only HDF5 holds the covariance; write to a .h5 file",
                     request->path);
-    TRY(check_names(request, error));
+    TRY(check_names(request, writer, error));
     Result *result = calloc(1, sizeof *result);
     if (!result)
         return out_of_memory(error);
@@ -86,6 +85,7 @@ sheave_status result_open(const ResultRequest *request, Result **opened, sheave_
         free(result);
         return status;
     }
+    result->output.continues = request->continues;
     status = arena_guard(&result->arena, start_writer, result, error);
     if (status == SHEAVE_OK)
         *opened = result;
@@ -109,6 +109,12 @@ static sheave_status note(Result *result, sheave_status status) {
 sheave_status result_write(Result *result, const ResultRow *row, sheave_error *error) {
     TRY(check_writable(result, error));
     return note(result, result->writer->write(result, row, error));
+}
+
+sheave_status result_sync(Result *result, sheave_error *error) {
+    TRY(check_writable(result, error));
+    TRY(note(result, result->writer->flush(result, error)));
+    return note(result, output_sync(&result->output, error));
 }
 
 sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,

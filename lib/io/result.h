@@ -30,6 +30,7 @@ typedef struct ResultRequest {
     int64_t origin; // LogClock.origin, recorded unless it is 0
     bool as_log;    // mark the file as in the model's own names and SI units, so that no log: mapping is applied to it
     bool live;      // pass each row on at once
+    bool continues; // it goes on from an earlier result, whose partial file must stay
 } ResultRequest;
 
 typedef struct ResultRow {
@@ -44,6 +45,9 @@ sheave_status result_format(const char *path, const char *format, const char **c
 
 sheave_status result_open(const ResultRequest *request, Result **result, sheave_error *error);
 sheave_status result_write(Result *result, const ResultRow *row, sheave_error *error);
+
+// Makes the rows so far safe from a kill or a power cut. Fails if any write has.
+sheave_status result_sync(Result *result, sheave_error *error);
 
 // A line {"t": 1.5, "event": "slack", "name": "line1", "message": "..."} in JSON Lines; other formats hold no events.
 // `name` and `message` may be NULL.

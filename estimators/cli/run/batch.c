@@ -3,6 +3,7 @@
 #include "cli/run/batch.h"
 
 #include "cli/interrupt.h"
+#include "io/output.h"
 #include "model/model.h"
 
 #include <errno.h>
@@ -57,6 +58,18 @@ static sheave_status name_outputs(Batch *batch, bool with_folders, sheave_error 
     return SHEAVE_OK;
 }
 
+// Results have names of their own, so only a link can make one the same file as another.
+static sheave_status check_apart(const Batch *batch, int index, sheave_error *error) {
+    const char *output = batch->items[index].output;
+    TRY(output_check_distinct(output, batch->plan->task->page_path, error));
+    TRY(output_check_distinct(output, batch->plan->task->summary_path, error));
+    struct stat entry;
+    bool linked = !lstat(output, &entry) && (S_ISLNK(entry.st_mode) || entry.st_nlink > 1);
+    for (int i = 0; linked && i < batch->count; i++)
+        TRY(i == index ? SHEAVE_OK : output_check_distinct(output, batch->items[i].output, error));
+    return SHEAVE_OK;
+}
+
 // a/run.csv gives run.csv, but beside b/run.csv it gives a-run.csv.
 static sheave_status prepare_folder(Batch *batch, sheave_error *error) {
     const char *folder = batch->plan->options.output;
@@ -72,6 +85,8 @@ static sheave_status prepare_folder(Batch *batch, sheave_error *error) {
                     clash[0].log, clash[1].log, clash->output);
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         return fail(error, SHEAVE_IO_FAILED, "%s: cannot make this folder: %s", folder, strerror(errno));
+    for (int i = 0; i < batch->count; i++)
+        TRY(check_apart(batch, i, error));
     return SHEAVE_OK;
 }
 
@@ -152,7 +167,10 @@ static void await_worker(Batch *batch) {
         if (batch->items[i].worker > 0)
             kill(batch->items[i].worker, SIGTERM);
     int status = 0;
+    vigil_wait(interrupt_vigil(), true); // each worker sees to its own end
     pid_t worker = wait(&status);
+    vigil_wait(interrupt_vigil(), false);
+    vigil_beat(interrupt_vigil());
     if (worker < 0 && errno != EINTR)
         batch->running = 0;
     for (int i = 0; worker > 0 && i < batch->count; i++) {
@@ -177,6 +195,7 @@ static void start_item(Batch *batch, int index) {
     item->handover = plan->task->summary_path ? memfd_create("summary", MFD_CLOEXEC) : -1;
     pid_t worker = item->skipped || plan->task->report ? -1 : fork();
     if (worker == 0) {
+        interrupt_start_clock();
         run_item(batch, index);
         _exit(EXIT_SUCCESS);
     }

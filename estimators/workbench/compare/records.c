@@ -7,6 +7,7 @@
 
 #include <csv.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Record {
@@ -135,17 +136,21 @@ void summarize_comparison(Section to, const Compare *compare) {
 
 sheave_status write_records(Compare *compare, sheave_error *error) {
     const CompareOptions *options = &compare->options;
-    Output output;
-    TRY(output_open(&output, options->output, compare->workbench.task->inputs.items, error));
-    for (int i = 0; i < record_count(compare); i++) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    bool whole = stream != NULL;
+    for (int i = 0; whole && i < record_count(compare); i++) {
         json_t *record = record_at(compare, i);
-        if (!record) {
-            output_discard(&output);
-            return out_of_memory(error);
-        }
-        print_record(output.stream, record, options->json, i == 0);
+        if ((whole = record != NULL))
+            print_record(stream, record, options->json, i == 0);
         json_decref(record);
     }
-    fputs(options->json ? "\n]\n" : "", output.stream);
-    return output_commit(&output, error);
+    whole = whole && fputs(options->json ? "\n]\n" : "", stream) >= 0 && !ferror(stream);
+    whole &= stream && fclose(stream) == 0 && text;
+    sheave_status status = whole
+                               ? output_save(options->output, compare->workbench.task->inputs.items, text, size, error)
+                               : out_of_memory(error);
+    free(text);
+    return status;
 }

@@ -45,6 +45,7 @@ static sheave_status open_output(Run *run, sheave_error *error) {
     request.path = run->output_path;
     request.origin = log_clock(run->log).origin;
     request.live = run->live;
+    request.continues = run->started;
     return result_open(&request, &run->result, error);
 }
 
@@ -125,10 +126,14 @@ sheave_status answer_last_step(Run *run, sheave_error *error) {
 sheave_status answer_smoothed(Run *run, sheave_error *error) {
     bool salvaging = task_stopped(run->plan->task); // the rows before an interrupt are still smoothed and kept
     int64_t rows, time;
-    TRY(sheave_smoother_finish(run->smoother, &rows, error));
+    vigil_wait(run->plan->task->vigil, true);
+    sheave_status status = sheave_smoother_finish(run->smoother, &rows, error);
+    vigil_wait(run->plan->task->vigil, false);
+    TRY(status);
     run->stamps = 0;
     for (int64_t row = 0; row < rows; row++) {
         TRY(sheave_smoother_read(run->smoother, row, &time, run->values, run->sds, run->covariance, error));
+        vigil_beat(run->plan->task->vigil);
         run->stamps += in_window(run, time);
         if (is_wanted(run, time))
             TRY(pass_on(run, time, error));

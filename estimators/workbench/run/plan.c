@@ -10,7 +10,7 @@ static const char *conflict(const RunOptions *options) {
         return "--from is after --to; swap them";
     if (options->state && options->smooth)
         return "--smooth needs the whole log, so it cannot resume; leave out --smooth or --state";
-    if (options->state && strcmp(options->state, "-") == 0)
+    if (options->state && path_is_stream(options->state))
         return "--state cannot be a stream; give a file";
     return NULL;
 }
@@ -22,9 +22,9 @@ static sheave_status reserve(Plan *plan, sheave_error *error) {
     TRY(list_inputs(task, plan->model, error));
     for (int i = 0; plan->truths && i < task->runs.count; i++)
         TRY(words_add(task->arena, &task->inputs, plan->truths[i].path, error));
-    TRY(check_distinct(state, output, error));
-    TRY(check_distinct(state, task->summary_path, error));
-    TRY(check_distinct(state, task->page_path, error));
+    TRY(output_check_distinct(state, output, error));
+    TRY(output_check_distinct(state, task->summary_path, error));
+    TRY(output_check_distinct(state, task->page_path, error));
     if (state)
         TRY(output_check(state, task->inputs.items, error));
     return task_reserve(task, output, error);

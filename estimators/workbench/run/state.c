@@ -51,7 +51,7 @@ sheave_status state_save(Run *run, sheave_error *error) {
     words[WORD_CHECKSUM] = htole64(checksum(words));
     sheave_status status = sheave_observer_save(run->observer, words + HEADER_WORDS, snapshot_size, error);
     if (status == SHEAVE_OK)
-        status = output_save(options->state, run->plan->task->inputs.items, words, size, error);
+        status = output_save_at_once(options->state, run->plan->task->inputs.items, words, size, error);
     free(words);
     run->next_save = seconds_now() + 1e-9 * (double)options->save_every;
     return status;

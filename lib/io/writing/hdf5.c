@@ -36,7 +36,7 @@ typedef struct Hdf5 {
     hid_t file;
     Series *series;
     int series_count;
-    hsize_t block_rows, held;
+    hsize_t block_rows, held, first_held;
     size_t row_bytes;
     bool created; // the datasets exist
     off_t reserved;
@@ -117,7 +117,7 @@ static size_t row_words(const Series *series) {
     return series->side ? (size_t)(series->side * series->side) : 1;
 }
 
-// The chunk is the first block, so a short result takes no more room than it needs.
+// A result that ends within its first block has a shorter chunk, and takes no more room than it needs.
 static bool create_dataset(hid_t file, Series *series, hsize_t chunk_rows) {
     int rank = series->side ? 3 : 1;
     hsize_t size[] = {0, series->side, series->side}, limit[] = {H5S_UNLIMITED, series->side, series->side};
@@ -137,12 +137,17 @@ static bool set_rows(const Series *series, hsize_t rows) {
     return H5Dset_extent(series->dataset, (hsize_t[]){rows, series->side, series->side}) >= 0;
 }
 
-static bool append_chunk(const Series *series, hsize_t first_row, hsize_t rows, hsize_t chunk_rows) {
-    size_t row_bytes = row_words(series) * sizeof(Word);
-    memset((char *)series->block + rows * row_bytes, 0, (size_t)(chunk_rows - rows) * row_bytes);
-    return set_rows(series, first_row + rows) &&
-           H5Dwrite_chunk(series->dataset, H5P_DEFAULT, 0, (hsize_t[]){first_row, 0, 0}, (size_t)chunk_rows * row_bytes,
-                          series->block) >= 0;
+// Writes the rows held of some of the series, and flushes them.
+static bool put_chunks(Hdf5 *hdf5, Series *series, const Series *end, hsize_t chunk_rows) {
+    hsize_t rows = hdf5->held, first = hdf5->first_held;
+    for (; rows && series < end; series++) {
+        size_t row_bytes = row_words(series) * sizeof(Word);
+        memset((char *)series->block + rows * row_bytes, 0, (size_t)(chunk_rows - rows) * row_bytes);
+        if (!set_rows(series, first + rows) || H5Dwrite_chunk(series->dataset, H5P_DEFAULT, 0, (hsize_t[]){first, 0, 0},
+                                                              (size_t)chunk_rows * row_bytes, series->block) < 0)
+            return false;
+    }
+    return H5Fflush(hdf5->file, H5F_SCOPE_LOCAL) >= 0;
 }
 
 // A file whose metadata could not be written is lost whole. So room is claimed ahead of HDF5, and a full disk shows
@@ -156,34 +161,39 @@ static int reserve(Result *result, size_t bytes) {
     int number = 0;
     if (wanted > hdf5->reserved)
         do
-            number = posix_fallocate(fileno(result->output.stream), hdf5->reserved, wanted - hdf5->reserved);
+            number = posix_fallocate(result->output.descriptor, hdf5->reserved, wanted - hdf5->reserved);
         while (number == EINTR);
     if (!number && wanted > hdf5->reserved)
         hdf5->reserved = wanted;
     return number;
 }
 
+// A kill can come in the middle of a flush. So the columns are flushed before the times: whatever rows `t` has, every
+// column has too. A block that is not full stays held, and is written again.
 static sheave_status write_block(Result *result, sheave_error *error) {
     Hdf5 *hdf5 = result->state;
-    hsize_t rows = hdf5->held, stored = (hsize_t)result->stored;
-    hsize_t chunk_rows = hdf5->created ? hdf5->block_rows : rows ? rows : 1;
-    hdf5->held = 0;
+    hsize_t rows = hdf5->held, first = hdf5->first_held;
+    hsize_t chunk_rows = hdf5->created || !result->finished ? hdf5->block_rows : rows ? rows : 1;
+    if (hdf5->created && first + rows == (hsize_t)result->stored)
+        return SHEAVE_OK;
     int number = reserve(result, (size_t)chunk_rows * hdf5->row_bytes);
     if (number)
         return output_failure(&result->output, number, error);
     bool done = true;
     for (int i = 0; i < hdf5->series_count && done; i++)
-        done = (hdf5->created || create_dataset(hdf5->file, &hdf5->series[i], chunk_rows)) &&
-               (!rows || append_chunk(&hdf5->series[i], stored, rows, chunk_rows));
+        done = hdf5->created || create_dataset(hdf5->file, &hdf5->series[i], chunk_rows);
     hdf5->created = true;
-    // Flushed, the file can be read even if the process is killed.
-    if (done && H5Fflush(hdf5->file, H5F_SCOPE_LOCAL) >= 0) {
-        result->stored += (int64_t)rows;
+    Series *columns = hdf5->series + TIME_SERIES;
+    if (done && put_chunks(hdf5, columns, hdf5->series + hdf5->series_count, chunk_rows) &&
+        put_chunks(hdf5, hdf5->series, columns, chunk_rows)) {
+        result->stored = (int64_t)(first + rows);
+        hdf5->held = rows % hdf5->block_rows;
+        hdf5->first_held = first + rows - hdf5->held;
         return SHEAVE_OK;
     }
     number = errno;
     for (int i = 0; i < hdf5->series_count; i++)
-        set_rows(&hdf5->series[i], stored);
+        set_rows(&hdf5->series[i], (hsize_t)result->stored);
     return output_failure(&result->output, number, error);
 }
 
@@ -267,7 +277,7 @@ static void start(Result *result) {
         number = errno ? errno : EIO;
     if (!number)
         number = reserve(result, description_bytes(&result->request));
-    if (!number && !describe(hdf5->file, &result->request))
+    if (!number && (!describe(hdf5->file, &result->request) || H5Fflush(hdf5->file, H5F_SCOPE_LOCAL) < 0))
         number = errno ? errno : EIO;
     if (number) {
         sheave_error error;
@@ -281,16 +291,16 @@ static sheave_status finish(Result *result, sheave_error *error) {
     Hdf5 *hdf5 = result->state;
     if (hdf5->file <= 0)
         return SHEAVE_OK;
-    sheave_status status = !result->failed && (hdf5->held || !hdf5->created) ? write_block(result, error) : SHEAVE_OK;
+    sheave_status status = !result->failed ? write_block(result, error) : SHEAVE_OK;
     haddr_t used = 0;
     bool whole = H5Fflush(hdf5->file, H5F_SCOPE_LOCAL) >= 0 && H5Fget_eoa(hdf5->file, &used) >= 0;
     for (int i = 0; i < hdf5->series_count; i++)
         hdf5_release(hdf5->series[i].dataset);
     // What was claimed and not used is given back.
-    if (H5Fclose(hdf5->file) >= 0 && whole && !ftruncate(fileno(result->output.stream), (off_t)used))
+    if (H5Fclose(hdf5->file) >= 0 && whole && !ftruncate(result->output.descriptor, (off_t)used))
         return status;
     result->stored = 0;
     return output_failure(&result->output, errno, error);
 }
 
-const Writer HDF5_WRITER = {.name = "h5", .start = start, .write = write_row, .finish = finish};
+const Writer HDF5_WRITER = {.name = "h5", .start = start, .write = write_row, .flush = write_block, .finish = finish};

@@ -5,7 +5,6 @@
 #include "io/writing/writer.h"
 
 #include <csv.h>
-#include <errno.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -25,25 +24,18 @@ typedef struct Text {
 
 static sheave_status flush(Result *result, sheave_error *error) {
     Text *text = result->state;
-    int descriptor = fileno(result->output.stream);
-    const char *at = text->batch, *end = text->end;
+    size_t size = (size_t)(text->end - text->batch);
     int64_t rows = text->batch_rows;
     text->end = text->batch;
     text->batch_rows = 0;
-    while (at < end) {
-        ssize_t written = write(descriptor, at, (size_t)(end - at));
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written <= 0) {
-            // Half a line would read as a wrong number.
-            sheave_status status = output_failure(&result->output, errno, error);
-            if (*result->output.working && ftruncate(descriptor, text->size))
-                result->stored = 0;
-            return status;
-        }
-        at += written;
+    sheave_status status = output_write(&result->output, text->batch, size, error);
+    if (status != SHEAVE_OK) {
+        // Half a line would read as a wrong number.
+        if (*result->output.working && ftruncate(result->output.descriptor, text->size))
+            result->stored = 0;
+        return status;
     }
-    text->size += end - text->batch;
+    text->size += (off_t)size;
     result->stored += rows;
     return SHEAVE_OK;
 }
@@ -110,7 +102,7 @@ static void start_csv(Result *result) {
     result->state = text;
 }
 
-const Writer CSV_WRITER = {.name = "csv", .start = start_csv, .write = write_row, .finish = flush};
+const Writer CSV_WRITER = {.name = "csv", .start = start_csv, .write = write_row, .flush = flush, .finish = flush};
 
 // ---- JSON Lines ----
 
@@ -122,7 +114,9 @@ static size_t dump(json_t *value, char *out, size_t room) {
 }
 
 static void start_jsonl(Result *result) {
-    Text *text = start_text(result, (Text){.opening = "{\"t\":", .empty = "null", .closing = "}\n"});
+    const char *closing =
+        result->request.as_log ? arena_print(&result->arena, ",\"" FORMAT_MARK "\":%d}\n", FORMAT_VERSION) : "}\n";
+    Text *text = start_text(result, (Text){.opening = "{\"t\":", .empty = "null", .closing = closing});
     for (int i = 0; i <= result->request.column_count; i++) {
         size_t size = dump(json_string(name_of(result, i)), text->batch, BATCH_BYTES);
         if (!size)
@@ -160,4 +154,4 @@ static sheave_status write_event(Result *result, const Event *event, sheave_erro
 }
 
 const Writer JSONL_WRITER = {
-    .name = "jsonl", .start = start_jsonl, .write = write_row, .event = write_event, .finish = flush};
+    .name = "jsonl", .start = start_jsonl, .write = write_row, .flush = flush, .event = write_event, .finish = flush};

@@ -11,6 +11,8 @@ typedef struct Writer {
     // Runs inside the arena's guard, once the output is open.
     void (*start)(Result *result);
     sheave_status (*write)(Result *result, const ResultRow *row, sheave_error *error);
+    // Passes the rows that it holds on to the file.
+    sheave_status (*flush)(Result *result, sheave_error *error);
     // May be NULL.
     sheave_status (*event)(Result *result, const Event *event, sheave_error *error);
     // Called once, also after a failure. Leaves a readable file of result->stored rows, and holds nothing more.

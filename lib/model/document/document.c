@@ -70,6 +70,23 @@ static void check_chain(Loader *loader, const char *name, const Node *extends) {
             node_raise(loader->tree.arena, extends, "%s would extend itself; break the circle", name);
 }
 
+// Other libraries write an empty value back as null, and `off` as false or in quotes. A log's cells may be such words.
+static void respell(Node *node, const Node *parent, const Node *key) {
+    for (int i = 0; i < node->count; i++)
+        respell(node->items[i], key, node->keys ? node->keys[i] : NULL);
+    if (node->kind != NODE_TEXT || (parent && node_is_among(parent, "where")) ||
+        (key && node_is_among(key, "missing from")))
+        return;
+    bool is_part = parent && node_is_among(parent, "bodies elements sensors signals tables");
+    if (node->plain && node_is_among(node, "null Null NULL ~")) {
+        node->text = "";
+    } else if (key &&
+               (node->plain ? node_is_among(node, "false False FALSE") : is_part && node_is_among(node, "off"))) {
+        node->text = "off";
+        node->plain = true;
+    }
+}
+
 static Node *load_file(Loader *loader, const char *name, const char *text, const Node *extended_by) {
     Tree *tree = &loader->tree;
     Arena *arena = tree->arena;
@@ -79,6 +96,7 @@ static Node *load_file(Loader *loader, const char *name, const char *text, const
     Node *root = tree_read(tree, name, text, false);
     if (root->kind != NODE_MAP)
         node_raise(arena, root, "this is not a model; a model is a YAML map that begins with 'sheave: 1'");
+    respell(root, NULL, NULL);
     int index = tree_find(root, "extends");
     if (index < 0)
         return root;

@@ -40,12 +40,13 @@ static bool recognises(const LogFile *log) {
 
 // ---- Rows ----
 
-static bool read_block(Column *column, hsize_t first, hsize_t rows) {
+static bool read_block(const Table *table, Column *column, hsize_t first, hsize_t rows) {
     hsize_t start[H5S_MAX_RANK], count[H5S_MAX_RANK];
     for (int i = 0; i < H5S_MAX_RANK; i++) {
         start[i] = i == column->place.axis ? first : column->place.line;
         count[i] = i == column->place.axis ? rows : 1;
     }
+    vigil_parse(table->tally->request->vigil, table->name);
     // HDF5 copies whole runs only between spaces of the same shape.
     hid_t from = H5Dget_space(column->dataset), to = H5Screate_simple(H5Sget_simple_extent_ndims(from), count, NULL);
     void *buffer = column->storage == AS_FIXED_TEXT ? (void *)column->texts : column->items;
@@ -58,6 +59,7 @@ static bool read_block(Column *column, hsize_t first, hsize_t rows) {
         snprintf(column->texts + i * TEXT_BYTES, TEXT_BYTES, "%s", text ? text : "");
         H5free_memory(text);
     }
+    vigil_parse(table->tally->request->vigil, NULL);
     return done;
 }
 
@@ -68,7 +70,7 @@ static Reading next(Table *table, Record *record, sheave_error *error) {
     size_t at = (size_t)(hdf5->next % BLOCK_ROWS);
     hsize_t left = hdf5->rows - hdf5->next;
     for (Column *column = hdf5->columns; at == 0 && column < hdf5->columns + hdf5->count; column++)
-        if (!read_block(column, hdf5->next, left < BLOCK_ROWS ? left : BLOCK_ROWS)) {
+        if (!read_block(table, column, hdf5->next, left < BLOCK_ROWS ? left : BLOCK_ROWS)) {
             error_set(error, SHEAVE_BAD_INPUT,
                       "%s:%" PRId64
                       ": %s cannot be read; the file is damaged, or needs a compression plug-in in HDF5_PLUGIN_PATH",
@@ -100,11 +102,13 @@ static double progress(const Table *table) {
 
 static void close_file(Table *table) {
     Hdf5 *hdf5 = table->state;
+    vigil_parse(table->tally->request->vigil, table->name);
     for (int i = 0; i < hdf5->count; i++) {
         hdf5_release(hdf5->columns[i].memory_type);
         hdf5_release(hdf5->columns[i].dataset);
     }
     hdf5_release(hdf5->file);
+    vigil_parse(table->tally->request->vigil, NULL);
 }
 
 // ---- Opening ----
@@ -191,6 +195,7 @@ static void open_file(Arena *arena, Table *table, const LogFile *log) {
     table->progress = progress;
     table->close = close_file;
     hdf5_begin();
+    vigil_parse(table->tally->request->vigil, table->name);
     hdf5->file = H5Fopen(log->path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (hdf5->file < 0)
         arena_raise(arena, SHEAVE_BAD_INPUT, HDF5_DAMAGED, table->name);
@@ -199,6 +204,7 @@ static void open_file(Arena *arena, Table *table, const LogFile *log) {
     for (int i = mapping->column_count; i >= 0; i--)
         if (places[i].path)
             open_column(arena, table, &mapping->bindings[i], places[i]);
+    vigil_parse(table->tally->request->vigil, NULL);
 }
 
 const SourceKind hdf5_source = {recognises, open_file};
