@@ -21,6 +21,9 @@ typedef LIST(Entry) Entries;
 typedef struct Remedies {
     const char *massless; // nothing determines its coordinate
     const char *misfit;   // its constraint cannot be met, or its readings disagree with the model
+    const char *reverse,
+        *count_key; // of a sensor that counts: the setting that reverses it; the key of a count's size,
+    double count_value, count_power; // that key's value, and the power of the size that the value is proportional to
 } Remedies;
 
 // One value that a tape computes, with its derivatives. All but `count` and `columns` are places in the memory.

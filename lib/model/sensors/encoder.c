@@ -24,6 +24,17 @@ static int64_t read_modulus(Part *part) {
     return (int64_t)modulus;
 }
 
+static void declare_remedies(Part *part, const Sensor *sensor) {
+    const char *key = optional(part, "step") ? "step" : "counts_per_turn";
+    Remedies *remedies = &part->remedies;
+    remedies->misfit = "check the size of its count, and whether it needs 'reversed: true'";
+    remedies->reverse =
+        arena_print(part->arena, "sensors.%s.reversed=%s", part->name, sensor->step < 0 ? "false" : "true");
+    remedies->count_key = arena_print(part->arena, "sensors.%s.%s", part->name, key);
+    remedies->count_value = read_positive(part, optional(part, key), 0);
+    remedies->count_power = optional(part, "step") ? 1 : -1;
+}
+
 static void build(Part *part) {
     static const char *const OF_COUNTS[] = {"modulus", "signed", "increments", "ratio", "reversed"};
     Sensor sensor = {.counts = node_choice(part->arena, optional(part, "reads"), "counts values") == 0};
@@ -40,7 +51,7 @@ static void build(Part *part) {
     sensor.increments = node_flag(part->arena, optional(part, "increments"), false);
     sensor.unknown_zero = node_choice(part->arena, optional(part, "zero"), "known unknown") == 1;
     if (sensor.counts)
-        part->remedies.misfit = "check the size of its count, and whether it needs 'reversed: true'";
+        declare_remedies(part, &sensor);
     add_reading(part, "", NULL, read_value(part, required(part, "of"), LEVEL_ANY, 0), &sensor);
 }
 
