@@ -24,6 +24,7 @@ typedef struct Bench {
 
 void bench_step(Bench *bench);
 void bench_command(Bench *bench);
+void bench_python(Bench *bench);
 void bench_covariance(Bench *bench);
 void bench_solve(Bench *bench);
 void bench_methods(Bench *bench);

@@ -16,8 +16,8 @@ $(BUILD)/bench: $(BENCH_OBJECTS) $(BUILD)/internal.a
 	@$(LINK) $^ -lmujoco $(COMMAND_LIBS) -lstdc++ -o $@
 
 .PHONY: bench bench-peers
-bench: $(BUILD)/bench $(BUILD)/sheave
-	@SHEAVE=$(abspath $(BUILD))/sheave OPENBLAS_NUM_THREADS=1 $< $(ONLY)
+bench: $(BUILD)/bench $(BUILD)/sheave python
+	@SHEAVE=$(abspath $(BUILD))/sheave PYTHON=$(PYTHON) PYTHONPATH=$(BUILD)/python OPENBLAS_NUM_THREADS=1 $< $(ONLY)
 
 bench-peers:
 	@pkg-config --exists eigen3 && echo '#include <mujoco/mujoco.h>' | $(CXX) $(CPPFLAGS) -E -xc++ - >/dev/null 2>&1 || \

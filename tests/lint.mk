@@ -3,7 +3,7 @@ C_FILES = $(shell find lib estimators tests bench docs -name '*.[ch]' -o -name '
 FILES  ?= $(C_FILES)
 TIDIED := $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))
 
-.PHONY: lint format check-format typecheck tidy arm $(TIDIED)
+.PHONY: lint format check-format typecheck ruff tidy arm $(TIDIED)
 lint: check-format typecheck tidy arm
 
 format:
@@ -12,10 +12,13 @@ format:
 check-format:
 	@clang-format --dry-run -Werror $(FILES)
 
-MYPY = mypy --ignore-missing-imports --cache-dir=$(BUILD)/mypy
 typecheck:
-	$(MYPY) --strict $(shell find bench docs -name '*.py')
-	$(MYPY) --check-untyped-defs tests
+	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy $(shell find estimators bench docs -name '*.py')
+
+# All Python, the tests too. Debian has no ruff, so this is no part of `make lint`.
+RUFF ?= ruff
+ruff:
+	$(RUFF) check --no-cache .
 
 # The analyser gets a tenth of its usual steps for each function, which makes it several times as quick.
 TIDY = clang-tidy --quiet $(@:tidy/%=%) -- -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000

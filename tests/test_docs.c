@@ -36,6 +36,13 @@ static void run_program(const Block *block) {
                                   "-o .block && ./.block"));
 }
 
+// A page's blocks of Python are one program, which runs at the page's end. Its lines keep their numbers.
+static void gather_python(const Block *block) {
+    put_file(".block.py", "%s", block->text);
+    succeed("touch .page.py && yes '' | head -n $((%d - $(wc -l < .page.py))) >> .page.py; cat .block.py >> .page.py",
+            block->line);
+}
+
 static bool is_whole_model(const char *text) {
     while (*text == '#' || *text == '\n')
         text = strchr(text, '\n') + 1;
@@ -59,6 +66,8 @@ static void try_block(const Block *block) {
         run_commands(block);
     else if (strcmp(block->language, "c") == 0 && strstr(block->text, "int main("))
         run_program(block);
+    else if (strcmp(block->language, "python") == 0)
+        gather_python(block);
     else if (strcmp(block->language, "yaml") == 0 && is_whole_model(block->text))
         load_model(block);
     ck_assert_msg(strcmp(block->language, "bash") != 0 && strcmp(block->language, "shell") != 0,
@@ -102,6 +111,8 @@ START_TEST(every_block_of_a_page_works) {
         }
         previous = line;
     }
+    if (file_exists(".page.py"))
+        assert_block_ran(&(Block){.page = page}, shell("python3 -B .page.py"));
     free(text);
 }
 END_TEST

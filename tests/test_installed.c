@@ -160,23 +160,6 @@ START_TEST(a_compiled_model_links_into_a_program) {
 }
 END_TEST
 
-START_TEST(python_and_the_command_give_identical_numbers) {
-    static const struct {
-        const char *rig, *quantity, *sd;
-    } cases[] = {{"axle", "chassis.vx", "chassis.vx_sd"},
-                 {"crowfoot", "line1.tension", "line1.tension_sd"},
-                 {"cable-robot", "payload.z", "payload.z_sd"}};
-    succeed("cp datasets/%s/* . && sheave run model.yaml log.csv -o command.csv", cases[_i].rig);
-    succeed("python3 " EXAMPLES "/observe.py model.yaml log.csv %s > library.csv", cases[_i].quantity);
-    Sheet command = read_sheet("command.csv"), library = read_sheet("library.csv");
-    ck_assert(command.rows > 100 && library.rows == command.rows);
-    const char *const columns[] = {"t", cases[_i].quantity, cases[_i].sd};
-    for (int i = 0; i < COUNT(columns); i++)
-        for (int row = 0; row < command.rows; row++)
-            ck_assert_double_eq(sheet_column(&library, columns[i])[row], sheet_column(&command, columns[i])[row]);
-}
-END_TEST
-
 START_TEST(python_reads_a_result) {
     write_hoist();
     succeed("head -n 3 hoist.csv | sheave run hoist.yaml - -o result.h5");
@@ -205,6 +188,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, every_command_has_an_example_and_a_man_page);
     tcase_add_loop_test(tests, the_monitor_raises_its_alarms, 0, 2);
     tcase_add_test(tests, a_compiled_model_links_into_a_program);
-    tcase_add_loop_test(tests, python_and_the_command_give_identical_numbers, 0, 3);
     tcase_add_test(tests, python_reads_a_result);
 }

@@ -53,3 +53,4 @@ test-sanitizers:
 
 test-packages:
 	+@bash tests/packages.sh
+	+@PYTHON=$(PYTHON) bash tests/python/packages.sh

@@ -1,14 +1,16 @@
 # `make deps` installs the Debian packages that are missing. Nothing else installs any.
-PACKAGES := gcc libc6-dev binutils pkgconf libyaml-dev liblapacke-dev libopenblas-dev libhdf5-dev libcsv-dev \
-            libjansson-dev zlib1g-dev libjs-dygraphs help2man
-PACKAGES += check g++ locales python3 python3-h5py # for `make test`
+BUILD_PACKAGES := gcc libc6-dev binutils pkgconf libyaml-dev liblapacke-dev libopenblas-dev libhdf5-dev libcsv-dev \
+                  libjansson-dev zlib1g-dev
+PACKAGES := $(BUILD_PACKAGES) libjs-dygraphs help2man
+PACKAGES += check g++ locales python3 python3-h5py python3-numpy python3-pandas python3-matplotlib # for `make test`
 
 # These come only when their goal is named too, as in `make deps bench`.
 PACKAGES_FOR_bench         := libeigen3-dev libmujoco-dev
 PACKAGES_FOR_deb           := dpkg-dev
 PACKAGES_FOR_dist          := git
 PACKAGES_FOR_lint          := clang clang-format clang-tidy libc6-dev-arm64-cross mypy $(PACKAGES_FOR_bench)
-PACKAGES_FOR_test-packages := $(PACKAGES_FOR_deb) $(PACKAGES_FOR_dist)
+PACKAGES_FOR_test-bags     := python3-rosbag python3-geometry-msgs python3-sensor-msgs python3-std-msgs
+PACKAGES_FOR_test-packages := $(PACKAGES_FOR_deb) $(PACKAGES_FOR_dist) python3-venv
 PACKAGES_FOR_test-report   := chromium
 
 GOALS     := $(filter-out deps,$(MAKECMDGOALS))

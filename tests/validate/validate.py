@@ -121,8 +121,10 @@ def platform(bench: Bench, folder: Path) -> None:
             swings = [miss(series, truth, place, spread=True) for series in (found, still)]
             speeds = [miss(series, truth, velocity) for series in (found, still)]
             scores.append([miss(found, truth, place), *swings, *speeds])
-        rows.append((f"{cables.name}, {len(scores)} runs", [statistics.median(column) for column in zip(*scores)]))
-    show("swinging-platform, medians", ["Position, mm", "Swing, mm", "held still", "Velocity, mm/s", "held still"], rows)
+        medians = [statistics.median(column) for column in zip(*scores, strict=True)]
+        rows.append((f"{cables.name}, {len(scores)} runs", medians))
+    headings = ["Position, mm", "Swing, mm", "held still", "Velocity, mm/s", "held still"]
+    show("swinging-platform, medians", headings, rows)
 
 
 def pendulum(bench: Bench, folder: Path) -> None:
@@ -131,9 +133,9 @@ def pendulum(bench: Bench, folder: Path) -> None:
         log, truth = path.with_name(path.name.replace(".truth", "")), between(load(path), 2, 79.5)
         counts = list(load(log).items())
         plain = {}
-        for (_, before), (time, row) in zip(counts, counts[1:]):
+        for (_, before), (time, row) in zip(counts, counts[1:], strict=False):
             rate = step * (row["enc1"] - before["enc1"]) / (row["t"] - before["t"])
-            plain[time] = dict(zip(names, [step * (row["enc1"] + 0.5), math.pi, rate, 0.0]))
+            plain[time] = dict(zip(names, [step * (row["enc1"] + 0.5), math.pi, rate, 0.0], strict=False))
         model = MODELS / folder.name / "model.yaml"
         found = {
             "Counts, differences, and a link that hangs": plain,

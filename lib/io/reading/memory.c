@@ -1,4 +1,5 @@
 // The rows of arrays in memory, whole or chunk after chunk.
+#include "io/format.h"
 #include "io/reading/headings.h"
 #include "io/reading/values.h"
 
@@ -112,6 +113,8 @@ static void open_arrays(Arena *arena, Table *table, const LogFile *file) {
             arena_raise(arena, SHEAVE_BAD_ARGUMENT, "%s: array %d lacks a name, a known type or its items", table->name,
                         i + 1);
         names[i] = arena_print(arena, "%s", array->name);
+        if (strcmp(array->name, FORMAT_MARK) == 0) // as in a simulated file that was read into a table
+            mapping_make_plain(table->mapping);
     }
     memory->given = given;
     memory->chunk = NEW(arena, LogArray, given->count);
