@@ -1,8 +1,7 @@
 // HDF5 logs in the layouts that h5py, pandas and MATLAB write.
-#include "io/hdf5_library.h"
 #include "support/allocations.h"
 #include "support/command.h"
-#include "support/logs.h"
+#include "support/hdf5_logs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,64 +11,12 @@ static const double TIMES[] = {0, 0.01}, TORQUES[] = {0.5, -1.25};
 static const int16_t COUNTS[] = {-7, 8};
 static const char USUAL[] = "0 0.5 -7; 10000000 -1.25 8";
 
-static hid_t create(hsize_t user_block) {
-    hid_t creation = H5Pcreate(H5P_FILE_CREATE);
-    H5Pset_userblock(creation, user_block);
-    hid_t file = H5Fcreate("log.h5", H5F_ACC_TRUNC, creation, H5P_DEFAULT);
-    H5Pclose(creation);
-    return file;
-}
-
-// Compressed; a vector if `columns` is 0.
-static void put(hid_t file, const char *path, hid_t type, hsize_t rows, hsize_t columns, const void *data) {
-    int rank = columns ? 2 : 1;
-    hid_t space = H5Screate_simple(rank, (hsize_t[]){rows, columns}, NULL);
-    hid_t link = H5Pcreate(H5P_LINK_CREATE), layout = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_create_intermediate_group(link, 1);
-    H5Pset_chunk(layout, rank, (hsize_t[]){rows < 1000 ? rows : 1000, columns});
-    H5Pset_deflate(layout, 1);
-    hid_t dataset = H5Dcreate2(file, path, type, space, link, layout, H5P_DEFAULT);
-    ck_assert_int_ge(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), 0);
-    H5Dclose(dataset), H5Pclose(layout), H5Pclose(link), H5Sclose(space);
-}
-
-static void put_attribute(hid_t file, const char *path, const char *name, hid_t type, const void *value) {
-    hid_t space = H5Screate(H5S_SCALAR);
-    hid_t attribute = H5Acreate_by_name(file, path, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
-    ck_assert_int_ge(H5Awrite(attribute, type, value), 0);
-    H5Aclose(attribute), H5Sclose(space);
-}
-
-static hid_t text_type(size_t size) {
-    hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, size);
-    H5Tset_strpad(type, H5T_STR_NULLPAD);
-    return type;
-}
-
 static hid_t create_usual(void) {
     hid_t file = create(0);
     put(file, "/run/t", H5T_NATIVE_DOUBLE, 2, 0, TIMES);
     put(file, "/run/drives/Tau", H5T_NATIVE_DOUBLE, 2, 0, TORQUES);
     put(file, "/run/enc", H5T_NATIVE_INT16, 2, 0, COUNTS);
     return file;
-}
-
-// Also checks that the reader has left nothing open.
-static Trial read_h5(const char *section) {
-    Trial trial = read_log(section, "tau #enc", "log.h5");
-    ck_assert_int_eq(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_FILE | H5F_OBJ_DATASET | H5F_OBJ_ATTR), 0);
-    return trial;
-}
-
-static void expect_rows(const char *section, const char *rows) {
-    Trial trial = read_h5(section);
-    assert_rows(&trial, rows);
-}
-
-static void expect_refusal(const char *section, const char *message) {
-    Trial trial = read_h5(section);
-    assert_refused(&trial, message);
 }
 
 START_TEST(datasets_are_found_by_name_or_path) {

@@ -1,8 +1,8 @@
 // Prints a model's step as C: its sizes as constants, its tapes, and the library's own kernels to go around them.
 // Nothing that a user wrote reaches the code, only numbers of places in the memory.
 #include "core/hash.h"
-#include "core/names.h"
 #include "dynamics/dynamics.h"
+#include "dynamics/symbol.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -68,27 +68,24 @@ static void print_kernel(void *context) {
     fputs("}, &fixed_step, &fixed_covariance};\n", out);
 }
 
-static bool is_identifier(const char *text) {
-    for (const char *at = text; *at; at++)
-        if ((unsigned char)*at > 127)
-            return false;
-    return is_name(text);
-}
-
 sheave_status sheave_model_compile(const sheave_model *model, const char *symbol, char **text, sheave_error *error) {
     if (!model || !symbol || !text)
         return fail(error, SHEAVE_BAD_ARGUMENT, "the model, the symbol or the place for the text is NULL; give all");
     *text = NULL;
-    if (!is_identifier(symbol))
-        return fail(error, SHEAVE_BAD_ARGUMENT, "'%s' cannot be a symbol in C; use letters, digits and _", symbol);
+    TRY(symbol_check(symbol, error));
     size_t size;
     Printing printing = {model, symbol, .out = open_memstream(text, &size)};
     bool whole = printing.out && arena_guard(&printing.arena, print_kernel, &printing, NULL) == SHEAVE_OK &&
                  !ferror(printing.out);
     arena_free(&printing.arena);
+    sheave_status status;
     if (printing.out && fclose(printing.out) == 0 && whole && *text)
-        return SHEAVE_OK;
-    free(*text);
-    *text = NULL;
-    return out_of_memory(error);
+        status = symbol_check_unused(symbol, *text, error);
+    else
+        status = out_of_memory(error);
+    if (status != SHEAVE_OK) {
+        free(*text);
+        *text = NULL;
+    }
+    return status;
 }

@@ -117,6 +117,10 @@ sheave_status result_sync(Result *result, sheave_error *error) {
     return note(result, output_sync(&result->output, error));
 }
 
+bool result_has_failed(const Result *result) {
+    return result->failed;
+}
+
 sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
                            sheave_error *error) {
     return result_event_with(result, &(Event){time, event, name, .message = message}, error);

@@ -49,6 +49,8 @@ sheave_status result_write(Result *result, const ResultRow *row, sheave_error *e
 // Makes the rows so far safe from a kill or a power cut. Fails if any write has.
 sheave_status result_sync(Result *result, sheave_error *error);
 
+bool result_has_failed(const Result *result); // in any write
+
 // A line {"t": 1.5, "event": "slack", "name": "line1", "message": "..."} in JSON Lines; other formats hold no events.
 // `name` and `message` may be NULL.
 sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,

@@ -36,10 +36,9 @@ static void read_log_and_truth(Example *example, const char *path) {
     const sheave_model *model = example->rig->model;
     int inputs = example->feed.inputs, width = inputs + example->feed.sensors;
     LogColumn *columns = NEW(&kept, LogColumn, width);
-    for (int i = 0; i < width; i++)
-        columns[i] = i < inputs ? (LogColumn){sheave_model_name(model, SHEAVE_INPUTS, i), .optional = true}
-                                : (LogColumn){sheave_model_name(model, SHEAVE_SENSORS, i - inputs),
-                                              .count = example->feed.counts[i - inputs]};
+    log_model_columns(model, columns);
+    for (int i = 0; i < inputs; i++)
+        columns[i].optional = true;
     read_all(&(LogRequest){&(LogFile){.path = path}, 1, columns, width, .section = log_section(model)}, &example->log);
 
     width = sheave_model_count(model, SHEAVE_COLUMNS);

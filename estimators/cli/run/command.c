@@ -36,11 +36,13 @@ static sheave_status read_options(Runs *runs, sheave_error *error) {
         {"every", "N", "write every Nth row", .integer = &options->every, .least = 1},
         {"covariance", NULL, "write the covariance of the state too (HDF5 only)", .on = &options->covariance},
         {"skip-bad-rows", NULL, "skip and count rows that cannot be read (log.bad_rows)", .on = &skip_bad_rows},
-        {"backward", "stop|drop|reorder", "what to do where time goes back (log.time.backward)",
+        {"backward", "stop|drop|reorder|sort", "what to do where time goes back (log.time.backward)",
          .each = &call->settings, .setting = "log.time.backward"},
         {"restart", NULL, "when the estimate fails, say so and start again", .on = &options->restart},
         {"state", "FILE", "resume from this file if it exists, and save to it now and then and at the end",
          .text = &options->state},
+        {"replay", NULL, "the log starts again from its beginning; pass over the rows that the state has used",
+         .on = &options->replay},
         {"save-every", "T", "the time between saves of the state, by the clock on the wall (default: 10 s)",
          .time = &options->save_every},
         {"history", "N", "keep N rows, and apply a row that comes late at its own time (filter.history)",
@@ -134,7 +136,8 @@ const Command run_command = {
     .description =
         "Estimates the motion of MODEL from each LOG, and prints a summary. The output has one row for each time "
         "stamp: t, then every quantity with its standard deviation as NAME_sd.\n"
-        "A LOG is a CSV or HDF5 file, or - for standard input. Several are separate runs, and OUT is then a folder. "
+        "A LOG is a CSV, JSON Lines or HDF5 file, or - for standard input. Several are separate runs, and OUT is then "
+        "a folder. "
         "Files given as NAME=FILE belong to one run, and are merged by time. From a stream to a stream, each row is "
         "answered as it arrives.\n"
         "A time T is in seconds, or has a unit: 20ms, 5min.",

@@ -24,7 +24,7 @@ static sheave_status open_run(Run *run, sheave_error *error) {
     if (plan->options.state)
         TRY(state_load(run, error));
     run->live = run->output_path && is_live(run->files, run->output_path) && !plan->options.smooth;
-    LogRequest reading = {.clock = run->clock,
+    LogRequest reading = {.clock = plan->options.replay ? (LogClock){0} : run->clock,
                           .passes_late = model_history(plan->model) && !plan->options.smooth,
                           .wait = run->live ? live_wait : NULL,
                           .waiter = run};
@@ -71,17 +71,19 @@ static sheave_status step(Run *run, const Row *row, sheave_error *error) {
     run->unanswered = !run->smoother;
     run->last = (Row){.time = row->time, .file = row->file, .line = row->line};
     budget_step(run);
-    if (run->plan->options.state)
-        run->clock = log_clock(run->log);
+    run->clock = log_clock(run->log);
     return status;
 }
 
 static sheave_status take_row(Run *run, const Row *row, sheave_error *error) {
-    if (run->started && row->time < run->last.time)
+    if (run->started && row->time < run->last.time) {
+        run->clock = log_clock(run->log);
         return take_late_row(run, row, error);
+    }
     TRY(live_note_row(run, row, error));
     if (run->unanswered && row->time != run->last.time)
         TRY(answer_last_step(run, error));
+    TRY(state_save_if_due(run, error));
     TRY(feed_row(&run->plan->feed, run->observer, row, error));
     if (!run->started && !sheave_observer_ready(run->observer)) {
         run->tally.early++;
@@ -90,7 +92,7 @@ static sheave_status take_row(Run *run, const Row *row, sheave_error *error) {
     TRY(step(run, row, error));
     if (run->live)
         TRY(answer_last_step(run, error));
-    return run->plan->options.state && seconds_now() >= run->next_save ? state_save(run, error) : SHEAVE_OK;
+    return state_save_if_due(run, error);
 }
 
 static sheave_status take_rows(Run *run, sheave_error *error) {
@@ -98,6 +100,7 @@ static sheave_status take_rows(Run *run, sheave_error *error) {
     int64_t last_time = run->smoother ? INT64_MAX : run->plan->options.to;
     // What has been taken from a stream exists nowhere else, so after an interrupt it is used up before the end.
     bool drains = log_is_stream(run->log);
+    TRY(state_catch_up(run, error));
     for (;;) {
         Row row;
         bool more;
@@ -134,7 +137,7 @@ static sheave_status wind_up(Run *run, sheave_status status, sheave_error *error
     status = status == SHEAVE_OK ? answered : status;
     if (run->tally.rows > 0 && (status != SHEAVE_OK || task_stopped(run->plan->task)))
         alarms_watch(run, run->last.time, status == SHEAVE_OK ? "the run was stopped" : "the run has failed", &later);
-    if (run->plan->options.state)
+    if (run->plan->options.state && !(run->result && result_has_failed(run->result)))
         saved = state_save(run, status == SHEAVE_OK ? error : &later);
     if (saved != SHEAVE_OK && status != SHEAVE_OK && strcmp(later.message, error->message) != 0)
         task_warn(run->plan->task, "%s", later.message);

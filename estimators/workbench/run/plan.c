@@ -8,6 +8,8 @@
 static const char *conflict(const RunOptions *options) {
     if (options->from > options->to)
         return "--from is after --to; swap them";
+    if (options->replay && !options->state)
+        return "--replay catches up with a saved state; give --state too";
     if (options->state && options->smooth)
         return "--smooth needs the whole log, so it cannot resume; leave out --smooth or --state";
     if (options->state && path_is_stream(options->state))

@@ -14,7 +14,7 @@
 typedef struct RunOptions {
     const char *output, *format, *state;
     int64_t every, from, to, save_every;
-    bool smooth, covariance, restart;
+    bool smooth, covariance, restart, replay;
     int64_t stall; // the wait after which a live stream has stalled, or 0 to go by its rate
     volatile sig_atomic_t
         *acknowledge; // may be NULL; once it is set, a live run acknowledges every alarm and clears it
@@ -82,7 +82,7 @@ typedef struct Run {
     Row last;          // the row of the last step, without its cells
     bool unanswered;   // its stamp has no result yet
     int64_t stamps;    // distinct ones between --from and --to so far
-    LogClock clock;    // with --state, as of the last step
+    LogClock clock;    // as of the last row that was used
     double next_save;
     double waiting_since; // for the next row, by the wall clock; 0 before the wait
     bool stalled;
@@ -136,7 +136,9 @@ sheave_status take_late_row(Run *run, const Row *row, sheave_error *error);
 
 // state.c: the file of --state. Without one there, loading does nothing.
 sheave_status state_load(Run *run, sheave_error *error);
+sheave_status state_catch_up(Run *run, sheave_error *error); // with --replay, passes the rows that the state has used
 sheave_status state_save(Run *run, sheave_error *error);
+sheave_status state_save_if_due(Run *run, sheave_error *error);
 
 // budget.c. Its sources are the model's groups of tolerances and then all else; without tolerances there are none.
 sheave_status budget_open(Run *run, sheave_error *error);

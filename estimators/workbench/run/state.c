@@ -3,9 +3,11 @@
 
 #include "core/hash.h"
 #include "io/output.h"
+#include "io/stamps.h"
 
 #include <endian.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define MAGIC "SHEAVEST"
@@ -33,8 +35,10 @@ static uint64_t checksum(const uint64_t *header) {
     return hash_bytes(HASH_START, header, WORD_CHECKSUM * sizeof *header);
 }
 
+// The rows go first, so that a state is never ahead of those that are safely written.
 sheave_status state_save(Run *run, sheave_error *error) {
     const RunOptions *options = &run->plan->options;
+    TRY(run->result ? result_sync(run->result, error) : SHEAVE_OK);
     size_t snapshot_size = sheave_observer_snapshot_size(run->observer);
     size_t size = HEADER_WORDS * sizeof(uint64_t) + snapshot_size;
     uint64_t *words = malloc(size);
@@ -55,6 +59,37 @@ sheave_status state_save(Run *run, sheave_error *error) {
     free(words);
     run->next_save = seconds_now() + 1e-9 * (double)options->save_every;
     return status;
+}
+
+// Rows from a stream exist nowhere else, so even without a state they are not held for long on their way to a file.
+sheave_status state_save_if_due(Run *run, sheave_error *error) {
+    const RunOptions *options = &run->plan->options;
+    bool holds_stream = run->result && !run->live && log_is_stream(run->log);
+    if (!(options->state || holds_stream) || run->tally.rows == 0 || run->unanswered || seconds_now() < run->next_save)
+        return SHEAVE_OK;
+    if (options->state)
+        return state_save(run, error);
+    bool is_first = run->next_save == 0;
+    run->next_save = seconds_now() + 1e-9 * (double)options->save_every;
+    return is_first ? SHEAVE_OK : result_sync(run->result, error);
+}
+
+sheave_status state_catch_up(Run *run, sheave_error *error) {
+    if (!run->plan->options.replay || !run->started)
+        return SHEAVE_OK;
+    RowSource *source = log_rows(run->log);
+    bool more = true;
+    for (Row row; more && log_clock(run->log).rows < run->clock.rows && !task_stopped(run->plan->task);)
+        TRY(source->next(source, &row, &more, error));
+    TRY(check_interrupt(run->plan->task, error));
+    LogClock clock = log_clock(run->log);
+    if (more && clock.time == run->clock.time && clock.origin == run->clock.origin)
+        return SHEAVE_OK;
+    return fail(error, SHEAVE_BAD_INPUT,
+                "%s: this is not the log of %s, whose row %" PRId64
+                " was at t = %s s; give that log from its start, or "
+                "leave out --replay",
+                run->name, run->plan->options.state, run->clock.rows, stamp_seconds(run->clock.time).text);
 }
 
 static sheave_status read_state(Run *run, FILE *file, sheave_error *error) {
