@@ -2,6 +2,7 @@
 
 #include "analysis/feed.h"
 #include "analysis/jobs.h"
+#include "observer/hypotheses.h"
 
 #include <math.h>
 
@@ -109,6 +110,8 @@ static sheave_status run_stretch(void *context, int index, int worker, sheave_er
     int variant = pass->first_variant + index % pass->variant_count, sensors = pass->feed.sensors;
     if (lane->stretch.rows > 0 && lane->stretch.first_row == 0) {
         TRY(start_observer(&replay->variants[variant], &lane->observers[variant], error));
+        if (replay->lineages)
+            hypotheses_keep_lineage(lane->observers[variant], &replay->lineages[lane->stretch.log]);
         if (replay->begin)
             TRY(replay->begin(replay->context, lane->stretch.log, lane->observers[variant], error));
     }
@@ -159,7 +162,8 @@ static sheave_status run_lanes(Pass *pass, sheave_error *error) {
         more |= pass->next_log < study->log_count;
         TRY(run_variants(pass, 0, leaders, error));
         TRY(run_variants(pass, leaders, replay->count - leaders, error));
-        TRY(jobs_run(study->jobs, pass->lane_count, hand_over, pass, error));
+        if (replay->take)
+            TRY(jobs_run(study->jobs, pass->lane_count, hand_over, pass, error));
     }
     return SHEAVE_OK;
 }

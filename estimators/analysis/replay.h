@@ -31,8 +31,9 @@ typedef struct Replay {
     int count;
     bool first_gates; // what the first variant rejects is kept from the others
     int pass;
+    struct Lineage *lineages; // [logs] of hypotheses, for a single variant to write or to follow; or NULL
 
-    // Gets each log's stretches in order, and those of different logs at once.
+    // May be NULL. Gets each log's stretches in order, and those of different logs at once.
     void (*take)(void *context, const Stretch *stretch);
     // May be NULL. Called with each new observer, before its log's first row.
     sheave_status (*begin)(void *context, int log, sheave_observer *observer, sheave_error *error);

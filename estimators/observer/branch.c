@@ -71,7 +71,8 @@ static void find_wide_angles(Branching *branching) {
         for (ptrdiff_t i = 0; i < observer->states; i++)
             add_scaled(covariance + i * width, -column[i] / largest, column, width);
     }
-    branching->sectors = SECTORS;
+    // A swing is the harder to catch, and has no images to leave room for.
+    branching->sectors = branching->kind == START_SWINGING ? MOST_HYPOTHESES - 1 : SECTORS;
     while (pow(branching->sectors, branching->angle_count) > slot_count(observer))
         branching->sectors--;
 }
@@ -120,7 +121,7 @@ static void keep_if_new(Branching *branching, int first) {
     double weight = log_prior(branching) + hypothesis_score(observer) - branching->score;
     hypothesis_store(observer, slot);
     for (int other = first; other < slot; other++)
-        if (hypotheses_agree(observer, other, slot))
+        if (hypotheses_agree(observer, other, slot, 1))
             return;
     branching->log_weights[branching->count++] = weight;
 }

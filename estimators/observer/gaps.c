@@ -12,7 +12,7 @@ static const double BLIND_INTERVALS = 3, UNEVEN_INTERVALS = 20;
 static const double BENDING_SD = 0.05;
 
 enum {
-    LEAST_READINGS = 4 // before a sensor has a cadence
+    LEAST_READINGS = 16 // before a sensor has a cadence
 };
 
 static bool can_miss(const Sensor *sensor) {
@@ -35,7 +35,7 @@ static bool is_late(const Track *track, double interval) {
     if (track->watch.readings < LEAST_READINGS || !(track->cadence > 0))
         return false;
     if (2 * track->jitter > track->cadence)
-        return interval > UNEVEN_INTERVALS * track->watch.interval;
+        return interval > UNEVEN_INTERVALS * track->cadence;
     return interval > LATE_INTERVALS * track->cadence + LATE_JITTERS * track->jitter &&
            interval > 1.2 * track->watch.interval;
 }
@@ -74,8 +74,8 @@ static bool is_dead_reckoned(const StateInfo *info) {
 }
 
 // Going at v with the errors dv and, in the heading, da, a vehicle strays at the rate v da^2 / 2 + dv da from what the
-// linearisation says. No later reading of its wheels or its heading takes that back. Both errors grow through the gap,
-// so half of their final effect is taken for its whole length.
+// linearisation says. No later reading of its wheels or its heading takes that back. Their product grows about as
+// the cube of the time, so a quarter of its final size is taken for the whole gap.
 void widen_dead_reckoning(sheave_observer *observer, int64_t time) {
     Motion *motion = observer->motion;
     const StateInfo *states = observer->model->states;
@@ -98,7 +98,7 @@ void widen_dead_reckoning(sheave_observer *observer, int64_t time) {
             continue;
         row_clear(observer->gain, PADDED(observer->states));
         observer->gain[i] = 1;
-        observer_widen(observer, observer->gain, (SparseRow){0}, pow(duration / 2 * turn * (speed * turn + surge), 2));
+        observer_widen(observer, observer->gain, (SparseRow){0}, pow(duration / 4 * turn * (speed * turn + surge), 2));
     }
 }
 

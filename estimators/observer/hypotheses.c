@@ -83,15 +83,21 @@ void hypothesis_store(sheave_observer *observer, int slot) {
         observer->hypotheses->variances[slot * observer->states + i] = state_variance(observer, i);
 }
 
-bool hypotheses_agree(const sheave_observer *observer, int a, int b) {
+bool hypotheses_agree(const sheave_observer *observer, int a, int b, double sds) {
     const double *variances = observer->hypotheses->variances, *one = slot_state(observer, a);
     const double *other = slot_state(observer, b);
     for (int i = 0; i < observer->states; i++) {
         double apart = wrapped(one[i] - other[i], observer->model->states[i].is_angle ? 2 * M_PI : 0);
-        if (apart * apart > fmin(variances[a * observer->states + i], variances[b * observer->states + i]) + 1e-12)
+        if (apart * apart >
+            sds * sds * fmin(variances[a * observer->states + i], variances[b * observer->states + i]) + 1e-12)
             return false;
     }
     return true;
+}
+
+void hypotheses_keep_lineage(sheave_observer *observer, Lineage *lineage) {
+    if (slot_count(observer) > 1)
+        observer->hypotheses->lineage = lineage;
 }
 
 static const Ranking *ending_to_follow(const sheave_observer *observer) {
@@ -104,7 +110,7 @@ static const Ranking *ending_to_follow(const sheave_observer *observer) {
 
 bool hypotheses_may_branch(const sheave_observer *observer) {
     const Ranking *ending = slot_count(observer) > 1 ? ending_to_follow(observer) : NULL;
-    return !ending || ending->last_step == observer->ledger->steps;
+    return !ending || ending->last_step <= observer->ledger->steps;
 }
 
 static void follow(sheave_observer *observer, const Ranking *ending) {
@@ -158,12 +164,12 @@ void hypotheses_choose(sheave_observer *observer, double least_log_weight) {
     memento_restore(observer, slot_memento(observer, (int)ranking->leader));
 }
 
-// The likelier of two that agree takes over the other's weight.
+// The likelier of two that agree takes over the other's weight. One that is much less likely need not agree as closely.
 static void merge_agreeing(sheave_observer *observer) {
     double *weights = observer->hypotheses->ranking.log_weights;
     for (int a = 0; a < slot_count(observer); a++) {
         for (int b = a + 1; b < slot_count(observer) && weights[a] > -INFINITY; b++) {
-            if (weights[b] == -INFINITY || !hypotheses_agree(observer, a, b))
+            if (weights[b] == -INFINITY || !hypotheses_agree(observer, a, b, fabs(weights[a] - weights[b]) > 3 ? 3 : 1))
                 continue;
             int kept = weights[a] >= weights[b] ? a : b, dropped = a + b - kept;
             weights[kept] += log1p(exp(weights[dropped] - weights[kept]));
@@ -220,7 +226,8 @@ sheave_status hypotheses_step(sheave_observer *observer, int64_t time, StepOne *
     sheave_status status = step(observer, time, true, error);
     if (ranking->round != round)
         return status;
-    bool any = status == SHEAVE_OK, following = any && ending_to_follow(observer);
+    const Ranking *ending = ending_to_follow(observer);
+    bool any = status == SHEAVE_OK, following = any && ending && ending->leader == leader;
     double gain = any ? hypothesis_score(observer) - before : -INFINITY;
     if (any)
         hypothesis_store(observer, (int)leader);

@@ -75,8 +75,8 @@ double hypothesis_score(const sheave_observer *observer);
 // Puts the observer's estimate into a slot.
 void hypothesis_store(sheave_observer *observer, int slot);
 
-// Whether two slots hold the same estimate, within its uncertainty.
-bool hypotheses_agree(const sheave_observer *observer, int a, int b);
+// Whether two slots hold the same estimate, to within so many sds in every state.
+bool hypotheses_agree(const sheave_observer *observer, int a, int b, double sds);
 
 // Drops the slots that have fallen too far behind, and makes the leader the observer's estimate.
 void hypotheses_choose(sheave_observer *observer, double least_log_weight);
@@ -89,6 +89,9 @@ sheave_status hypotheses_step(sheave_observer *observer, int64_t time, StepOne *
 
 // Whether the present step may begin a new round of its own accord.
 bool hypotheses_may_branch(const sheave_observer *observer);
+
+// From now on the observer writes that lineage, or follows it. NULL ends that.
+void hypotheses_keep_lineage(sheave_observer *observer, Lineage *lineage);
 
 // Writes the ranking into the lineage, or takes it from there.
 void hypotheses_trace(sheave_observer *observer);

@@ -5,6 +5,10 @@
 // A reading this many sds from its prediction contradicts the start.
 static const double CONTRADICTING = 4;
 
+enum {
+    CONVERGING_STEPS = 15
+};
+
 static bool anything_swings(const sheave_model *model) {
     for (int i = 0; i < model->shape.coordinates; i++)
         if (model->states[i].swings)
@@ -26,9 +30,16 @@ void watch_opening(sheave_observer *observer) {
         ledger->reopening = START_SWINGING;
 }
 
+// The first round may be doubted at once. The hypotheses of a later one need some rows to converge.
+static bool has_had_its_chance(const sheave_observer *observer) {
+    const Ranking *ranking = &observer->hypotheses->ranking;
+    return (ranking->round == 1 && !ranking->rivals) ||
+           observer->ledger->steps - ranking->first_step > CONVERGING_STEPS;
+}
+
 bool is_worth_reopening(const sheave_observer *observer, StartKind kind) {
     if (slot_count(observer) == 1 || !hypotheses_may_branch(observer))
         return false;
-    return kind == START_PLACING || (kind == START_SWINGING && !has_rivals(observer)) ||
+    return kind == START_PLACING || (kind == START_SWINGING && has_had_its_chance(observer)) ||
            (kind == START_WIDENED && has_wide_angle(observer));
 }

@@ -35,15 +35,20 @@ static bool go_together(const StateInfo *a, const StateInfo *b) {
     return (a->looped && b->looped) || (a->part == b->part && a->is_length && b->is_length);
 }
 
+// A stated start can be too vague for the curve of a sensor. It is then assembled again, but keeps its say.
+static bool may_open(const sheave_observer *observer, int state) {
+    return is_unvouched(observer, state) || (observer->model->states[state].curved && is_near_start(observer));
+}
+
 // A wide direction need not lie along an axis. So it opens all axes of its body, or all positions in the loops.
 void find_open(const sheave_observer *observer, double *open) {
     const StateInfo *states = observer->model->states;
     row_clear(open, PADDED(observer->states));
     for (int i = 0; i < observer->states; i++) {
-        if (!is_unvouched(observer, i) || !(state_variance(observer, i) > OPEN_VARIANCE))
+        if (!may_open(observer, i) || !(state_variance(observer, i) > OPEN_VARIANCE))
             continue;
         for (int j = 0; j < observer->states; j++)
-            if (j == i || (go_together(&states[i], &states[j]) && is_unvouched(observer, j)))
+            if (j == i || (go_together(&states[i], &states[j]) && may_open(observer, j)))
                 open[j] = 1;
     }
 }
@@ -97,18 +102,19 @@ static Settled settled_so_far(sheave_observer *observer) {
     return settled;
 }
 
-static bool moves_curved(const sheave_observer *observer, const double *direction) {
-    for (int i = 0; i < observer->states; i++)
-        if (direction[i] != 0 && observer->model->states[i].curved)
-            return true;
-    return false;
-}
+// What a move in some direction would touch.
+typedef struct Touched {
+    bool curved, looped, stated;
+} Touched;
 
-static bool moves_looped(const sheave_observer *observer, const double *direction) {
-    for (int i = 0; i < observer->states; i++)
-        if (direction[i] != 0 && observer->model->states[i].looped)
-            return true;
-    return false;
+static Touched touched_by(const sheave_observer *observer, const double *direction) {
+    Touched touched = {0};
+    for (int i = 0; i < observer->states; i++) {
+        touched.curved |= direction[i] != 0 && observer->model->states[i].curved;
+        touched.looped |= direction[i] != 0 && observer->model->states[i].looped;
+        touched.stated |= direction[i] != 0 && !is_unvouched(observer, i);
+    }
+    return touched;
 }
 
 void observer_widen(sheave_observer *observer, const double *direction, SparseRow row, double variance) {
@@ -135,11 +141,11 @@ static bool place_reading(sheave_observer *observer, int index, double reading, 
     double prior = observer->filter.method->variance(&observer->filter, &row);
     bool surprising = miss * miss > SURPRISING * SURPRISING * (prior + noise), narrow = prior < WIDE * noise;
     row_scaled(direction, 1 / sparse_row_dot(row, direction), direction, PADDED(observer->states));
-    bool curved = moves_curved(observer, direction);
-    if (curved || moves_looped(observer, direction)) {
-        if (!assembled && (curved || surprising))
+    Touched touched = touched_by(observer, direction);
+    if (touched.curved || touched.looped) {
+        if (!assembled && (touched.curved || surprising))
             return false;
-        if (narrow)
+        if (narrow && !touched.stated)
             observer_widen(observer, direction, (SparseRow){0}, FLAT * noise);
     } else if (surprising || narrow || prior > EXCESSIVE * noise) {
         add_scaled(motion_state(motion), miss, direction, PADDED(observer->states));

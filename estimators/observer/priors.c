@@ -52,7 +52,7 @@ static double unseen_sd(const sheave_observer *observer, int state, double durat
     double rate = motion_state(observer->motion)[info->rate];
     double travel = duration * sqrt(rate * rate + state_variance(observer, info->rate) + UNSEEN_RATE * UNSEEN_RATE);
     double sd = sqrt(LOOSE_SD * LOOSE_SD + state_variance(observer, state) + travel * travel);
-    return fmin(sd, info->inert && !info->is_angle ? WIDEST_SD : M_PI);
+    return fmin(sd, info->inert && !info->circled ? WIDEST_SD : M_PI);
 }
 
 // Even afresh, an angle keeps its whole turns, and what cannot have caused the failure keeps its value.
@@ -91,15 +91,17 @@ static void plan_restart(const sheave_observer *observer, StartKind kind, double
     }
 }
 
-// A start that the file gives by other states follows them, unless a restart has outdated it.
 static void reopen(const sheave_observer *observer, int state, double least_sd, Prior *priors) {
     const sheave_model *model = observer->model;
     const StateInfo *info = &model->states[state];
     double sd = fmax(least_sd, sqrt(state_variance(observer, state)));
-    if (observer->ledger->restarts)
-        priors[state] = (Prior){motion_state(observer->motion)[state], sd, loose_firmness(info), false};
-    else
+    if (is_near_start(observer))
         priors[state] = (Prior){NAN, info->firmness == START_STATED ? NAN : sd, info->firmness, false};
+    else
+        priors[state] = (Prior){motion_state(observer->motion)[state], sd,
+                                info->firmness == START_UNSTATED && !observer->ledger->restarts ? START_UNSTATED
+                                                                                                : loose_firmness(info),
+                                false};
     priors[info->rate].sd = fmax(priors[info->rate].sd, LOOSE_SD);
     priors[info->rate].firmness = START_GUESSED;
     priors[info->rate].kept = false;
@@ -115,7 +117,7 @@ static void plan_placing(const sheave_observer *observer, Prior *priors) {
             sd = fmax(sd, 10 * reading_sd(&model->sensors[i]));
     for (int i = 0; i < observer->states; i++) {
         const StateInfo *info = &model->states[i];
-        bool related = model_is_position(model, i) && model->starts.rows[i].count && !observer->ledger->restarts;
+        bool related = model_is_position(model, i) && model->starts.rows[i].count && is_near_start(observer);
         bool disputed = (info->circled || info->curved) && spread_of_state(observer, i) > OPEN_VARIANCE;
         if (related || disputed || ((info->curved || info->looped) && open[i] != 0))
             reopen(observer, i, info->is_length ? sd : LOOSE_SD, priors);

@@ -128,7 +128,8 @@ sheave_status observer_start(sheave_observer *observer, StartKind kind, int64_t 
     observer->ledger->restarts += kind > START_POSE && !is_partial(kind);
     observer->ledger->placed = false;
     observer->ledger->reopening = 0;
-    observer->ledger->opening = kind == START_SWINGING ? 0 : OPENING_UPDATES;
+    if (kind != START_SWINGING)
+        observer->ledger->opening = OPENING_UPDATES;
     if (kind == START_PLACING)
         use_last_readings(observer, time, priors);
     allow_for_missed_counts(observer);

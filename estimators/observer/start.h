@@ -36,6 +36,12 @@ static inline SparseRow direct_row(const sheave_observer *observer, const ProbeR
     return (SparseRow){row->count, row->columns, observer->motion->memory + row->slopes_at};
 }
 
+// Whether what the file says of the start still holds: in the first second, that is.
+static inline bool is_near_start(const sheave_observer *observer) {
+    const Ledger *ledger = observer->ledger;
+    return !ledger->restarts && seconds_between(ledger->first_time, ledger->time) < 1;
+}
+
 // ---- priors.c ----
 
 // Fills `priors` [states] from the file and the present estimate.

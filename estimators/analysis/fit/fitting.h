@@ -41,6 +41,8 @@ typedef struct Fitting {
     int *level_groups; // [the model's levels] each one's among `levels`, or -1
     double *values;    // [the model's parameters] scratch
 
+    struct Lineage *lineages; // [logs]: which hypotheses won, once that is known
+
     Sample sample;
     Tuner *tuner;
 } Fitting;
@@ -64,6 +66,11 @@ sheave_status hold_levels(const Fitting *fitting, sheave_observer *observer, she
 
 // Raises if there were no readings.
 void note_pass(Fitting *fitting, double squares, int64_t readings);
+
+// ---- scout.c ----
+
+// Finds which hypothesis wins in each log, so that the passes hear of that one alone, from its first row.
+sheave_status scout_hypotheses(Fitting *fitting, const Variant *variant, sheave_error *error);
 
 // ---- sample.c ----
 

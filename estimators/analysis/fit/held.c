@@ -207,6 +207,9 @@ sheave_status run_pass(Fitting *fitting, Replay replay, sheave_error *error) {
         fitting->values[parameter->parameter] = unknown_value(parameter, fitting->place.x[i]);
     }
     Variant variant = {.model = fitting->model, .kernel = fitting->kernel, .parameters = fitting->values};
+    if (!fitting->lineages && fitting->model->methods.hypotheses > 1)
+        TRY(scout_hypotheses(fitting, &variant, error));
+    replay.lineages = fitting->lineages;
     replay.variants = &variant;
     replay.count = 1;
     replay.pass = ++fitting->fit->passes;

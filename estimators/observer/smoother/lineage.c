@@ -46,8 +46,7 @@ sheave_status rewind_to(sheave_smoother *smoother, Segment *segment, sheave_erro
     Lineage *lineage = &smoother->lineage;
     if (segment->rivals >= 0)
         TRY(spill_read(&smoother->rivals, segment->rivals, 1, smoother->spare_rivals, error));
-    if (slot_count(observer) > 1)
-        observer->hypotheses->lineage = lineage;
+    hypotheses_keep_lineage(observer, lineage);
     bool joined = smoother->joined, same_round = joined && lineage->first_round == segment->ranking.round;
     if (slot_count(observer) > 1 && !same_round) {
         Ranking later = lineage->rounds[0];

@@ -143,8 +143,7 @@ sheave_status sheave_smoother_finish(sheave_smoother *smoother, int64_t *rows, s
     sheave_status status = smoother->rows ? smooth_all(smoother, error) : SHEAVE_OK;
     observer->recorder = NULL;
     observer->revision = revision;
-    if (observer->hypotheses)
-        observer->hypotheses->lineage = NULL;
+    hypotheses_keep_lineage(observer, NULL);
     memento_restore(observer, smoother->present);
     hypotheses_restore(observer, smoother->present_rivals);
     memcpy(observer->fed, smoother->pending, fed_size(observer));

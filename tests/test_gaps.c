@@ -1,0 +1,171 @@
+// Error bars after a gap: one that is crossed, one that loses counts, and one that needs a restart.
+#include "support/rover.h"
+
+#include <sheave/smoother.h>
+
+static sheave_health health_of(Rig *rig) {
+    sheave_health health = {.size = sizeof health};
+    ck_assert_int_eq(sheave_observer_health(rig->observer, &health, NULL), SHEAVE_OK);
+    return health;
+}
+
+#define KNOWN_START "bodies.rover.start={position: [0, 0], angle: 0, sd: 1e-4}"
+
+// The axle is driven by just the noise that its model states, so its errors should be of the size of its sds.
+START_TEST(dead_reckoning_through_a_long_gap_has_honest_error_bars) {
+    double squares = 0;
+    int runs = 30;
+    for (int seed = 0; seed < runs; seed++) {
+        Rig *truth =
+            rig_simulator("datasets/axle/model.yaml", SETTINGS("simulate.set={}", "simulate.disturbances=true"), seed);
+        Rig *rig = rig_observer("datasets/axle/model.yaml", NULL);
+        for (int row = 0; row < 460; row++) {
+            rig_step(truth, 0.01 * row);
+            if (row > 150 && row < 450)
+                continue;
+            rig_pass_on(truth, rig);
+            rig_step(rig, 0.01 * row);
+        }
+        ck_assert_int_eq(health_of(rig).long_gaps, 1);
+        for (const char *axis = "xy"; *axis; axis++) {
+            const char *name = text_of("chassis.%c", *axis);
+            squares += pow((rig_value(rig, name) - rig_value(truth, name)) / rig_sd(rig, name), 2) / (2 * runs);
+        }
+    }
+    ck_assert_msg(squares > 0.1 && squares < 2, "the mean squared error is %g sds", squares);
+}
+
+static const char DRUM[] = "bodies: {drum: {joint: hinge, start: {angle: 0, sd: 1e-3}}}\n"
+                           "unknown: {white: 0.5}\n"
+                           "sensors: {enc: {type: encoder, of: drum.angle, step: 0.01, increments: true}}";
+
+static double drum_count(double time) {
+    return floor(100 * (5 * time + 0.3 * sin(time)));
+}
+
+static void count_drum(Rig *rig, double since, double time) {
+    rig_feed(rig, "enc", drum_count(time) - drum_count(since));
+    rig_step(rig, time);
+}
+
+START_TEST(increments_that_were_lost_stay_in_the_error_bars) {
+    static const int LOST[] = {1, 10, 200, 200, 200};
+    static const char *const MORE[] = {"filter.max_gap=100", "filter.max_gap=100", "filter.max_gap=100",
+                                       "sensors.enc.offset={sd: 0}", "filter.max_gap=1"};
+    Rig *rig = rig_observer(DRUM, SETTINGS(MORE[_i]));
+    for (int row = 1; row <= 600; row += row == 200 ? LOST[_i] + 1 : 1)
+        count_drum(rig, 0.01 * (row - 1), 0.01 * row);
+    sheave_sensor_health health = {.size = sizeof health};
+    ck_assert_int_eq(sheave_observer_sensor_health(rig->observer, 0, &health, NULL), SHEAVE_OK);
+    ck_assert_int_eq(health.losses, 1);
+    double sd = rig_sd(rig, "drum.angle");
+    assert_value(rig, "drum.angle", drum_count(6) / 100, 3 * sd + 0.01);
+    if (_i == 2 || _i == 3) {
+        // White acceleration w leaves w sqrt(T^3 / 3); an offset also learns from the rate after the gap, which halves
+        // it.
+        assert_near(health.lost_sd, 0.5 * sqrt(8.0 / 3), 0.05);
+        assert_near(sd, 0.5 * sqrt(8.0 / 3) / (_i - 1), 0.05);
+    }
+}
+
+START_TEST(increments_that_a_logger_added_up_are_not_lost) {
+    Rig *rig = rig_observer(DRUM, SETTINGS(_i ? "filter.max_gap=1" : "filter.max_gap=100"));
+    for (int row = 1, last = 0; row <= 600; last = row, row += row == 200 ? 200 : 1)
+        count_drum(rig, 0.01 * last, 0.01 * row);
+    ck_assert_int_eq(health_of(rig).losses, 0);
+    assert_value(rig, "drum.angle", drum_count(6) / 100, 0.02);
+    ck_assert_double_lt(rig_sd(rig, "drum.angle"), 0.01);
+}
+
+START_TEST(stamps_that_jitter_or_come_in_bursts_lose_nothing) {
+    Rig *rig = rig_observer(DRUM, NULL);
+    Random random = {1};
+    for (int row = 1; row <= 600; row++) {
+        rig_feed(rig, "enc", drum_count(0.01 * row) - drum_count(0.01 * (row - 1)));
+        rig_step(rig, _i ? 0.01 * (row - row % 5) + 1e-4 * (row % 5) : 0.01 * (row + 0.9 * random_uniform(&random)));
+    }
+    ck_assert_int_eq(health_of(rig).losses, 0);
+}
+
+START_TEST(a_robot_that_loses_increments_does_not_claim_to_know_its_place) {
+    Course course = {.increments = true, .random = {2}};
+    Rig *rig = rig_observer(ROVER, SETTINGS(KNOWN_START, "sensors.*_count.increments=true"));
+    for (int row = 0; row < 300; row += row == 15 ? 30 : 1) {
+        rover_feed(rig, &course, row, row > 150 && row % 10 == 0);
+        rig_step(rig, row * ROVER_INTERVAL);
+        ck_assert_double_lt(rover_miss(rig, &course, row), 4);
+        ck_assert_int_eq(!!(health_of(rig).events & SHEAVE_EVENT_LOST_COUNTS), row == 45);
+    }
+    ck_assert_double_lt(rig_sd(rig, "rover.x"), 0.05);
+}
+
+START_TEST(a_restart_covers_the_way_that_may_have_been_driven) {
+    Rig *rig =
+        rig_observer("bodies: {car: {joint: slide}}\nsensors: {speed: {type: gaussian, of: car.rate, sd: 0.1}}", NULL);
+    for (int row = 0; row < 20; row++) {
+        rig_feed(rig, "speed", 15);
+        rig_step(rig, 0.1 * row + (row < 10 ? 0 : 200));
+    }
+    ck_assert_int_eq(health_of(rig).restarts, 1);
+    assert_value(rig, "car.position", 15 * 201.9, 2 * rig_sd(rig, "car.position"));
+    assert_value(rig, "car.rate", 15, 0.01);
+}
+
+START_TEST(a_heading_keeps_its_whole_turns_through_a_restart) {
+    static const char *const BODIES[] = {"planar", "dictated, moves: [yaw]", "free, mass: 1, inertia: 1"};
+    Rig *rig = rig_observer(text_of("gravity: [0, 0, 0]\nfilter: {max_gap: 1}\nbodies: {top: {joint: %s}}\n"
+                                    "sensors: {compass: {type: gaussian, of: top.yaw, sd: 0.01}}",
+                                    BODIES[_i % 3]),
+                            NULL);
+    sheave_observer_free(rig->observer);
+    sheave_observer_options options = {sizeof options, .restart_on_failure = true};
+    ck_assert_int_eq(sheave_observer_create(rig->model, &options, &rig->observer, NULL), SHEAVE_OK);
+    double yaw = 0;
+    for (int row = 0; row < 420; row++) {
+        yaw = 0.05 * row + (row < 400 || _i >= 3 ? 0 : 1.5);
+        if (_i >= 3 && row == 400) {
+            double state[16];
+            ck_assert_int_eq(sheave_observer_get_state(rig->observer, state, NULL, NULL), SHEAVE_OK);
+            state[sheave_model_count(rig->model, SHEAVE_STATES) - 1] = 1e30;
+            ck_assert_int_eq(sheave_observer_set_state(rig->observer, state, NULL, NULL), SHEAVE_OK);
+        }
+        rig_feed(rig, "compass", remainder(yaw, 2 * M_PI));
+        rig_step(rig, 0.02 * row + (row < 400 || _i >= 3 ? 0 : 2));
+    }
+    ck_assert_int_eq(health_of(rig).restarts, 1);
+    assert_value(rig, "top.yaw", yaw, 0.1);
+}
+
+// The readings give the sum of two parameters, and neither alone.
+START_TEST(a_restart_keeps_the_correlations_of_what_was_learnt) {
+    Rig *rig = rig_observer("parameters: {a: {value: 0, sd: 1}, b: {value: 0, sd: 1}}\n"
+                            "bodies: {cart: {joint: slide}}\n"
+                            "sensors: {both: {type: gaussian, of: a + b, sd: 0.01}}\n"
+                            "outputs: {sum: a + b}",
+                            NULL);
+    sheave_smoother *smoother;
+    ck_assert_int_eq(sheave_smoother_create(rig->observer, NULL, &smoother, NULL), SHEAVE_OK);
+    for (int64_t row = 0; row < 4; row++) {
+        rig_feed(rig, "both", 1 + 0.01 * (double)row);
+        ck_assert_int_eq(sheave_smoother_step(smoother, row * 1000000000000, NULL), SHEAVE_OK);
+    }
+    ck_assert_int_eq(health_of(rig).restarts, 3);
+    assert_near(rig_sd(rig, "sum"), 0.005, 1e-6);
+    double values[5], sds[5];
+    ck_assert_int_eq(sheave_smoother_finish(smoother, NULL, NULL), SHEAVE_OK);
+    ck_assert_int_eq(sheave_smoother_read(smoother, 0, NULL, values, sds, NULL, NULL), SHEAVE_OK);
+    assert_near(values[4], 1.015, 1e-4);
+    assert_near(sds[4], 0.005, 1e-6);
+    sheave_smoother_free(smoother);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, dead_reckoning_through_a_long_gap_has_honest_error_bars);
+    tcase_add_loop_test(tests, increments_that_were_lost_stay_in_the_error_bars, 0, 5);
+    tcase_add_loop_test(tests, increments_that_a_logger_added_up_are_not_lost, 0, 2);
+    tcase_add_loop_test(tests, stamps_that_jitter_or_come_in_bursts_lose_nothing, 0, 2);
+    tcase_add_test(tests, a_robot_that_loses_increments_does_not_claim_to_know_its_place);
+    tcase_add_test(tests, a_restart_covers_the_way_that_may_have_been_driven);
+    tcase_add_loop_test(tests, a_heading_keeps_its_whole_turns_through_a_restart, 0, 6);
+    tcase_add_test(tests, a_restart_keeps_the_correlations_of_what_was_learnt);
+}
