@@ -16,28 +16,10 @@ typedef struct Layout {
     const sheave_model *model;
 } Layout;
 
-static bool ends_with(const char *name, const char *ending) {
-    size_t length = strlen(name), tail = strlen(ending);
-    return length > tail && strcmp(name + length - tail, ending) == 0;
-}
-
-// The NAME of NAME.quantity.
-static const char *owner_of(Run *run, const char *column) {
-    return arena_print(&run->arena, "%.*s", (int)(strrchr(column, '.') - column), column);
-}
-
-static int find_column(Run *run, const char *owner, const char *quantity) {
-    const char *name = arena_print(&run->arena, "%s.%s", owner, quantity);
-    for (int i = 0; i < run->columns.count; i++)
-        if (strcmp(run->columns.items[i].name, name) == 0)
-            return i;
-    return -1;
-}
-
-static ColumnKind kind_of(const char *name, const char *unit) {
-    if (ends_with(name, ".tension"))
+static ColumnKind kind_of(sheave_kind declared, const char *unit) {
+    if (declared == SHEAVE_KIND_TENSION)
         return COLUMN_TENSION;
-    if (ends_with(name, ".taut"))
+    if (declared == SHEAVE_KIND_TAUT)
         return COLUMN_TAUT;
     if (strcmp(unit, "m") == 0 || strcmp(unit, "rad") == 0)
         return COLUMN_POSITION;
@@ -49,10 +31,11 @@ static void add_columns(Run *run, const sheave_model *model) {
         RunColumn *column = PUSH(&run->arena, run->columns);
         column->name = arena_print(&run->arena, "%s", sheave_model_name(model, SHEAVE_COLUMNS, i));
         column->unit = arena_print(&run->arena, "%s", sheave_model_unit(model, SHEAVE_COLUMNS, i));
-        column->kind = kind_of(column->name, column->unit);
+        column->kind = kind_of(sheave_model_kind(model, SHEAVE_COLUMNS, i), column->unit);
     }
     for (int i = 0; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
-        int found = find_column(run, sheave_model_name(model, SHEAVE_PARAMETERS, i), "value");
+        int found = model_find_kind(model, SHEAVE_COLUMNS, sheave_model_name(model, SHEAVE_PARAMETERS, i),
+                                    SHEAVE_KIND_PARAMETER, -1);
         sheave_parameter_info info = {.size = sizeof info};
         if (found < 0 || sheave_model_parameter(model, i, &info, NULL) != SHEAVE_OK)
             continue;
@@ -71,25 +54,39 @@ static void add_sensors(Run *run, const sheave_model *model) {
     }
 }
 
-// A body is whatever has at least two of x, y and z in metres.
-static void add_body(Run *run, int column, const char *name) {
-    static const char *const positions[] = {"x", "y", "z"}, *const velocities[] = {"vx", "vy", "vz"};
-    RunBody body = {.name = name};
+// The column that is the rate of another, or -1.
+static int rate_column(const sheave_model *model, int column) {
+    const char *name = sheave_model_name(model, SHEAVE_COLUMNS, column);
+    for (int i = 0; name && i < sheave_model_count(model, SHEAVE_COLUMNS); i++) {
+        int integral = model_integral(model, SHEAVE_COLUMNS, i);
+        if (integral >= 0 && strcmp(sheave_model_name(model, SHEAVE_QUANTITIES, integral), name) == 0)
+            return i;
+    }
+    return -1;
+}
+
+// A body is a part with at least two components of its position among the columns. It is added at the first.
+static void add_body(Run *run, const sheave_model *model, int column) {
+    RunBody body = {.name = arena_print(&run->arena, "%s", sheave_model_part(model, SHEAVE_COLUMNS, column))};
     int axes = 0, first = -1;
     for (int axis = 2; axis >= 0; axis--) {
-        body.position[axis] = find_column(run, name, positions[axis]);
-        body.velocity[axis] = find_column(run, name, velocities[axis]);
+        body.position[axis] = model_find_kind(model, SHEAVE_COLUMNS, body.name, SHEAVE_KIND_POSITION, axis);
         if (body.position[axis] >= 0) {
             first = body.position[axis];
             axes++;
         }
     }
-    if (axes >= 2 && first == column)
-        *PUSH(&run->arena, run->bodies) = body;
+    if (axes < 2 || first != column)
+        return;
+    for (int axis = 0; axis < 3; axis++)
+        body.velocity[axis] = rate_column(model, body.position[axis]);
+    *PUSH(&run->arena, run->bodies) = body;
 }
 
-static void add_line(Run *run, int column, const char *name) {
-    int tension = find_column(run, name, "tension"), taut = find_column(run, name, "taut");
+static void add_line(Run *run, const sheave_model *model, int column) {
+    const char *name = arena_print(&run->arena, "%s", sheave_model_part(model, SHEAVE_COLUMNS, column));
+    int tension = model_find_kind(model, SHEAVE_COLUMNS, name, SHEAVE_KIND_TENSION, -1);
+    int taut = model_find_kind(model, SHEAVE_COLUMNS, name, SHEAVE_KIND_TAUT, -1);
     if (column != (tension >= 0 ? tension : taut))
         return;
     RunLine *line = PUSH(&run->arena, run->lines);
@@ -145,10 +142,10 @@ static void lay_out(void *context) {
     add_sensors(run, layout->model);
     for (int i = 0; i < run->columns.count; i++) {
         const RunColumn *column = &run->columns.items[i];
-        if (column->kind == COLUMN_POSITION && strchr(column->name, '.'))
-            add_body(run, i, owner_of(run, column->name));
+        if (column->kind == COLUMN_POSITION)
+            add_body(run, layout->model, i);
         if (column->kind == COLUMN_TENSION || column->kind == COLUMN_TAUT)
-            add_line(run, i, owner_of(run, column->name));
+            add_line(run, layout->model, i);
     }
     add_traces(run);
 }

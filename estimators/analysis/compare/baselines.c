@@ -64,6 +64,7 @@ static sheave_status follow_readings(Baseline *baseline, sheave_error *error) {
     bool unread = false;
     for (int64_t index = 0; index < log->count && log->rows[index].time <= baseline->trial->scoring->to; index++) {
         Row row = recording_row(log, index);
+        TRY(pulse_at(baseline->trial->pulse, index, error));
         TRY(feed_row(&baseline->feed, baseline->observer, &row, error));
         unread |= has_reading(&baseline->feed, &row);
         if (unread && ends_stamp(log, index) && sheave_observer_ready(baseline->observer)) {
@@ -120,6 +121,7 @@ static void track_row(Baseline *baseline, const Tracker *tracker, int64_t index,
 }
 
 static sheave_status mark_gains(Baseline *baseline, const Tracker *tracker, Marks *marks, sheave_error *error) {
+    TRY(pulse_at(baseline->trial->pulse, 0, error));
     Judge judge;
     sheave_status status = judge_start(&judge, baseline->trial, error);
     for (int64_t index = 0; status == SHEAVE_OK && index < baseline->positions.count; index++) {

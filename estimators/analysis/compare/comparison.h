@@ -77,7 +77,10 @@ const char *axis_key(const Comparison *comparison, int axis);
 // ---- Setting up: these raise in the comparison's arena ----
 
 // vectors.c
-extern const char *const vector_names[VECTORS], *const vector_axes[VECTORS][3];
+extern const char *const vector_names[VECTORS];
+
+// The quantity that is a component of a part's position or velocity, or -1.
+int component_of(const sheave_model *model, const char *part, Vector vector, int axis);
 
 typedef struct Wanted {
     Texts patterns[VECTORS];
@@ -116,7 +119,7 @@ sheave_status comparison_show(const Comparison *comparison, const Entry *entry, 
                               sheave_error *error);
 
 // simulating.c. Fills a log and a truth, which start zeroed, for the seed of that index.
-sheave_status comparison_simulate(const Comparison *comparison, const Scene *scene, int seed, Recording *log,
-                                  Recording *truth, sheave_error *error);
+sheave_status comparison_simulate(const Comparison *comparison, const Scene *scene, int seed, const Pulse *pulse,
+                                  Recording *log, Recording *truth, sheave_error *error);
 
 #endif

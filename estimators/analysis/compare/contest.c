@@ -20,19 +20,41 @@ typedef struct Contest {
     Comparison *comparison;
     Stage *stages; // [jobs]
     atomic_int done;
+    atomic_bool cancelled;
 } Contest;
 
-static sheave_status stage_set(const Comparison *comparison, Stage *stage, sheave_error *error) {
+// Only the caller's thread tells of progress. The others learn from it that the work is cancelled.
+static sheave_status tell_progress(void *context, sheave_error *error) {
+    Contest *contest = context;
+    const Comparison *comparison = contest->comparison;
+    const Study *study = &comparison->study;
+    double done = (double)contest->done / comparison->entries.count / comparison->seeds;
+    sheave_status status = study->progress ? study->progress(study->context, 1, done, error) : SHEAVE_OK;
+    if (status != SHEAVE_OK)
+        contest->cancelled = true;
+    return status;
+}
+
+static sheave_status heed_cancellation(void *context, sheave_error *error) {
+    const Contest *contest = context;
+    return contest->cancelled ? fail(error, SHEAVE_CANCELLED, "Interrupted") : SHEAVE_OK;
+}
+
+static Pulse pulse_of(Contest *contest, int worker) {
+    return (Pulse){worker == 0 ? tell_progress : heed_cancellation, contest};
+}
+
+static sheave_status stage_set(const Comparison *comparison, Stage *stage, const Pulse *pulse, sheave_error *error) {
     if (!comparison->simulating)
         return SHEAVE_OK;
-    return comparison_simulate(comparison, &comparison->scenes.items[stage->scene], stage->seed, &stage->log,
+    return comparison_simulate(comparison, &comparison->scenes.items[stage->scene], stage->seed, pulse, &stage->log,
                                &stage->truth, error);
 }
 
-static Trial trial_on(const Comparison *comparison, const Stage *stage) {
+static Trial trial_on(const Comparison *comparison, const Stage *stage, const Pulse *pulse) {
     if (comparison->simulating)
-        return (Trial){&comparison->scoring, &stage->log, &stage->truth};
-    return (Trial){&comparison->scoring, &comparison->scenes.items[stage->scene].log, &comparison->truth};
+        return (Trial){&comparison->scoring, &stage->log, &stage->truth, pulse};
+    return (Trial){&comparison->scoring, &comparison->scenes.items[stage->scene].log, &comparison->truth, pulse};
 }
 
 static void stage_clear(Stage *stage) {
@@ -66,9 +88,9 @@ static sheave_status compile_entry(void *context, int index, int worker, sheave_
 }
 
 static sheave_status set_stage(void *context, int index, int worker, sheave_error *error) {
-    (void)worker;
     Contest *contest = context;
-    return stage_set(contest->comparison, &contest->stages[index], error);
+    Pulse pulse = pulse_of(contest, worker);
+    return stage_set(contest->comparison, &contest->stages[index], &pulse, error);
 }
 
 static sheave_status make_attempt(void *context, int index, int worker, sheave_error *error) {
@@ -79,17 +101,19 @@ static sheave_status make_attempt(void *context, int index, int worker, sheave_e
     if (entry->scene != stage->scene)
         return SHEAVE_OK;
     Attempt *attempt = &entry->attempts[stage->seed];
-    Trial trial = trial_on(comparison, stage);
+    Pulse pulse = pulse_of(contest, worker);
+    Trial trial = trial_on(comparison, stage, &pulse);
     attempt->marks = no_marks();
     attempt->status = mark(comparison, entry, &trial, &attempt->marks, error);
+    if (attempt->status == SHEAVE_CANCELLED)
+        return SHEAVE_CANCELLED;
     if (attempt->status != SHEAVE_OK) {
         attempt->marks = no_marks();
         if (attempt->status == SHEAVE_NO_MEMORY || !(attempt->problem = strdup(error->message)))
             return out_of_memory(error);
     }
-    double done = (double)++contest->done / comparison->entries.count / comparison->seeds;
-    const Study *study = &comparison->study;
-    return worker == 0 && study->progress ? study->progress(study->context, 1, done, error) : SHEAVE_OK;
+    contest->done++;
+    return pulse.beat(contest, error);
 }
 
 static sheave_status run_stages(Contest *contest, int jobs, sheave_error *error) {
@@ -155,9 +179,9 @@ sheave_status comparison_run(Comparison *comparison, sheave_error *error) {
 sheave_status comparison_show(const Comparison *comparison, const Entry *entry, const Spectator *spectator,
                               sheave_error *error) {
     Stage stage = {.scene = entry->scene};
-    Trial trial = trial_on(comparison, &stage);
+    Trial trial = trial_on(comparison, &stage, NULL);
     Marks marks = no_marks();
-    sheave_status status = stage_set(comparison, &stage, error);
+    sheave_status status = stage_set(comparison, &stage, NULL, error);
     if (status == SHEAVE_OK)
         status = mark_filter(&trial, entry->model, entry->kernel, spectator, &marks, error);
     stage_clear(&stage);

@@ -21,6 +21,7 @@ typedef struct Filtering {
 static sheave_status take_row(Filtering *run, int64_t index, sheave_error *error) {
     Row row = recording_row(run->trial->log, index);
     bool stepped;
+    TRY(pulse_at(run->trial->pulse, index, error));
     TRY(feed_and_step(&run->feed, run->observer, &row, &stepped, error));
     if (!stepped)
         return SHEAVE_OK;

@@ -74,7 +74,8 @@ static sheave_status check_same_columns(const Simulation *simulation, sheave_err
                 "simulate.set changes which columns the log has; write one with sheave simulate, and compare on that");
 }
 
-static sheave_status simulate(Simulation *simulation, Recording *log, Recording *truth, sheave_error *error) {
+static sheave_status simulate(Simulation *simulation, const Pulse *pulse, Recording *log, Recording *truth,
+                              sheave_error *error) {
     const Simulating *request = simulation->comparison->simulating;
     sheave_simulator_options options = {.size = sizeof options, .seed = simulation->seed};
     TRY(arena_guard(&simulation->arena, allocate, simulation, error));
@@ -86,6 +87,7 @@ static sheave_status simulate(Simulation *simulation, Recording *log, Recording 
     truth->width = simulation->comparison->scoring.targets.count;
     for (int64_t time = 0;;
          time = request->step < request->duration - time ? time + request->step : request->duration) {
+        TRY(pulse_at(pulse, log->count, error));
         TRY(recording_simulate(log, simulation->model, simulation->simulator, time, error));
         TRY(record_truth(simulation, time, truth, error));
         if (time == request->duration)
@@ -93,10 +95,10 @@ static sheave_status simulate(Simulation *simulation, Recording *log, Recording 
     }
 }
 
-sheave_status comparison_simulate(const Comparison *comparison, const Scene *scene, int seed, Recording *log,
-                                  Recording *truth, sheave_error *error) {
+sheave_status comparison_simulate(const Comparison *comparison, const Scene *scene, int seed, const Pulse *pulse,
+                                  Recording *log, Recording *truth, sheave_error *error) {
     Simulation simulation = {comparison, scene, .seed = (uint64_t)(comparison->simulating->first_seed + seed)};
-    sheave_status status = simulate(&simulation, log, truth, error);
+    sheave_status status = simulate(&simulation, pulse, log, truth, error);
     if (status == SHEAVE_ESTIMATE_FAILED)
         error_prefix(error, "simulating the truth of seed %" PRIu64 ": ", simulation.seed);
     sheave_simulator_free(simulation.simulator);

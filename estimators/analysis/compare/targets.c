@@ -54,10 +54,11 @@ static bool add_first_body(Choice *choice) {
     const Node *bodies = node_get(model_document(choice->model)->root, "bodies");
     for (int body = 0; bodies && body < bodies->count && choice->targets.count == 0; body++)
         for (Vector vector = 0; vector < VECTORS; vector++)
-            for (int axis = 0; axis < 3; axis++)
-                add_matches(choice, vector,
-                            arena_print(choice->arena, "%s.%s", bodies->keys[body]->text, vector_axes[vector][axis]),
-                            NULL);
+            for (int axis = 0; axis < 3; axis++) {
+                int quantity = component_of(choice->model, bodies->keys[body]->text, vector, axis);
+                if (quantity >= 0)
+                    add_matches(choice, vector, sheave_model_name(choice->model, SHEAVE_QUANTITIES, quantity), NULL);
+            }
     return choice->targets.count > 0;
 }
 
@@ -86,7 +87,7 @@ static void add_integrals(Choice *choice) {
     for (int i = 0, count = choice->targets.count; i < count; i++) {
         const char *name = integral_of(choice->arena, choice->model, choice->targets.items[i].name);
         if (choice->targets.items[i].vector == VELOCITY && name && !find_target(choice, name))
-            *PUSH(choice->arena, choice->targets) = (Target){name, POSITION, -1, -1, false};
+            *PUSH(choice->arena, choice->targets) = (Target){name, POSITION, -1, -1, TURNS_COUNT};
     }
 }
 

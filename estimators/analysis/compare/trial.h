@@ -47,9 +47,20 @@ typedef struct Scoring {
     int64_t from, to;
 } Scoring;
 
+// How long work keeps in touch: it beats now and then, and ends with any failure that it is given.
+typedef struct Pulse {
+    sheave_status (*beat)(void *context, sheave_error *error);
+    void *context;
+} Pulse;
+
+static inline sheave_status pulse_at(const Pulse *pulse, int64_t row, sheave_error *error) {
+    return pulse && row % 64 == 0 ? pulse->beat(pulse->context, error) : SHEAVE_OK;
+}
+
 typedef struct Trial {
     const Scoring *scoring;
     const Recording *log, *truth;
+    const Pulse *pulse; // may be NULL
 } Trial;
 
 // Whether a row is the last of its stamp, and so the one to be scored.

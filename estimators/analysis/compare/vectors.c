@@ -6,7 +6,11 @@
 #include <string.h>
 
 const char *const vector_names[VECTORS] = {"position", "velocity"};
-const char *const vector_axes[VECTORS][3] = {{"x", "y", "z"}, {"vx", "vy", "vz"}};
+
+int component_of(const sheave_model *model, const char *part, Vector vector, int axis) {
+    return model_find_kind(model, SHEAVE_QUANTITIES, part,
+                           vector == POSITION ? SHEAVE_KIND_POSITION : SHEAVE_KIND_VELOCITY, axis);
+}
 
 int find_name(const sheave_model *model, sheave_list list, const char *name) {
     int index;
@@ -20,21 +24,15 @@ static const char *behind_output(const sheave_model *model, const char *name) {
     return renames ? output->text : name;
 }
 
+// Parts declare it. Outputs are the user's own, and are paired by the convention NAME_rate and NAME.
 const char *integral_of(Arena *arena, const sheave_model *model, const char *name) {
-    static const char *const endings[][2] = {
-        {".vx", ".x"},          {".vy", ".y"},       {".vz", ".z"},        {".rate", ".angle"},
-        {".rate", ".position"}, {".rate", ".value"}, {".rate", ".length"}, {".velocity", ".position"},
-        {"_rate", ""}};
     name = behind_output(model, name);
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        int stem = (int)strlen(name) - (int)strlen(endings[i][0]);
-        if (stem <= 0 || strcmp(name + stem, endings[i][0]) != 0)
-            continue;
-        const char *integral = arena_print(arena, "%.*s%s", stem, name, endings[i][1]);
-        if (find_name(model, SHEAVE_QUANTITIES, integral) >= 0)
-            return integral;
-    }
-    return NULL;
+    int quantity = find_name(model, SHEAVE_QUANTITIES, name);
+    int integral = quantity >= 0 ? model_integral(model, SHEAVE_QUANTITIES, quantity) : -1;
+    if (integral < 0 && name_matches("*_rate", name))
+        integral =
+            find_name(model, SHEAVE_QUANTITIES, arena_print(arena, "%.*s", (int)(strrchr(name, '_') - name), name));
+    return integral >= 0 ? arena_print(arena, "%s", sheave_model_name(model, SHEAVE_QUANTITIES, integral)) : NULL;
 }
 
 static const char *rate_of(Arena *arena, const sheave_model *model, const char *name) {
@@ -62,10 +60,9 @@ static void add_word(Arena *arena, const sheave_model *model, Vector vector, con
     }
     int before = patterns->count;
     for (int axis = 0; axis < 3; axis++) {
-        const char *name = arena_print(arena, "%s.%s", word, vector_axes[vector][axis]);
-        int quantity = find_name(model, SHEAVE_QUANTITIES, name);
+        int quantity = component_of(model, word, vector, axis);
         if (quantity >= 0 && model_quantity_moves(model, quantity))
-            texts_add(arena, patterns, name);
+            texts_add(arena, patterns, arena_print(arena, "%s", sheave_model_name(model, SHEAVE_QUANTITIES, quantity)));
     }
     if (patterns->count == before)
         arena_raise(arena, SHEAVE_BAD_ARGUMENT, "--%s %s names no point that moves; choose among %s",
