@@ -3,9 +3,10 @@
 sheave: 1
 
 parameters:
-  $(wheel)_diameter: {value: 0.06, sd: 0.0012, unit: m}
+  $(wheel)_diameter: {value: 0.06, sd: 0.003, unit: m}
   half_track: {value: 0.1, sd: 0.01, unit: m}   # only its sum with the half wheelbase shows, so it stands for both
   rollers: {value: 45 deg, sd: 2 deg, unit: rad}
+  slip: 0.03   # a parameter, so that fit --noise leaves it: steady circles show far less slip than stops and turns do
 
 tables:
   wheels:
@@ -25,7 +26,7 @@ elements:
     at: [$ahead * 0.1, $left * half_track]
     radius: $(wheel)_diameter / 2
     rollers: -$ahead * $left * rollers
-    slip: 0.02
+    slip: slip
 
 sensors:
   x: {type: gaussian, of: chassis.x, sd: 3 mm}
@@ -41,9 +42,15 @@ simulate:
   set:
     front_left_diameter: 0.0606
     half_track: 0.11
-    elements.*.slip: 0.01
-    # Three constraints drive the robot.
-    elements.surge: {type: constraint, velocity: chassis.vx - 0.2 * sin(0.5 * t)}
-    elements.sway: {type: constraint, velocity: chassis.vy - 0.15 * sin(0.8 * t)}
-    elements.turn: {type: constraint, velocity: chassis.wz - 0.6 * sin(0.3 * t)}
+    slip: 0.01
+    # Three constraints drive the wheels: forwards, to the left, and round.
+    elements.surge:
+      type: constraint
+      velocity: front_left.rate + front_right.rate + rear_left.rate + rear_right.rate - 25 * sin(0.5 * t)
+    elements.sway:
+      type: constraint
+      velocity: front_right.rate - front_left.rate + rear_left.rate - rear_right.rate - 20 * sin(0.8 * t)
+    elements.turn:
+      type: constraint
+      velocity: front_right.rate - front_left.rate - rear_left.rate + rear_right.rate - 15 * sin(0.3 * t)
   disturbances: true          # the wheels slip
