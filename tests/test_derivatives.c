@@ -52,6 +52,11 @@ static const struct Case {
     {SECTION_ELEMENTS, "line", SPAN ", length: 4 * p + u, reeving: 2"},
     {SECTION_ELEMENTS, "line", SPAN ", length: 2 + u, pulley: {radius: 0.1 * p, axis: [1, 0.2, 0.1]}"},
     {SECTION_ELEMENTS, "line", SPAN ", length: 1 + u, stiffness: 20 * p, damping: 2"},
+    {SECTION_ELEMENTS, "catenary", SPAN ", length: 3 * p + u, ea: 200 * p, weight_per_metre: 4 * p, damping: 2"},
+    {SECTION_ELEMENTS, "catenary", SPAN ", length: 1 + u, ea: 20 * p, weight_per_metre: -0.01 * p, damping: 2"},
+    {SECTION_ELEMENTS, "rope",
+     SPAN ", length: 1 + u, segments: 2, ea: 20 * p, mass_per_metre: p, weight_per_metre: 2 * p, "
+          "damping: 1, drag: [p, 0.5], current: [2, u, 0]"},
     {SECTION_ELEMENTS, "rod", SPAN ", length: 2 * p + u"},
     {SECTION_ELEMENTS, "pin", SPAN},
     {SECTION_ELEMENTS, "spring", SPAN ", stiffness: 5 * p, length: u, damping: 2"},

@@ -6,6 +6,17 @@ static Expr reciprocal(Expr x) {
     return divide(x->graph->one, x);
 }
 
+// By the implicit function theorem, from F = a p^2 + b q^2 - 1 = 0 as in catenary_root().
+static Expr catenary_slope(Expr u, int operand) {
+    Expr a = u->operands[0], b = u->operands[1], e = u->operands[2], t = apply(OP_TANH, u), grown = apply(OP_EXP, u);
+    Expr p_squared = square(divide(mul(t, times(0.5, add(grown, reciprocal(grown)))), add(u, e)));
+    Expr q_squared = square(divide(t, add(t, e)));
+    Expr across = divide(mul(a, p_squared), add(u, e)), along = divide(mul(b, q_squared), add(t, e));
+    Expr by_u = add(mul(across, add(sub(u, t), e)), mul(along, mul(e, sub(u->graph->one, square(t)))));
+    Expr by_operand = operand == 2 ? times(-2, add(across, along)) : operand ? q_squared : p_squared;
+    return mul(by_operand, divide(times(-0.5, t), by_u));
+}
+
 // The derivative of a term by one of its operands. OP_CHOOSE is its callers' business.
 static Expr local_slope(Expr term, int operand) {
     Graph *graph = term->graph;
@@ -47,6 +58,8 @@ static Expr local_slope(Expr term, int operand) {
         return operand ? mul(term, apply(OP_LOG, a)) : mul(b, apply2(OP_POW, a, plus(b, -1)));
     case OP_ABS:
         return apply(OP_SIGN, a);
+    case OP_CATENARY:
+        return catenary_slope(term, operand);
     case OP_CURVE: // NOLINTNEXTLINE(*NullDereference): a curve always has its number
         return operand ? graph->zero : along_curve(graph->curves.items[(int)b->value].slope, a);
     default:
@@ -59,7 +72,7 @@ static Expr change_of(Expr term, const Expr changes[3]) {
     if (term->operation == OP_CHOOSE)
         return choose(term->operands[0], changes[1], changes[2]);
     Expr sum = term->graph->zero;
-    for (int i = 0; i < 2 && term->operands[i]; i++)
+    for (int i = 0; i < 3 && term->operands[i]; i++)
         if (!is_zero(changes[i]))
             sum = add(sum, mul(local_slope(term, i), changes[i]));
     return sum;
@@ -130,7 +143,7 @@ static Partials reverse(const Request *request) {
         request->rows[row]->image = graph->one;
         for (int k = order.count - 1; k >= 0; k--) {
             Expr term = order.items[k];
-            for (int i = 0; i < 2 && term->operands[i] && !is_zero(term->image); i++)
+            for (int i = 0; i < 3 && term->operands[i] && !is_zero(term->image); i++)
                 if (term->operands[i]->kinds & request->kinds)
                     term->operands[i]->image = add(term->operands[i]->image, mul(local_slope(term, i), term->image));
         }

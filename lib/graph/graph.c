@@ -240,13 +240,17 @@ Expr choose(Expr condition, Expr then, Expr otherwise) {
     return make(OP_CHOOSE, condition, then, otherwise);
 }
 
+Expr apply3(Operation operation, Expr a, Expr b, Expr c) {
+    return operation == OP_CHOOSE ? choose(a, b, c) : make(operation, a, b, c);
+}
+
 Expr along_curve(int curve, Expr x) {
     return curve < 0 ? x->graph->zero : make(OP_CURVE, x, constant(x->graph, curve), NULL);
 }
 
 Expr rebuild(Expr term, const Expr operands[3]) {
     if (operands[2])
-        return choose(operands[0], operands[1], operands[2]);
+        return apply3(term->operation, operands[0], operands[1], operands[2]);
     return operands[1] ? apply2(term->operation, operands[0], operands[1]) : apply(term->operation, operands[0]);
 }
 

@@ -57,6 +57,7 @@ Expr square(Expr a);
 Expr safe_root(Expr a); // a square root whose derivatives stay finite at zero
 Expr apply(Operation operation, Expr a);
 Expr apply2(Operation operation, Expr a, Expr b);
+Expr apply3(Operation operation, Expr a, Expr b, Expr c);
 Expr choose(Expr condition, Expr then, Expr otherwise);
 Expr along_curve(int curve, Expr x);
 

@@ -31,6 +31,28 @@ static inline double wrapped(double x, double period) {
     return period > 0 ? x - period * floor(x / period + 0.5) : x;
 }
 
+// The root u > 0 of the elastic catenary's equation, which model/elements/sag.h derives:
+//
+//     a p^2 + b q^2 = 1      p = sinh u / (u + e)      q = tanh u / (tanh u + e)
+//
+// for a, e > 0 and b >= 0. The left side rises with u. Newton's method works on the logarithms of both, inside a
+// bracket, from the root of the cubic that holds for small u.
+static __attribute__((noinline, unused)) double catenary_root(double a, double b, double e) {
+    double excess = a + b - 1, u = cbrt(6 * e * (a + b) / a), low = 0, high = 50;
+    u = excess > 0 ? fmin(u, 2 * e * (a + b) / excess) : fmax(u, sqrt(-3 * excess / a));
+    u = fmin(u, 2 + log1p(u));
+    for (int pass = 0; pass < 100; pass++) {
+        double t = tanh(u), p = sinh(u) / (u + e), q = t / (t + e), across = a * p * p, along = b * q * q;
+        double slope = 2 * u * (across * (u - t + e) / (u + e) + along * e * (1 - t * t) / (t + e)) / t;
+        double miss = log(across + along), step = -miss * (across + along) / slope, next = u * exp(step);
+        if (!(fabs(step) > 1e-8 && fabs(miss) > 1e-15))
+            return fabs(step) > 1e-3 ? u : next;
+        *(miss > 0 ? &high : &low) = u;
+        u = next > low && next < high ? next : low > 0 ? sqrt(low * high) : high / 8;
+    }
+    return u;
+}
+
 // Name, number of operands, and value. The last four arise only in tapes.
 #define OPERATIONS(X)                                                                                                  \
     X(OP_ADD, 2, (a + b))                                                                                              \
@@ -58,6 +80,7 @@ static inline double wrapped(double x, double period) {
     X(OP_EQUAL, 2, (double)(a == b))                                                                                   \
     X(OP_CHOOSE, 3, (a != 0 ? b : c))                                                                                  \
     X(OP_CURVE, 2, curve_at(curves + (int)b, a))                                                                       \
+    X(OP_CATENARY, 3, catenary_root(a, b, c))                                                                          \
     X(OP_COPY, 1, (a))                                                                                                 \
     X(OP_MUL_ADD, 3, (a * b + c))                                                                                      \
     X(OP_MUL_SUB, 3, (a * b - c))                                                                                      \

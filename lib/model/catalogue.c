@@ -14,6 +14,8 @@
     X(wheel_element)                                                                                                   \
     X(winch_element)                                                                                                   \
     X(line_element)                                                                                                    \
+    X(catenary_element)                                                                                                \
+    X(rope_element)                                                                                                    \
     X(rod_element)                                                                                                     \
     X(pin_element)                                                                                                     \
     X(spring_element)                                                                                                  \

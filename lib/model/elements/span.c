@@ -1,5 +1,7 @@
 #include "model/elements/span.h"
 
+#include "model/parts/builder.h"
+
 Span read_span(Part *part) {
     Span span = {.from = read_point(part, required(part, "from"))};
     span.to = read_point(part, required(part, "to"));
@@ -28,4 +30,22 @@ void offer_pull(Part *part, const Span *span, Expr tension, Expr parts) {
     offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
     add_reaction((Point){span->from.body, span->to.position}, force);
     add_reaction(span->to, vector_neg(force));
+}
+
+Expr read_line_length(Part *part, const Span *span) {
+    Expr length = read_value(part, required(part, "length"), LEVEL_POSITION, 0);
+    add_guard(part, length,
+              arena_print(part->arena, "the length of %s is zero or negative; check it, and its sign", part->name));
+    offer(part, "length", "m", length, SHEAVE_KIND_POSITION);
+    offer(part, "distance", "m", span->distance, SHEAVE_KIND_POSITION);
+    return length;
+}
+
+void offer_end_pulls(Part *part, Vector on_from, Vector on_to) {
+    // Such a line pulls even where nothing can move, so the model is not kinematic.
+    part->builder->has_forces |= !part->builder->coordinates.count;
+    offer(part, "tension", "N", safe_root(dot(on_from, on_from)), SHEAVE_KIND_TENSION | USUAL);
+    offer(part, "to_tension", "N", safe_root(dot(on_to, on_to)), SHEAVE_KIND_FORCE | USUAL);
+    offer_vector(part, "f", "N", on_from, SHEAVE_KIND_FORCE);
+    offer_vector(part, "to_f", "N", on_to, SHEAVE_KIND_FORCE);
 }

@@ -19,4 +19,10 @@ Span read_span_or_value(Part *part);
 // Offers a pull along the span as `tension` and as the force on `from`, and lets the joints feel it.
 void offer_pull(Part *part, const Span *span, Expr tension, Expr parts);
 
+// Reads the `length` of a line, which must stay positive. Offers it, and the span's `distance`.
+Expr read_line_length(Part *part, const Span *span);
+
+// Offers the tensions and forces of a line whose two ends feel different pulls.
+void offer_end_pulls(Part *part, Vector on_from, Vector on_to);
+
 #endif
