@@ -38,6 +38,9 @@ START_TEST(runs_at_once_share_the_cache_and_mend_it) {
     succeed("export CC=./noting; " RUN "--native -o a.csv & " RUN "--native -o b.csv && wait $! && cmp a.csv b.csv");
     ck_assert_str_eq(succeed("ls cache/sheave | wc -l").out, "1\n");
     succeed("for file in cache/sheave/*; do : > $file; done; CC=./noting " RUN "--native -o b.csv && cmp a.csv b.csv");
+    succeed("truncate -s 9000 cache/sheave/*; CC=./noting " RUN "--native -o b.csv && cmp a.csv b.csv");
+    succeed("dd if=/dev/zero of=$(ls cache/sheave/*) bs=1k seek=5 count=4 conv=notrunc; "
+            "CC=./noting " RUN "--native -o b.csv && cmp a.csv b.csv");
 }
 
 START_TEST(a_cache_that_others_can_write_is_refused) {

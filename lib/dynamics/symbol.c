@@ -10,7 +10,8 @@ static const char RESERVED[] =
     "float for goto if inline int long nullptr register restrict return short signed sizeof static static_assert "
     "struct "
     "switch thread_local true typedef typeof union unsigned void volatile while main NULL NAN INFINITY errno assert "
-    "round floor ceil gamma remainder y0 y1 yn j0 j1 jn ";
+    "memcpy memmove memset memcmp strlen strcmp abs sin cos tan exp log pow round floor ceil gamma remainder y0 y1 yn "
+    "j0 j1 jn ";
 
 static sheave_status refuse_taken(const char *symbol, sheave_error *error) {
     return fail(error, SHEAVE_BAD_ARGUMENT, "C or the generated code already uses the name '%s'; try %s_kernel", symbol,

@@ -14,6 +14,7 @@ void clock_open(Arena *arena, Clock *clock, Table *table) {
 void clock_start(Clock *clock, const int64_t *resumed) {
     const Mapping *mapping = clock->table->mapping;
     *clock = (Clock){.table = clock->table, .ahead = {clock->ahead[0], clock->ahead[1]}, .ending = READ_ROW};
+    clock->table->leap_second = 0;
     if (!resumed)
         return;
     clock->has_latest = clock->has_last = true;

@@ -194,6 +194,7 @@ static bool select_cells(const Table *table, Fault *fault) {
 Reading values_read(Table *table, Record *record, Fault *fault) {
     const Mapping *mapping = table->mapping;
     *fault = (Fault){0};
+    table->notation.in_doubt = false;
     if ((mapping->tagged || table->keyed) && !select_cells(table, fault))
         return READ_OTHER;
     if (!fault->binding && mapping->time->source >= 0)
