@@ -155,7 +155,25 @@ START_TEST(adapting_goes_on_from_a_snapshot_and_is_smoothed) {
     sheave_smoother_free(smoother);
 }
 
+static bool has_level(const sheave_model *model, const char *path) {
+    return sheave_model_find(model, SHEAVE_NOISE_LEVELS, path, &(int){0}, NULL) == SHEAVE_OK;
+}
+
+START_TEST(a_model_that_states_no_noise_gets_the_kinds_that_suit_it) {
+    static const char ROBOT[] = "signals: {steering: {unit: rad}}\n"
+                                "bodies: {cart: {joint: planar}}\n"
+                                "elements: {front: {type: wheel, body: cart, at: [1, 0], steer: steering},\n"
+                                "           rear: {type: wheel, body: cart, slip: 0}}\n";
+    static const char *const ADDED[] = {"unknown.walk", "signals.steering.acceleration.walk", "elements.front.slip"};
+    const sheave_model *plain = rig_model(ROBOT, NULL), *adapting = rig_model(ROBOT, SETTINGS(ADAPT));
+    for (int i = 0; i < COUNT(ADDED); i++)
+        ck_assert(has_level(adapting, ADDED[i]) && !has_level(plain, ADDED[i]));
+    ck_assert(!has_level(adapting, "elements.rear.slip"));
+    ck_assert(!has_level(rig_model(ROBOT, SETTINGS(ADAPT, "bodies.cart.mass=1")), "elements.front.slip"));
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_model_that_states_no_noise_gets_the_kinds_that_suit_it);
     tcase_add_loop_test(tests, wrong_levels_do_nearly_as_well_as_the_right_ones, 0, COUNT(MISTAKES));
     tcase_add_test(tests, levels_are_quantities_and_stay_within_bounds);
     tcase_add_loop_test(tests, a_push_after_an_hour_s_calm_is_followed_within_a_second, 0, 2);

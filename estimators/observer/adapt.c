@@ -6,8 +6,8 @@
 // brings it back to the stated level at once, and on from there.
 #include "observer/adapt.h"
 
-// A scale stays within this factor of 1. That of a sensor's sd never falls below 1: errors that change slowly would
-// pass for no noise at all.
+// A scale stays within this factor of 1. Those of a sensor's sd and of slip never fall below 1: most of such errors
+// change slowly, and from one reading to the next would pass for no noise at all.
 static const double WIDEST = 1000;
 
 // A miss counts as this many sds at most, so that it takes three in a row to raise an alarm.
@@ -19,11 +19,17 @@ static const double SLACK = 1.5, ALARM = 4.1;
 // An alarm puts the logarithm this far above what the covariance reflects, and takes this much of a rise as reflected.
 static const double ALARM_RISE = 1.5, ALARM_FEELING = 0.05;
 
+// Alarms raise a scale no higher. A sensor that sticks raises them too, and no process noise would end those.
+static const double ALARM_REACH = 20;
+
 // What is taken as known of a logarithm at the start, after an alarm, and at most.
 static const double FIRST_INFORMATION = 2, ALARMED_INFORMATION = 4, MOST_INFORMATION = 50;
 
 // The same for a sensor's sd, which is steadier, are this many times as large.
 static const double STEADINESS = 4;
+
+// Too little process noise does more harm than too much, so its logarithm settles this far above the likeliest.
+static const double CAUTION = 0.25;
 
 // The largest change of a logarithm for one reading, and the least that is worth refreshing the motion for.
 static const double LARGEST_CHANGE = 0.3, LEAST_CHANGE = 0.02;
@@ -53,12 +59,21 @@ static double change_for(Gauge *gauge, double score, double information, double 
     return clamped(score / (steadiness * FIRST_INFORMATION + gauge->information), -LARGEST_CHANGE, LARGEST_CHANGE);
 }
 
+static bool is_of_slip(const sheave_model *model, int scale) {
+    for (int k = model->shape.noises - model->shape.slips; k < model->shape.noises; k++)
+        if (model->scales.of_noises[k] == scale)
+            return true;
+    return false;
+}
+
 // Readings go on asking for a change until the covariance reflects it, so one that is under way is damped.
-static void follow_process(Gauge *gauge, double score, double information) {
-    double change = change_for(gauge, score, information, 1), ahead = gauge->wanted - gauge->felt;
+static void follow_process(sheave_observer *observer, int scale, double score, double information) {
+    Gauge *gauge = &observer->gauges[scale];
+    double change = change_for(gauge, score + CAUTION * information, information, 1),
+           ahead = gauge->wanted - gauge->felt;
     if (change * ahead > 0)
         change *= exp(ahead > 0 ? -2 * ahead : ahead / 2);
-    gauge->wanted = clamped(gauge->wanted + change, -log(WIDEST), log(WIDEST));
+    gauge->wanted = clamped(gauge->wanted + change, is_of_slip(observer->model, scale) ? 0 : -log(WIDEST), log(WIDEST));
 }
 
 // A sensor's own noise shows in how its miss changes from one reading to the next, where a lagging estimate does not.
@@ -85,8 +100,9 @@ static void raise_alarm(const Correction *correction, double total) {
         if (!(share > 1e-6))
             continue;
         gauge->felt += ALARM_FEELING * (gauge->wanted - gauge->felt);
-        gauge->wanted = clamped(gauge->felt + ALARM_RISE * sqrt(share), fmax(gauge->wanted, 0), log(WIDEST));
-        gauge->information = fmin(gauge->information, ALARMED_INFORMATION);
+        gauge->wanted = fmax(clamped(gauge->felt + ALARM_RISE * sqrt(share), 0, log(ALARM_REACH)), gauge->wanted);
+        if (gauge->felt < log(ALARM_REACH))
+            gauge->information = fmin(gauge->information, ALARMED_INFORMATION);
     }
 }
 
@@ -102,7 +118,7 @@ void adapt_to_reading(const Correction *correction) {
     RowGradient by = likelihood_gradient(distance, half, variance);
     for (int scale = 0; scale < scales->of_process; scale++) {
         RowGradient of = row_gradient(observer, scale, correction->row);
-        follow_process(&observer->gauges[scale], by.mean * of.mean + by.variance * of.variance,
+        follow_process(observer, scale, by.mean * of.mean + by.variance * of.variance,
                        (of.mean * of.mean + of.variance * of.variance / (2 * whole)) / whole);
         total += of.variance;
     }

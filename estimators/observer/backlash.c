@@ -3,13 +3,15 @@
 // range, and the rest widens the reading's cell.
 #include "observer/correction.h"
 
-// A noisy reading has turned when it is this many sds back from the farthest that it got.
-static const double TURNED = 6;
+// A noisy reading has moved when it is this many sds from where it last did.
+static const double MOVED = 7;
+
+// In sds of the prediction, for both ends together.
+static const double ROOM = 4;
 
 // What is remembered of a sensor.
 typedef struct Play {
     double travel, mark; // the sum of its readings' changes; and that sum when it last moved
-    int64_t direction;   // in which it did
     double below, above; // how far the side that bears is known to lie above -1, and below 1
 } Play;
 
@@ -32,11 +34,8 @@ static void follow_driving(Play *play, double reading, double half_play) {
 // One that is driven bears while it moves. While it stands, what it reads may be anywhere in the play.
 static void follow_driven(Play *play, double reading, double sd) {
     double travel = reading - play->mark;
-    bool moves = travel * (double)play->direction > 0 || fabs(travel) > TURNED * sd;
-    if (moves) {
-        play->direction = travel > 0 ? 1 : -1;
-        play->mark = reading;
-    }
+    bool moves = fabs(travel) > MOVED * sd;
+    play->mark = moves ? reading : play->mark;
     play->below = moves && travel > 0 ? 2 : 0;
     play->above = moves && travel < 0 ? 2 : 0;
 }
@@ -62,9 +61,14 @@ void observer_follow_backlash(sheave_observer *observer) {
     }
 }
 
+// Between two counts of a steady motion the truth lies at the very end of the play, so a prediction near it is given
+// room. Otherwise it would be drawn to the middle half of the time.
 double backlash_width(const Correction *correction) {
-    const Play *play = &correction->observer->plays[correction->index];
-    double open = 2 - play->below - play->above;
-    return open < 1e-9 ? 0
-                       : open / 2 * fabs(correction->observer->motion->memory[correction->sensor->backlash.play_at]);
+    const sheave_observer *observer = correction->observer;
+    const Play *play = &observer->plays[correction->index];
+    double open = (2 - play->below - play->above) / 2;
+    if (open < 1e-9)
+        return 0;
+    double width = open * fabs(observer->motion->memory[correction->sensor->backlash.play_at]);
+    return width + fmin(ROOM * sqrt(variance_of(observer, correction->row) + correction->noise), width);
 }

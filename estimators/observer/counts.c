@@ -49,13 +49,14 @@ double track_reading(const Sensor *sensor, Track *track, Fed fed, double predict
 void track_pace(const Sensor *sensor, Track *track, double last, double predicted, double interval) {
     bool running = track->watch.readings > 1 && interval > 0 && !track->disabled;
     double miss = fabs(track->reading - predicted), step = fabs(sensor->step);
-    bool far = miss > step * (ASTRAY_SHARE * (double)sensor->modulus + 2) && track->watch.readings > 3;
+    bool far = miss > step * (ASTRAY_SHARE * (double)sensor->modulus + 2);
     track->astray = !running ? 0 : far ? ASTRAY_READINGS : track->astray - (track->astray > 0);
     if (!running)
         return;
-    track->pace_3 = track->pace_2;
-    track->pace_2 = track->pace;
-    track->pace = (track->reading - last) / interval;
+    double pace = (track->reading - last) / interval;
+    track->pace_3 = track->pace_interval > 0 ? track->pace_2 : pace;
+    track->pace_2 = track->pace_interval > 0 ? track->pace : pace;
+    track->pace = pace;
     track->pace_interval = interval;
 }
 

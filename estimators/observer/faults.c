@@ -73,7 +73,7 @@ static bool fell_to_zero(const Correction *correction) {
     double near = stray(correction, miss_variance(correction));
     if (!(miss > 2 * near))
         return false;
-    if (!shaken && fabs((double)shortest_count(track->count, correction->sensor->modulus)) <= near)
+    if (!shaken && !track->astray && fabs((double)shortest_count(track->count, correction->sensor->modulus)) <= near)
         return true;
     track->shaken = SHAKEN_READINGS;
     return false;

@@ -54,5 +54,5 @@ const PartType *part_type(Section section, int index) {
 const char *shared_keys(Section section) {
     return section == SECTION_BODIES     ? "joint parent at orientation mass centre inertia"
            : section == SECTION_ELEMENTS ? "type"
-                                         : "type sd offset period gate delay";
+                                         : "type sd offset period gate delay backlash";
 }

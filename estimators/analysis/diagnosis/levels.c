@@ -24,26 +24,28 @@ bool diagnosis_of_level(const Diagnosis *diagnosis, int level, LevelRange *range
     return true;
 }
 
-static void judge_scales(const Judging *judging, bool of_sensors, double limit, Gravity gravity) {
+// Forces come and go, but a sensor's noise and a wheel's slip are far better known beforehand.
+static double limit_for(sheave_kind kind) {
+    return kind == SHEAVE_KIND_READING_NOISE ? sqrt(FAR_TOO_LARGE)
+           : kind == SHEAVE_KIND_SLIP_NOISE  ? FAR_SLIPPING
+                                             : FAR_ADAPTED;
+}
+
+void judge_levels(const Judging *judging) {
     Suspects raised = {.list = SHEAVE_NOISE_LEVELS};
-    for (int i = 0; i < judging->model->noise_levels.count; i++) {
+    Gravity gravity = GRAVITY_CARE;
+    for (int i = 0; judging->diagnosis->looks >= FEWEST_JUDGED && i < judging->model->noise_levels.count; i++) {
         LevelRange range;
-        if ((judging->model->noise_levels.items[i].sensor >= 0) == of_sensors &&
-            diagnosis_of_level(judging->diagnosis, i, &range) && range.typical > limit * range.stated)
-            suspect(judging, &raised, i, range.typical / range.stated);
+        double limit = limit_for(judging->model->noise_levels.items[i].kind);
+        if (!diagnosis_of_level(judging->diagnosis, i, &range) || !(range.typical > limit * range.stated))
+            continue;
+        suspect(judging, &raised, i, range.typical / range.stated);
+        gravity = range.typical > 10 * limit * range.stated ? GRAVITY_UNRELIABLE : gravity;
     }
-    if (raised.ranked.count && !findings_find(judging->findings, "adapted_far"))
+    if (raised.ranked.count)
         finding_add(
             judging->arena, judging->findings, "adapted_far", gravity, suspect_parts(judging, &raised),
             "To explain the readings, filter.adapt had to keep %s at %s times the model's level. A sign, a unit "
             "or a mass may be wrong, which the error bars would not cover; or else that level is far too low.",
             suspect_names(judging, &raised), suspect_figure(judging, &raised));
-}
-
-void judge_levels(const Judging *judging) {
-    if (judging->diagnosis->looks < FEWEST_JUDGED)
-        return;
-    judge_scales(judging, true, FAR_ADAPTED, GRAVITY_UNRELIABLE);
-    judge_scales(judging, false, FAR_ADAPTED, GRAVITY_CARE);
-    judge_scales(judging, true, sqrt(FAR_TOO_LARGE), GRAVITY_CARE);
 }

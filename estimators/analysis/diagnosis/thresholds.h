@@ -19,6 +19,7 @@
 
 // A noise level that filter.adapt keeps at this many times the model's is no longer just a poor guess.
 #define FAR_ADAPTED 50.0
+#define FAR_SLIPPING 10.0
 
 // A miss of this many sds is no Gaussian error.
 #define WILD_SDS 5.0

@@ -41,7 +41,8 @@ static Expr hold(Part *part, Expr sliding, Expr speed) {
     Constraint *constraint = add_constraint(part, sliding, true);
     Expr slip = read_noise_level(part, optional(part, "slip"), SHEAVE_KIND_SLIP_NOISE);
     constraint->row.slips = !is_zero(slip);
-    constraint->slip = mul(slip, apply(OP_SQRT, apply(OP_ABS, speed)));
+    Expr root = apply(OP_SQRT, apply(OP_ABS, speed));
+    constraint->slip = optional(part, "slip") ? mul(slip, root) : root; // the latter awaits a default level
     return constraint->multiplier;
 }
 

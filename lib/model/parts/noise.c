@@ -1,8 +1,11 @@
 // Noise levels, and the unknown forces and accelerations that they drive.
+#include "model/parts/noise.h"
 #include "core/numbers.h"
-#include "model/parts/builder.h"
 
 #include <string.h>
+
+// Of wheels on a hard floor, in root metres.
+static const double USUAL_SLIP = 0.02;
 
 static Expr known_level(const Builder *builder, const Node *node, const char *path) {
     FOR_EACH (level, builder->levels)
@@ -104,4 +107,21 @@ Expr default_unknown(Part *part, const char *path, const char *name, const char 
                        .kind = SHEAVE_KIND_WALK_NOISE};
     Expr level = default_level(part, walk);
     return add(unknown, add_walk(part, name, unit, level, level)->variable);
+}
+
+// A constraint that could slip, but does not, has its slip for a level of 1. Where a model has masses, slip would let
+// the filter read a heading out of the unknown forces.
+void add_default_slips(Builder *builder) {
+    if (!builder->model->methods.adapt || !builder->model->kinematic)
+        return;
+    FOR_EACH (at, builder->constraints) {
+        Constraint *constraint = *at;
+        if (!constraint->slip || constraint->row.slips || is_zero(constraint->slip))
+            continue;
+        Part *part = find_part(builder, constraint->row.part);
+        NoiseLevel level = {arena_print(part->arena, "%s.slip", part->node->path), part->name, .value = USUAL_SLIP,
+                            .sensor = -1, .kind = SHEAVE_KIND_SLIP_NOISE};
+        constraint->slip = mul(default_level(part, level), constraint->slip);
+        constraint->row.slips = true;
+    }
 }

@@ -1,9 +1,10 @@
 // The mechanism as a whole: its energy and its centroid.
-#include "model/parts/builder.h"
+#include "model/parts/noise.h"
 
 void conclude_whole(Builder *builder) {
     Part *whole = builder->whole;
     builder->model->kinematic = !builder->has_forces;
+    add_default_slips(builder);
     offer(whole, "kinetic_energy", "J", builder->kinetic_energy, 0);
     offer(whole, "potential_energy", "J", builder->potential_energy, 0);
     offer(whole, "energy", "J", add(builder->kinetic_energy, builder->potential_energy), 0);
