@@ -43,6 +43,7 @@ class Showing(Case):
             with self.subTest(type(result).__name__):
                 self.assertIn(f"{figure:.5g}", Page(result._repr_html_()).texts)
                 self.assertIn(f"{figure:.5g}", str(result).split())
+        self.assertIn("freedom", Page(shown[-1][0]._repr_html_()).texts)
         self.assertTrue(str(run).endswith(f"Verdict: {run.verdict}"))
 
     def test_a_users_text_stays_text_and_the_report_shows_inline(self):

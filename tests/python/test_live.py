@@ -63,6 +63,8 @@ class Observing(Case):
             cart.step(i / 100, {"push": push, "ticks": 0})
             states.append(cart.alarms()["hard"].state)
         self.assertIn("alarm", cart.health().events)
+        whole = sheave.run(cart.model, {"t": [0, 0.01, 0.02], "push": [0, 9, 0], "ticks": [0, 0, 0]})
+        self.assertEqual([(each["name"], each["state"]) for each in whole.alarms], [("hard", "latched")])
         cart.acknowledge("hard")
         hard = cart.alarms()["hard"]
         self.assertEqual([*states, hard.state], ["clear", "raised", "latched", "clear"])

@@ -44,6 +44,12 @@ class AsTheCommand(Case):
         self.assert_same_rows(result, self.command_rows("run", AXLE, AXLE_LOG, *flags))
         self.assertEqual(result.units["chassis.vx_sd"], "m/s")
 
+    def test_rows_that_go_to_a_file_are_not_kept(self):
+        result = sheave.run(AXLE, AXLE_LOG, output=self.folder / "out.csv")
+        self.assertEqual((self.folder / "out.csv").read_text(), command("run", AXLE, AXLE_LOG, "-o-").stdout)
+        self.assertRaisesRegex(KeyError, "the output", lambda: result["t"])
+        self.assertEqual(result.verdict, "sound")
+
     def test_a_simulation_serves_as_log_and_truth_whatever_the_log_section_says(self):
         simulation = sheave.simulate(DRIVE, duration=2, seed=5)
         self.assert_same_rows(simulation, self.command_rows("simulate", DRIVE, "--duration=2", "--seed=5"))

@@ -105,6 +105,11 @@ class Result:
 class Check(Result):
     """What a model is, and what its sensors can see. The figures are in summary["check"]."""
 
+    def _tables(self) -> Iterator[_display.Table]:
+        parts = self.summary.get("check", {})
+        yield from (_display.table(part, [parts[part]]) for part in ("mechanism", "sight") if part in parts)
+        yield from super()._tables()
+
 
 class Fit(Result):
     """A calibration, or a tuning of the noise."""

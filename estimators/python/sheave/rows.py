@@ -56,10 +56,14 @@ class Rows(Result, Mapping[str, Array]):
         for i in np.flatnonzero(_view(handle, rows.counting, "?", rows.columns)):
             counts, absent = _view(handle, rows.counts, "i8", *values.shape)[:, i], np.isnan(values[:, i])
             self._arrays[names[i]] = np.ma.MaskedArray(counts, absent) if absent.any() else counts  # type: ignore[no-untyped-call]
+        if not rows.names:  # they went to a file
+            self._arrays, self.units = {}, {}
         self._states = tuple(decode(name) for name in rows.state_names[: rows.states])
         self._covariances = _view(handle, rows.covariances, "f8", rows.count, rows.states, rows.states)
 
     def __getitem__(self, name: str) -> Array:
+        if not self._arrays:
+            raise KeyError("no rows were kept; read them from the output")
         if name not in self._arrays:
             known = ", ".join(
                 known for known in self._arrays if known.removesuffix("_sd") not in set(self._arrays) - {known}
@@ -122,11 +126,12 @@ class Rows(Result, Mapping[str, Array]):
             plot.set_ylabel(f"{name} ({self.units[name]})" if self.units[name] else name, parse_math=False)
         axes[-1, 0].set_xlabel("t (s)")
         if len(axes[0, 0].get_legend_handles_labels()[1]) > 1:
-            axes[0, 0].legend(loc="upper right", fontsize="small", ncols=3)
+            axes[0, 0].legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize="small", ncols=3)
         return figure
 
     def _closing(self) -> list[str]:
-        return [f"{len(self.times)} rows of {len(self)} columns", *super()._closing()]
+        size = f"{len(self.times)} rows of {len(self)} columns" if self._arrays else "No rows were kept."
+        return [size, *super()._closing()]
 
 
 def _envelope(t: Array, values: Array, reach: Array) -> tuple[Array, Array, Array]:
