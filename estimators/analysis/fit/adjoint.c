@@ -63,7 +63,7 @@ void adjoint_forward(Adjoint *adjoint, View view) {
     filter->view = view;
     row_clear(adjoint->gram, (ptrdiff_t)gram_size(parameters));
     row_clear(adjoint->fix_gram, (ptrdiff_t)gram_size(parameters));
-    adjoint->log_variances = 0;
+    adjoint->log_variances = adjoint->fix_log_variances = 0;
     adjoint->readings = adjoint->fixes = 0;
     for (size_t i = 0, reading = 0; i < transcript->used.events; i++) {
         const Event *event = &transcript->events[i];
@@ -78,11 +78,12 @@ void adjoint_forward(Adjoint *adjoint, View view) {
         row_scaled(kept.residual, 1, filter->residual, PADDED(1 + parameters));
         row_scaled(kept.gain, 1, filter->gain, PADDED(transcript->layout->states));
         gram_add(fix ? adjoint->fix_gram : adjoint->gram, parameters, 1 / filter->variance, filter->residual);
-        adjoint->log_variances += log(filter->variance);
+        *(fix ? &adjoint->fix_log_variances : &adjoint->log_variances) += log(filter->variance);
         adjoint->readings++;
         adjoint->fixes += fix;
     }
     gram_merge(adjoint->gram, parameters, 1, adjoint->fix_gram);
+    adjoint->log_variances += adjoint->fix_log_variances;
 }
 
 // ---- Back ----

@@ -13,7 +13,7 @@ typedef struct Adjoint {
 
     // From the pass forward.
     double *gram, *fix_gram; // of the innovations over their sds: all, and those of the fixes
-    double log_variances;
+    double log_variances, fix_log_variances;
     int64_t readings, fixes;
 
     // From the pass back. The gradient is expected - found, and both count degrees of freedom.

@@ -64,6 +64,10 @@ static sheave_status settle_on_sample(Progress *progress, sheave_error *error) {
     TRY(settle(fitting, error));
     if (fitting->fit->goal == FIT_KINDS)
         TRY(choose_kinds(fitting, error));
+    if (fit_is_of_noise(fitting->fit))
+        TRY(cover_horizons(fitting, error));
+    else
+        TRY(blend_horizons(fitting, &progress->survey.blend, error));
     progress->ahead = view_ahead(&fitting->sample);
     fitting->fit->horizon = fitting->tuner->horizon;
     sample_free(&fitting->sample);

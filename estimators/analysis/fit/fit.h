@@ -19,6 +19,7 @@ typedef enum FitVerdict {
     FIT_WEAK,        // the logs add to what the model stated, but say less than it did
     FIT_CONFOUNDED,  // the logs determine only a combination with others
     FIT_NEGLIGIBLE,  // a noise level that the logs only bound from above; the bound is its value
+    FIT_KEPT,        // a noise level that the logs only bound from below; the stated value is higher, and stands
     FIT_UNDETERMINED // the logs say less than the model did, and the stated value stands
 } FitVerdict;
 
@@ -36,6 +37,7 @@ typedef struct Fitted {
     const char *text; // as the file has it, or NULL for a default
     bool added;       // the model had no such noise
     Texts time_paths; // of a walk that could be made to die away
+    double needed;    // FIT_KEPT: the least that covers the logs; otherwise 0
     double time;      // with which it does, or 0
 
     double value, sd;
@@ -77,6 +79,7 @@ typedef struct Fit {
     Misfit *before, *after; // [sensors]; after a fit of parameters, still with the stated noise
     HeldOut held_out;
     double horizon;        // the seconds between the fixes that were used, or 0 for all
+    double covered;        // the seconds ahead for which the process noise had to be raised, or 0
     int64_t sampled_rows;  // on which the noise was tuned
     LIST(FitPass) history; // the passes that succeeded
     int passes;

@@ -25,6 +25,17 @@ typedef struct Sample {
     bool measured;  // the windows have their lengths
 } Sample;
 
+enum {
+    MOST_BLENDED = 4
+};
+
+// The horizons by which the parameters are fitted: the tuner's, and then each twice the last. Each has an equal say,
+// but for how much smaller or larger its fixes' errors are than the noise would make them.
+typedef struct Blend {
+    int count;
+    double fix_weights[MOST_BLENDED];
+} Blend;
+
 typedef struct Tuner Tuner;
 
 typedef struct Fitting {
@@ -84,6 +95,7 @@ sheave_status sample_record(Fitting *fitting, sheave_error *error);
 typedef struct Spacing {
     double usual;
     double longest; // that would leave enough of them
+    double whole;   // that would leave one, near the end of a run of them
 } Spacing;
 Spacing sample_spacing(const Sample *sample, bool any_sensor);
 

@@ -62,7 +62,7 @@ static bool is_due(LinearFilter *filter, const Event *reading) {
     double horizon = filter->view.horizon;
     if (horizon == 0 || reading->sensor < 0 || !(filter->view.thins_all || is_fix(filter->layout, reading)))
         return true;
-    if (reading->time < filter->due[reading->sensor])
+    if (horizon == INFINITY || reading->time < filter->due[reading->sensor])
         return false;
     filter->due[reading->sensor] = (floor(reading->time / horizon) + 1) * horizon;
     return true;

@@ -8,7 +8,7 @@
 #include "analysis/fit/transcript.h"
 
 typedef struct View {
-    double horizon;       // a fix is used once in so many seconds; 0 for all
+    double horizon;       // a fix is used once in so many seconds; 0 for all, and infinity for none
     const double *ratios; // [levels] of each variance to the recorded one; NULL for 1
     bool thins_all;       // every sensor is treated as the fixes are
 } View;

@@ -1,8 +1,4 @@
 // A fit goes in rounds. Each linearises the sample at the present parameters and levels, and moves both to its best.
-//
-// The best for one reading ahead is not always the best for use. Jitter in the timing, or fixes that were smoothed,
-// decide that likelihood, and bias both the geometry and the slip. So the result must also hold with fixes that are
-// far apart. If it does not, the fit uses the longest such horizon that contradicted it.
 #include "analysis/fit/tuning.h"
 
 #include <string.h>
@@ -10,15 +6,11 @@
 enum {
     MOST_ROUNDS = 10,
     OPEN_ROUNDS = 3, // after which the horizon stays
-    MOST_RETREATS = 4,
-    HORIZON_RATIO = 4
+    MOST_RETREATS = 4
 };
 
 // Fixes that are far apart say little about their own noise, which is then held to this factor of what every row gave.
 static const double FIX_LOG_SD = 0.35;
-
-// The mean square of the fixes' innovations may be off by this factor, beside chance, and do no harm.
-static const double HARMLESS_MISFIT = 1.3;
 
 // Where a filter fails at the stated levels, the likeliest cause is too much trust in the sensors.
 static const double LOOSENING = 100;
@@ -28,37 +20,6 @@ static void copy(double *to, const double *from, int count) {
 }
 
 // ---- The horizon ----
-
-// A chi-square exceeds this once in a thousand (Wilson and Hilferty's form).
-static double rare_chi_square(int freedom) {
-    double spread = 2 / (9.0 * freedom);
-    return freedom * pow(1 - spread + 3.09 * sqrt(spread), 3);
-}
-
-static bool contradicts(Fitting *fitting, const Tuned *ahead, const Tuned *near) {
-    int parameters = fitting->place.n;
-    double misfit = gram_value(ahead->fix_gram, parameters, near->step) / (double)ahead->fixes;
-    if (fabs(log(misfit)) > log(HARMLESS_MISFIT) + 3 * sqrt(2 / (double)ahead->fixes))
-        return true;
-    double *difference = ahead->parameters.aim;
-    for (int i = 0; i < parameters; i++)
-        difference[i] = ahead->step[i] - near->step[i];
-    return parameters > 0 && quadratic_size(&ahead->parameters, difference) > misfit * rare_chi_square(parameters);
-}
-
-static sheave_status find_horizon(Fitting *fitting, sheave_error *error) {
-    Tuner *tuner = fitting->tuner;
-    Spacing fixes = sample_spacing(&fitting->sample, false);
-    copy(tuner->trial.x, tuner->best.x, fitting->noise.n);
-    for (double horizon = fixes.longest; horizon > 2 * fixes.usual; horizon /= HORIZON_RATIO) {
-        TRY(tuner_evaluate(fitting, horizon, false, &tuner->trial, error));
-        if (isfinite(tuner->trial.cost) && contradicts(fitting, &tuner->trial, &tuner->best)) {
-            tuner->horizon = horizon;
-            break;
-        }
-    }
-    return SHEAVE_OK;
-}
 
 static void set_priors(Fitting *fitting) {
     Tuner *tuner = fitting->tuner;

@@ -5,10 +5,10 @@
 
 enum {
     MOST_EXCERPTS = 8,
-    WINDOWS = 16,       // in all
+    WINDOWS = 4,        // in all
     FEWEST_SPANS = 32,  // of a horizon, for its errors to show their size
-    FEWEST_PER_RUN = 6, // of them in a row
-    SAMPLE_BYTES = 96 << 20
+    FEWEST_PER_RUN = 4, // of them in a row
+    SAMPLE_BYTES = 192 << 20
 };
 
 void sample_plan(Fitting *fitting, double share) {
@@ -142,6 +142,7 @@ Spacing sample_spacing(const Sample *sample, bool any_sensor) {
             last = event->time;
         }
     }
-    Spacing spacing = {duration / intervals, duration / fmax(FEWEST_SPANS, FEWEST_PER_RUN * runs)};
+    Spacing spacing = {duration / intervals, duration / fmax(FEWEST_SPANS, FEWEST_PER_RUN * runs),
+                       0.9 * duration / runs};
     return spacing.longest > 2 * spacing.usual ? spacing : (Spacing){0};
 }

@@ -135,7 +135,7 @@ static void add_parameters(Wording *wording) {
 
 // A default lasts only while the file states nothing in its place, so it is written even if it is undetermined.
 static void add_noise_level(Wording *wording, const Fitted *level) {
-    if (level->verdict == FIT_UNDETERMINED && level->text)
+    if (level->verdict == FIT_KEPT || (level->verdict == FIT_UNDETERMINED && level->text))
         return;
     FOR_EACH (path, level->paths)
         set(wording, *path, "", worded(wording->arena, level->value, level->value, level->text));

@@ -13,7 +13,7 @@ typedef struct SurveyLane {
     Arena arena;
     const Survey *survey;
     int log;
-    LinearFilter filters[VIEW_COUNT];
+    LinearFilter filters[VIEW_COUNT], longer[MOST_BLENDED - 1]; // the latter go with VIEW_FITTED's
 } SurveyLane;
 
 static size_t sum_size(const Survey *survey) {
@@ -33,6 +33,7 @@ Survey survey_create(Fitting *fitting) {
     int logs = fitting->study->log_count;
     size_t counters = (size_t)logs * (size_t)fitting->layout.sensors;
     Survey survey = {.fitting = fitting,
+                     .blend = {1, {1}},
                      .blocks = FIFTHS * ((LEAST_BLOCKS / FIFTHS + logs - 1) / logs),
                      .rejected = NEW(fitting->arena, int64_t, counters),
                      .repeats = NEW(fitting->arena, int64_t, counters),
@@ -42,7 +43,7 @@ Survey survey_create(Fitting *fitting) {
 }
 
 static int first_alike(const Survey *survey, int view) {
-    int first = 0;
+    int first = view != VIEW_FITTED && survey->blend.count > 1;
     while (survey->views[first].horizon != survey->views[view].horizon ||
            survey->views[first].ratios != survey->views[view].ratios)
         first++;
@@ -56,6 +57,10 @@ static void make_filters(void *context) {
     for (int view = 0; view < VIEW_COUNT; view++) {
         lane->filters[view] = linear_create(&lane->arena, &lane->survey->fitting->layout);
         lane->filters[view].view = lane->survey->views[view];
+    }
+    for (int i = 0; i + 1 < lane->survey->blend.count; i++) {
+        lane->longer[i] = linear_create(&lane->arena, &lane->survey->fitting->layout);
+        lane->longer[i].view.horizon = ldexp(lane->survey->views[VIEW_FITTED].horizon, i + 1);
     }
 }
 
@@ -73,16 +78,18 @@ static void end_log(SurveyLane *lane) {
     arena_free(&lane->arena);
 }
 
-static void follow_row(const SurveyLane *lane, LinearFilter *filter, int view, int block) {
+static void follow_row(const SurveyLane *lane, LinearFilter *filter, int view, int block, double weight,
+                       double fix_weight) {
     const Transcript *transcript = &lane->transcript;
     int parameters = transcript->layout->parameters;
     for (size_t i = 0; i < transcript->used.events; i++) {
         if (!linear_take(filter, transcript, &transcript->events[i]))
             continue;
         double *sum = sum_at(lane->survey, view, block, transcript->events[i].sensor);
-        sum[0]++;
-        gram_add(sum + 1, parameters, 1 / filter->variance, filter->residual);
-        gram_add(sum + 1 + gram_size(parameters), parameters, 1, filter->residual);
+        double share = is_fix(transcript->layout, &transcript->events[i]) ? weight * fix_weight : weight;
+        sum[0] += weight;
+        gram_add(sum + 1, parameters, share / filter->variance, filter->residual);
+        gram_add(sum + 1 + gram_size(parameters), parameters, weight, filter->residual);
     }
 }
 
@@ -92,9 +99,13 @@ static sheave_status end_row(void *context, int variant, int64_t row, sheave_obs
     SurveyLane *lane = (SurveyLane *)observer->recorder;
     TRY(transcript_end_row(&lane->transcript, error));
     int block = lane->log * survey->blocks + (int)(row * survey->blocks / survey->fitting->study->rows[lane->log]);
-    for (int view = 0; view < VIEW_COUNT; view++)
+    const Blend *blend = &survey->blend;
+    for (int i = 0; i < blend->count; i++)
+        follow_row(lane, i ? &lane->longer[i - 1] : &lane->filters[VIEW_FITTED], VIEW_FITTED, block, 1.0 / blend->count,
+                   blend->fix_weights[i]);
+    for (int view = VIEW_FITTED + 1; view < VIEW_COUNT; view++)
         if (first_alike(survey, view) == view)
-            follow_row(lane, &lane->filters[view], view, block);
+            follow_row(lane, &lane->filters[view], view, block, 1, 1);
     transcript_clear(&lane->transcript);
     return SHEAVE_OK;
 }

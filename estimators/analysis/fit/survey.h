@@ -19,6 +19,7 @@ typedef enum ViewName {
 typedef struct Survey {
     Fitting *fitting;
     View views[VIEW_COUNT];
+    Blend blend;                 // of VIEW_FITTED
     int blocks;                  // in each log
     double *sums;                // [views][logs][blocks][sensors + 1], each a count and two sums of squares
     int64_t *rejected, *repeats; // [logs][sensors]

@@ -80,12 +80,13 @@ static void sum_cost(const Fitting *fitting, Tuned *tuned) {
     row_clear(tuned->gram, (ptrdiff_t)gram_size(parameters));
     row_clear(tuned->fix_gram, (ptrdiff_t)gram_size(parameters));
     tuned->readings = tuned->fixes = 0;
-    double cost = 0;
+    double cost = tuned->fix_log_variances = 0;
     FOR_EACH (excerpt, fitting->sample.excerpts) {
         gram_merge(tuned->gram, parameters, 1, excerpt->adjoint.gram);
         gram_merge(tuned->fix_gram, parameters, 1, excerpt->adjoint.fix_gram);
         tuned->readings += excerpt->adjoint.readings;
         tuned->fixes += excerpt->adjoint.fixes;
+        tuned->fix_log_variances += excerpt->adjoint.fix_log_variances;
         cost += excerpt->adjoint.log_variances;
     }
     quadratic_of_gram(&tuned->parameters, tuned->gram, fitting->place.x);

@@ -11,6 +11,7 @@ typedef struct Tuned {
     double *step;             // [parameters] the best from where they were recorded
     Quadratic parameters;     // about where they were recorded
     double *gram, *fix_gram;  // as in Adjoint
+    double fix_log_variances; // likewise
     int64_t readings, fixes;  // that were used
     double *expected, *found; // [levels] as in Adjoint
     Quadratic levels;
@@ -19,6 +20,7 @@ typedef struct Tuned {
 struct Tuner {
     Tuned best, trial;
     double horizon;
+    bool outgrown;             // far ahead, the fixes erred by more than the noise that suits one row allows
     double *centres, *weights; // [levels] the prior's cost is weight * (x - centre)^2
     double *ratios, *move;     // [levels] scratch
     double *each_row, *ahead;  // [levels] the best with every fix, and at the horizon
@@ -39,6 +41,17 @@ sheave_status tuner_evaluate(Fitting *fitting, double horizon, bool with_derivat
 // Moves the fit's levels to the best at the tuner's horizon, and leaves that in its `best`. If `waking`, levels that
 // are too small to show are first raised until they do.
 sheave_status tune_levels(Fitting *fitting, bool waking, sheave_error *error);
+
+// ---- horizons.c ----
+
+// Makes the tuner's horizon the longest at which the fixes contradict its best, if there is one.
+sheave_status find_horizon(Fitting *fitting, sheave_error *error);
+
+sheave_status blend_horizons(Fitting *fitting, Blend *blend, sheave_error *error);
+
+// Raises the process noise until it covers the errors of the fixes, up to whole logs ahead. What a model lacks makes
+// errors that grow faster than any noise, and the sensors that read in every row outweigh them in a likelihood.
+sheave_status cover_horizons(Fitting *fitting, sheave_error *error);
 
 // ---- rounds.c ----
 

@@ -159,6 +159,8 @@ static double upper_bound(const Fitted *level, const Interval *interval) {
 static FitVerdict verdict_of(const Fitted *unknown, const Interval *interval, double x) {
     bool at_bound =
         x <= unknown_position(unknown, unknown->min) + 1e-9 || x >= unknown_position(unknown, unknown->max) - 1e-9;
+    if (unknown->needed > 0)
+        return FIT_KEPT;
     if (unknown->parameter < 0 && !unknown->added && !is_determined(unknown, interval) &&
         upper_bound(unknown, interval) < unknown->stated / 2)
         return FIT_NEGLIGIBLE;
@@ -194,6 +196,10 @@ void judge_unknowns(Arena *arena, Fit *fit, const double *x, const Interval *int
         }
         if (unknown->verdict == FIT_UNDETERMINED || unknown->verdict == FIT_NEGLIGIBLE)
             unknown->low = unknown->high = NAN;
+        if (unknown->verdict == FIT_KEPT) {
+            unknown->low = unknown->needed;
+            unknown->high = NAN;
+        }
     }
 }
 

@@ -42,6 +42,8 @@ static const char *remark(Arena *arena, const Fitted *fitted) {
         return arena_print(arena, "cannot be told from %s", fitted->partners);
     case FIT_NEGLIGIBLE:
         return "this or less";
+    case FIT_KEPT:
+        return "kept";
     case FIT_WEAK:
         return "weakly determined";
     case FIT_AT_BOUND:
@@ -61,12 +63,13 @@ static void show_values(Audience *audience) {
                 (const char *[]){noise ? "noise level" : "parameter", "stated", "fitted", "95% from", "to", "", NULL});
     FOR_EACH (fitted, audience->fit->values) {
         bool bounded = !isnan(fitted->low);
-        add_row(audience, (const char *[]){
-                              *fitted->unit ? arena_print(arena, "%s (%s)", fitted->name, fitted->unit) : fitted->name,
-                              fitted->added ? "-" : to_digits(arena, fitted->stated, noise ? 3 : 8),
-                              fitted->verdict == FIT_UNDETERMINED ? "-" : number(arena, fitted, fitted->value),
-                              bounded ? number(arena, fitted, fitted->low) : "-",
-                              bounded ? number(arena, fitted, fitted->high) : "-", remark(arena, fitted), NULL});
+        add_row(audience,
+                (const char *[]){
+                    *fitted->unit ? arena_print(arena, "%s (%s)", fitted->name, fitted->unit) : fitted->name,
+                    fitted->added ? "-" : to_digits(arena, fitted->stated, noise ? 3 : 8),
+                    fitted->verdict == FIT_UNDETERMINED ? "-" : number(arena, fitted, fitted->value),
+                    bounded ? number(arena, fitted, fitted->low) : "-",
+                    !isnan(fitted->high) ? number(arena, fitted, fitted->high) : "-", remark(arena, fitted), NULL});
     }
 }
 
@@ -104,8 +107,13 @@ static void tell_of_values(Audience *audience) {
         if (fitted->parameter >= 0 && fit_contradicts(fitted))
             texts_add(arena, &far, fitted->name);
     }
-    tell_of(audience, "undetermined", GRAVITY_CARE, "The logs cannot determine", &by_verdict[FIT_UNDETERMINED],
-            "What the model states is kept.");
+    if (!audience->fit->held_out.worse)
+        tell_of(audience, "undetermined", fit_is_of_noise(audience->fit) ? GRAVITY_NOTE : GRAVITY_CARE,
+                "The logs cannot determine", &by_verdict[FIT_UNDETERMINED], "What the model states is kept.");
+    tell_of(audience, "level_kept", GRAVITY_NOTE, "Less would cover these logs, but the stated level is kept for",
+            &by_verdict[FIT_KEPT],
+            "The errors grow faster than noise does, so the model lacks something, and another motion may show more of "
+            "it.");
     tell_of(audience, "confounded", GRAVITY_CARE, "The logs give only a combination of", &by_verdict[FIT_CONFOUNDED],
             "Measure one by other means, or log a motion that parts them.");
     tell_of(audience, "weakly_determined", GRAVITY_NOTE, "The logs say little about", &by_verdict[FIT_WEAK],
@@ -199,6 +207,10 @@ static void tell_of_horizon(Audience *audience) {
         finding_add(audience->arena, &audience->account->findings, "long_horizon", GRAVITY_NOTE, NULL,
                     "What suits one row did not hold over %s, so the fit went by fixes that far apart.",
                     amount_text(fit->horizon, "s").text);
+    else if (fit->covered > 0)
+        finding_add(audience->arena, &audience->account->findings, "long_horizon", GRAVITY_NOTE, NULL,
+                    "What suits one row did not hold over %s, so the noise was raised to cover that.",
+                    amount_text(fit->covered, "s").text);
 }
 
 // ---- Charts ----

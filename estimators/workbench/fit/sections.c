@@ -4,8 +4,9 @@
 #include <math.h>
 
 static const char *const statuses[] = {
-    [FIT_DETERMINED] = "determined", [FIT_AT_BOUND] = "at_bound",     [FIT_WEAK] = "weak",
-    [FIT_CONFOUNDED] = "confounded", [FIT_NEGLIGIBLE] = "negligible", [FIT_UNDETERMINED] = "undetermined"};
+    [FIT_DETERMINED] = "determined",    [FIT_AT_BOUND] = "at_bound",     [FIT_WEAK] = "weak",
+    [FIT_CONFOUNDED] = "confounded",    [FIT_NEGLIGIBLE] = "negligible", [FIT_KEPT] = "kept",
+    [FIT_UNDETERMINED] = "undetermined"};
 
 static void put_value(Section list, const Fitted *fitted) {
     Section value = put_named(list, fitted->name, fitted->unit);
@@ -14,13 +15,15 @@ static void put_value(Section list, const Fitted *fitted) {
     put_number(value, "sd", fitted->parameter < 0 ? NAN : fitted->sd);
     put_number(value, "low", fitted->low);
     put_number(value, "high", fitted->high);
+    if (fitted->time > 0)
+        put_number(value, "time", fitted->time);
     put_text(value, "status", statuses[fitted->verdict]);
 }
 
-static void put_sensors(Section to, const sheave_model *model, const Fit *fit) {
+static void put_sensors(Section to, const sheave_model *model, const Misfit *befores, const Misfit *afters) {
     Section sensors = put_list(to, "sensors");
     for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
-        const Misfit *before = &fit->before[i], *after = &fit->after[i];
+        const Misfit *before = &befores[i], *after = &afters[i];
         Section sensor = put_named(sensors, sheave_model_name(model, SHEAVE_SENSORS, i),
                                    sheave_model_unit(model, SHEAVE_SENSORS, i));
         put_count(sensor, "readings", after->readings);
@@ -40,6 +43,12 @@ void summarize_fit(Section to, const sheave_model *model, const Fit *fit) {
     put_text(to, "goal", fit_is_of_noise(fit) ? "noise" : "parameters");
     put_count(to, "passes", fit->passes);
     put_flag(to, "converged", fit->converged);
+    put_number(to, "horizon", fit->horizon);
     if (fit->before && fit->after)
-        put_sensors(to, model, fit);
+        put_sensors(to, model, fit->before, fit->after);
+    if (!fit->held_out.before || !fit->held_out.after)
+        return;
+    Section held = put_object(to, "held_out");
+    put_number(held, "horizon", fit->held_out.horizon);
+    put_sensors(held, model, fit->held_out.before, fit->held_out.after);
 }

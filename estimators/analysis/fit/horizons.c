@@ -1,0 +1,155 @@
+// The best levels for one reading ahead are not always the best for use. Jitter in the timing, or fixes that were
+// smoothed, decide that likelihood, and bias both the geometry and the slip. So a result must also hold with fixes that
+// are far apart.
+#include "analysis/fit/tuning.h"
+
+#include <string.h>
+
+enum {
+    HORIZON_RATIO = 4,
+    PRIOR_FIXES = 2,
+    COVERED_HALVINGS = 4,
+    MOST_RAISES = 8
+};
+
+// The mean square of the fixes' innovations may be off by this factor, beside chance, and do no harm.
+static const double HARMLESS_MISFIT = 1.3;
+
+// A level is raised if the fixes' variance rests on it at least this much, beside the level on which it rests most.
+static const double TELLING_SHARE = 0.3;
+
+// A chi-square exceeds this once in a thousand (Wilson and Hilferty's form).
+static double rare_chi_square(double freedom) {
+    double spread = 2 / (9 * freedom);
+    return freedom * pow(1 - spread + 3.09 * sqrt(spread), 3);
+}
+
+// Evaluates the trial at the fit's levels, and gives the mean square of its fixes at the best parameters; or NaN.
+static sheave_status look_ahead(Fitting *fitting, double horizon, bool with_derivatives, double *misfit,
+                                sheave_error *error) {
+    Tuner *tuner = fitting->tuner;
+    Tuned *ahead = &tuner->trial;
+    memcpy(ahead->x, fitting->noise.x, sizeof(double) * (size_t)fitting->noise.n);
+    TRY(tuner_evaluate(fitting, horizon, with_derivatives, ahead, error));
+    double squares = gram_value(ahead->fix_gram, fitting->place.n, tuner->best.step);
+    *misfit = isfinite(ahead->cost) && ahead->fixes > 0 ? squares / (double)ahead->fixes : NAN;
+    return SHEAVE_OK;
+}
+
+// Whether the fixes have the wrong size, or call for other parameters.
+static bool contradicts(Tuned *ahead, const Tuned *near, double misfit) {
+    int parameters = ahead->parameters.n;
+    if (fabs(log(misfit)) > log(HARMLESS_MISFIT) + 3 * sqrt(2 / (double)ahead->fixes))
+        return true;
+    double *difference = ahead->parameters.aim;
+    for (int i = 0; i < parameters; i++)
+        difference[i] = ahead->step[i] - near->step[i];
+    return parameters > 0 && quadratic_size(&ahead->parameters, difference) > misfit * rare_chi_square(parameters);
+}
+
+sheave_status find_horizon(Fitting *fitting, sheave_error *error) {
+    Tuner *tuner = fitting->tuner;
+    Spacing fixes = sample_spacing(&fitting->sample, false);
+    tuner->outgrown = false;
+    for (double horizon = fixes.longest, misfit; horizon > 2 * fixes.usual; horizon /= HORIZON_RATIO) {
+        TRY(look_ahead(fitting, horizon, false, &misfit, error));
+        if (contradicts(&tuner->trial, &tuner->best, misfit)) {
+            tuner->horizon = horizon;
+            tuner->outgrown = misfit > HARMLESS_MISFIT;
+            break;
+        }
+    }
+    return SHEAVE_OK;
+}
+
+// A few fixes show their size only roughly, so it is drawn towards what the noise says.
+sheave_status blend_horizons(Fitting *fitting, Blend *blend, sheave_error *error) {
+    const Tuner *tuner = fitting->tuner;
+    const Tuned *ahead = &tuner->trial;
+    double whole = sample_spacing(&fitting->sample, false).whole, horizon = tuner->horizon, misfit;
+    for (int i = 0; horizon > 0 && horizon <= whole && i < MOST_BLENDED; i++, horizon *= 2) {
+        TRY(look_ahead(fitting, horizon, false, &misfit, error));
+        double freedom = (double)ahead->fixes - fitting->place.n;
+        if (isnan(misfit) || freedom < PRIOR_FIXES)
+            break;
+        blend->fix_weights[i] =
+            (freedom + PRIOR_FIXES) / (gram_value(ahead->fix_gram, fitting->place.n, ahead->step) + PRIOR_FIXES);
+        blend->count = i + 1;
+    }
+    return SHEAVE_OK;
+}
+
+// ---- Covering ----
+
+// Marks in the tuner's `move` the process noise that the trial's fixes rest on: what it explains with them and not
+// without. Tells whether there is any.
+static sheave_status mark_drifts(Fitting *fitting, double horizon, bool *any, sheave_error *error) {
+    Tuner *tuner = fitting->tuner;
+    double *shares = tuner->move, misfit, most = 0;
+    TRY(look_ahead(fitting, horizon, true, &misfit, error));
+    memcpy(shares, tuner->trial.expected, sizeof(double) * (size_t)fitting->noise.n);
+    TRY(look_ahead(fitting, INFINITY, true, &misfit, error));
+    for (int i = 0; i < fitting->noise.n; i++) {
+        bool open = fitting->levels.items[i].sensor < 0 && !is_dropped(fitting, i);
+        shares[i] = open ? shares[i] - tuner->trial.expected[i] : 0;
+        most = fmax(most, shares[i]);
+    }
+    for (int i = 0; i < fitting->noise.n; i++)
+        shares[i] = shares[i] > TELLING_SHARE * most;
+    *any = most > 0;
+    return SHEAVE_OK;
+}
+
+static sheave_status cover(Fitting *fitting, double horizon, sheave_error *error) {
+    Tuner *tuner = fitting->tuner;
+    double misfit;
+    TRY(look_ahead(fitting, horizon, false, &misfit, error));
+    double count = (double)tuner->trial.fixes;
+    bool raising = misfit * count > HARMLESS_MISFIT * rare_chi_square(count);
+    if (raising)
+        TRY(mark_drifts(fitting, horizon, &raising, error));
+    for (int turn = 0; raising && turn < MOST_RAISES && misfit > 1.05; turn++) {
+        for (int i = 0; i < fitting->noise.n; i++)
+            fitting->noise.x[i] =
+                fmin(fitting->noise.x[i] + tuner->move[i] * log(misfit) / (2 * NOISE_LOG_SD), fitting->noise.high[i]);
+        TRY(look_ahead(fitting, horizon, false, &misfit, error));
+        fitting->fit->covered = horizon;
+        tuner->outgrown = true;
+    }
+    return SHEAVE_OK;
+}
+
+// Whether the estimate strays ever further between fixes, as dead reckoning does.
+static sheave_status strays(Fitting *fitting, Spacing fixes, bool *growing, sheave_error *error) {
+    const Tuned *ahead = &fitting->tuner->trial;
+    double misfit;
+    TRY(look_ahead(fitting, fixes.whole / HORIZON_RATIO, false, &misfit, error));
+    double nearer = ahead->fix_log_variances / (double)ahead->fixes;
+    TRY(look_ahead(fitting, fixes.whole, false, &misfit, error));
+    *growing = ahead->fix_log_variances / (double)ahead->fixes - nearer > log(1.2);
+    return SHEAVE_OK;
+}
+
+// Errors that outgrow the noise come from what the model lacks, and so depend on the motion. Logs of one motion then
+// show that a level is too low, but never that it is too high for another.
+static sheave_status keep_stated_drifts(Fitting *fitting, Spacing fixes, sheave_error *error) {
+    bool any;
+    TRY(strays(fitting, fixes, &any, error));
+    if (any)
+        TRY(mark_drifts(fitting, fixes.longest, &any, error));
+    for (int i = 0; any && i < fitting->noise.n; i++) {
+        Fitted *level = &fitting->levels.items[i];
+        if (fitting->tuner->move[i] && level->text && fitting->noise.x[i] < 0) {
+            level->needed = unknown_value(level, fitting->noise.x[i]);
+            fitting->noise.x[i] = 0;
+        }
+    }
+    return SHEAVE_OK;
+}
+
+sheave_status cover_horizons(Fitting *fitting, sheave_error *error) {
+    Spacing fixes = sample_spacing(&fitting->sample, false);
+    for (int halvings = COVERED_HALVINGS; fixes.whole > 0 && halvings >= 0; halvings--)
+        TRY(cover(fitting, ldexp(fixes.whole, -halvings), error));
+    return fitting->tuner->outgrown ? keep_stated_drifts(fitting, fixes, error) : SHEAVE_OK;
+}
