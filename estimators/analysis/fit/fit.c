@@ -51,10 +51,7 @@ static sheave_status survey(Progress *progress, const double *ratios, sheave_err
 // Fixes are judged as far apart as the logs allow. Without any, all readings are withheld, and not for so long.
 static View view_ahead(const Sample *sample) {
     Spacing fixes = sample_spacing(sample, false), rows = sample_spacing(sample, true);
-    int64_t count = 0;
-    FOR_EACH (excerpt, sample->excerpts)
-        count += excerpt->adjoint.fixes;
-    if (count > 0)
+    if (fixes.any)
         return (View){.horizon = fixes.longest};
     return (View){.horizon = fmin(rows.longest, ROWS_AHEAD * rows.usual), .thins_all = true};
 }

@@ -91,8 +91,9 @@ void sample_plan(Fitting *fitting, double share);
 // At the present parameters and levels.
 sheave_status sample_record(Fitting *fitting, sheave_error *error);
 
-// Times between fixes, or between readings of any sensor. Both are 0 if there are too few.
+// Times between fixes, or between readings of any sensor. The times are 0 if there are too few.
 typedef struct Spacing {
+    bool any;
     double usual;
     double longest; // that would leave enough of them
     double whole;   // that would leave one, near the end of a run of them

@@ -50,12 +50,10 @@ static bool contradicts(Tuned *ahead, const Tuned *near, double misfit) {
 sheave_status find_horizon(Fitting *fitting, sheave_error *error) {
     Tuner *tuner = fitting->tuner;
     Spacing fixes = sample_spacing(&fitting->sample, false);
-    tuner->outgrown = false;
     for (double horizon = fixes.longest, misfit; horizon > 2 * fixes.usual; horizon /= HORIZON_RATIO) {
         TRY(look_ahead(fitting, horizon, false, &misfit, error));
         if (contradicts(&tuner->trial, &tuner->best, misfit)) {
             tuner->horizon = horizon;
-            tuner->outgrown = misfit > HARMLESS_MISFIT;
             break;
         }
     }
@@ -114,7 +112,6 @@ static sheave_status cover(Fitting *fitting, double horizon, sheave_error *error
                 fmin(fitting->noise.x[i] + tuner->move[i] * log(misfit) / (2 * NOISE_LOG_SD), fitting->noise.high[i]);
         TRY(look_ahead(fitting, horizon, false, &misfit, error));
         fitting->fit->covered = horizon;
-        tuner->outgrown = true;
     }
     return SHEAVE_OK;
 }
@@ -130,7 +127,7 @@ static sheave_status strays(Fitting *fitting, Spacing fixes, bool *growing, shea
     return SHEAVE_OK;
 }
 
-// Errors that outgrow the noise come from what the model lacks, and so depend on the motion. Logs of one motion then
+// Errors that no one level suits at all horizons come from what the model lacks, and so depend on the motion. Logs of one motion then
 // show that a level is too low, but never that it is too high for another.
 static sheave_status keep_stated_drifts(Fitting *fitting, Spacing fixes, sheave_error *error) {
     bool any;
@@ -151,5 +148,6 @@ sheave_status cover_horizons(Fitting *fitting, sheave_error *error) {
     Spacing fixes = sample_spacing(&fitting->sample, false);
     for (int halvings = COVERED_HALVINGS; fixes.whole > 0 && halvings >= 0; halvings--)
         TRY(cover(fitting, ldexp(fixes.whole, -halvings), error));
-    return fitting->tuner->outgrown ? keep_stated_drifts(fitting, fixes, error) : SHEAVE_OK;
+    bool inexact = fitting->tuner->horizon > 0 || fitting->fit->covered > 0;
+    return inexact ? keep_stated_drifts(fitting, fixes, error) : SHEAVE_OK;
 }

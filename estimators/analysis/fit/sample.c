@@ -142,7 +142,7 @@ Spacing sample_spacing(const Sample *sample, bool any_sensor) {
             last = event->time;
         }
     }
-    Spacing spacing = {duration / intervals, duration / fmax(FEWEST_SPANS, FEWEST_PER_RUN * runs),
+    Spacing spacing = {runs > 0, duration / intervals, duration / fmax(FEWEST_SPANS, FEWEST_PER_RUN * runs),
                        0.9 * duration / runs};
-    return spacing.longest > 2 * spacing.usual ? spacing : (Spacing){0};
+    return spacing.longest > 2 * spacing.usual ? spacing : (Spacing){.any = spacing.any};
 }

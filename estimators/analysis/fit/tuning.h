@@ -20,7 +20,6 @@ typedef struct Tuned {
 struct Tuner {
     Tuned best, trial;
     double horizon;
-    bool outgrown;             // far ahead, the fixes erred by more than the noise that suits one row allows
     double *centres, *weights; // [levels] the prior's cost is weight * (x - centre)^2
     double *ratios, *move;     // [levels] scratch
     double *each_row, *ahead;  // [levels] the best with every fix, and at the horizon

@@ -112,8 +112,7 @@ static void tell_of_values(Audience *audience) {
                 "The logs cannot determine", &by_verdict[FIT_UNDETERMINED], "What the model states is kept.");
     tell_of(audience, "level_kept", GRAVITY_NOTE, "Less would cover these logs, but the stated level is kept for",
             &by_verdict[FIT_KEPT],
-            "The errors grow faster than noise does, so the model lacks something, and another motion may show more of "
-            "it.");
+            "No one level suits every horizon, so the model lacks something, and another motion may show more of it.");
     tell_of(audience, "confounded", GRAVITY_CARE, "The logs give only a combination of", &by_verdict[FIT_CONFOUNDED],
             "Measure one by other means, or log a motion that parts them.");
     tell_of(audience, "weakly_determined", GRAVITY_NOTE, "The logs say little about", &by_verdict[FIT_WEAK],
