@@ -3,37 +3,40 @@
 #include "analysis/fit/tuning.h"
 #include "support/trials.h"
 
-// Linear, so that the observer's own likelihood is exact. Its rows take three sub-steps each.
-static const char *const SPRING = "gravity: [0, 0, 0]\n"
-                                  "parameters: {push: 0.3, bias: 0}\n"
-                                  "bodies:\n"
-                                  "  cart: {joint: slide, mass: 2, friction: 0.5, force: push - 30 * cart.position,\n"
-                                  "         unknown: {white: 0.2, walk: 0.5}, start: {position: 0.1, rate: 0, sd: 0.05}}\n"
-                                  "sensors:\n"
-                                  "  ruler: {type: gaussian, of: cart.x, sd: 0.004}\n"
-                                  "  speed: {type: gaussian, of: cart.vx, sd: 0.03, offset: bias}\n"
-                                  "solver: {max_step: 10 ms}\n"
-                                  "simulate: {disturbances: true}\n";
-
-static const char *const WHEELS =
-    "parameters: {radius: {value: 0.1, sd: 0.003}, track: {value: 0.5, sd: 0.02}}\n"
-    "tables: {sides: [[side, sign, rate], [left, 1, 6], [right, -1, 8]]}\n"
-    "bodies: {chassis: {joint: planar, start: {position: [0, 0], angle: 0, sd: 1e-3}}}\n"
-    "elements:\n"
-    "  $side: {type: wheel, body: chassis, at: [0, $sign * track / 2], radius: radius, slip: 0.003, start: {rate: $rate}}\n"
+// Linear, so that the observer's own likelihood is exact; and in sub-steps so short that their transitions are too.
+static const char *const SPRING =
+    "gravity: [0, 0, 0]\n"
+    "parameters: {push: 0.3, bias: 0}\n"
+    "bodies:\n"
+    "  cart: {joint: slide, mass: 2, friction: 0.5, force: push - 30 * cart.position,\n"
+    "         unknown: {white: 0.2, walk: 0.5}, start: {position: 0.1, rate: 0, sd: 0.05}}\n"
     "sensors:\n"
-    "  x: {type: gaussian, of: chassis.x, sd: 5 mm}\n"
-    "  y: {type: gaussian, of: chassis.y, sd: 5 mm}\n"
-    "  enc_$side: {type: encoder, of: $side.angle, counts_per_turn: 1000, sd: 0.002}\n"
-    "simulate: {set: {radius: 0.101}, disturbances: true}\n";
+    "  ruler: {type: gaussian, of: cart.x, sd: 0.004}\n"
+    "  speed: {type: gaussian, of: cart.vx, sd: 0.03, offset: bias}\n"
+    "solver: {max_step: 1 ms}\n"
+    "simulate: {disturbances: true}\n";
+
+static const char *const WHEELS = "parameters: {radius: {value: 0.1, sd: 0.003}, track: {value: 0.5, sd: 0.02}}\n"
+                                  "tables: {sides: [[side, sign, rate], [left, 1, 6], [right, -1, 8]]}\n"
+                                  "bodies: {chassis: {joint: planar, start: {position: [0, 0], angle: 0, sd: 1e-3}}}\n"
+                                  "elements:\n"
+                                  "  $side: {type: wheel, body: chassis, at: [0, $sign * track / 2], radius: radius, "
+                                  "slip: 0.003, start: {rate: $rate}}\n"
+                                  "sensors:\n"
+                                  "  x: {type: gaussian, of: chassis.x, sd: 5 mm}\n"
+                                  "  y: {type: gaussian, of: chassis.y, sd: 5 mm}\n"
+                                  "  enc_$side: {type: encoder, of: $side.angle, counts_per_turn: 1000, sd: 0.002}\n"
+                                  "simulate: {set: {radius: 0.101}, disturbances: true}\n";
 
 // With no noise and a start that is known, no reading moves it: its innovations are the errors of a simulation.
 static const char *const PENDULUM =
     "gravity: [0, -9.81, 0]\n"
     "parameters: {length: {value: 0.5, sd: 0.01, fixed: true}, drag: {value: 0.05, sd: 0.01, fixed: true}}\n"
     "unknown: {white: 0}\n"
+    "filter: {hypotheses: 1}\n"
     "bodies:\n"
-    "  arm: {joint: hinge, mass: 1, centre: [0, -length], friction: drag, start: {angle: 2 * length, rate: 0, sd: 1e-9}}\n"
+    "  arm: {joint: hinge, mass: 1, centre: [0, -length], friction: drag, start: {angle: 2 * length, rate: 0, sd: "
+    "1e-9}}\n"
     "sensors: {angle: {type: gaussian, of: arm.angle, sd: 0.01}}\n"
     "solver: {max_step: 2 ms}\n"
     "simulate: {set: {length: 0.505, drag: 0.06}}\n";
@@ -109,7 +112,8 @@ START_TEST(the_adjoint_gives_the_slopes_of_real_runs_by_every_noise_level) {
         const char *unmoved = settings[2 + i];
         double slope = 0;
         for (int side = -1; side <= 1; side += 2) {
-            settings[2 + i] = text_of("%s=%.17g", levels[i].name, factors[i] * levels[i].stated * exp(side * nudge / 2));
+            settings[2 + i] =
+                text_of("%s=%.17g", levels[i].name, factors[i] * levels[i].stated * exp(side * nudge / 2));
             slope += side * cost_of_run(&bench, SPRING, settings) / (2 * nudge);
         }
         settings[2 + i] = unmoved;

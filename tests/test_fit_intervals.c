@@ -2,8 +2,6 @@
 #include "analysis/fit/fit.h"
 #include "support/trials.h"
 
-#include <stdio.h>
-
 typedef struct Scene {
     const char *model;
     const char *levels[3];
@@ -76,7 +74,6 @@ START_TEST(intervals_hold_the_truth_with_the_noise_ten_times_off) {
         recording_free(&log.recording);
     }
     for (int i = 0; i < 2; i++) {
-        fprintf(stderr, "DEBUG %d %d held %d rms %g reach %g\n", _i, i, held[i], sqrt(squares[i] / TRIALS), reaches[i] / TRIALS);
         ck_assert_int_ge(held[i], 90);
         ck_assert_double_lt(reaches[i] / TRIALS, 1.5 * 1.96 * sqrt(squares[i] / TRIALS));
     }

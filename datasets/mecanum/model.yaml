@@ -6,7 +6,6 @@ parameters:
   $(wheel)_diameter: {value: 0.06, sd: 0.003, unit: m}
   half_track: {value: 0.1, sd: 0.01, unit: m}   # only its sum with the half wheelbase shows, so it stands for both
   rollers: {value: 45 deg, sd: 2 deg, unit: rad}
-  slip: 0.03   # a parameter, so that fit --noise leaves it: steady circles show far less slip than stops and turns do
 
 tables:
   wheels:
@@ -26,7 +25,7 @@ elements:
     at: [$ahead * 0.1, $left * half_track]
     radius: $(wheel)_diameter / 2
     rollers: -$ahead * $left * rollers
-    slip: slip
+    slip: 0.03
 
 sensors:
   x: {type: gaussian, of: chassis.x, sd: 3 mm}
@@ -42,7 +41,7 @@ simulate:
   set:
     front_left_diameter: 0.0606
     half_track: 0.11
-    slip: 0.01
+    elements.*.slip: 0.01
     # Three constraints drive the wheels: forwards, to the left, and round.
     elements.surge:
       type: constraint

@@ -127,8 +127,8 @@ static sheave_status strays(Fitting *fitting, Spacing fixes, bool *growing, shea
     return SHEAVE_OK;
 }
 
-// Errors that no one level suits at all horizons come from what the model lacks, and so depend on the motion. Logs of one motion then
-// show that a level is too low, but never that it is too high for another.
+// Errors that no one level suits at all horizons come from what the model lacks, and so depend on the motion. Logs of
+// one motion then show that a level is too low, but never that it is too high for another.
 static sheave_status keep_stated_drifts(Fitting *fitting, Spacing fixes, sheave_error *error) {
     bool any;
     TRY(strays(fitting, fixes, &any, error));

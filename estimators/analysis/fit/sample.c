@@ -71,10 +71,6 @@ static sheave_status end_row(void *context, int variant, int64_t row, sheave_obs
     return SHEAVE_OK;
 }
 
-static void ignore_stretch(void *context, const Stretch *stretch) {
-    (void)context, (void)stretch;
-}
-
 static void prepare(void *context) {
     Recorded *recorded = context;
     Fitting *fitting = recorded->fitting;
@@ -104,8 +100,7 @@ sheave_status sample_record(Fitting *fitting, sheave_error *error) {
     TRY(arena_guard(&sample->arena, prepare, &recorded, error));
     Study study = *fitting->study;
     study.rows = recorded.rows;
-    Replay replay = {
-        .study = &study, .take = ignore_stretch, .begin = begin_log, .visit = end_row, .context = &recorded};
+    Replay replay = {.study = &study, .begin = begin_log, .visit = end_row, .context = &recorded};
     TRY(run_pass(fitting, replay, error));
     sample->measured = true;
     fitting->fit->sampled_rows = 0;

@@ -86,19 +86,15 @@ static void merge(Transcript *transcript) {
     transcript->used.numbers = first->numbers + (size_t)size;
 }
 
-// A step that fails is taken again as a restart, and what it recorded before does not count.
-static void notice_restart(Transcript *transcript) {
-    if (transcript->restarted || !(transcript->observer->ledger->events & (SHEAVE_EVENT_GAP | SHEAVE_EVENT_FAILURE)))
-        return;
-    transcript->restarted = true;
-    transcript->used = transcript->before_row;
-    transcript->unmerged = 0;
+static bool is_restarting(const sheave_observer *observer) {
+    return observer->model->methods.still || observer->ledger->events & (SHEAVE_EVENT_GAP | SHEAVE_EVENT_FAILURE);
 }
 
 // A step in time has the model's noises as its first columns. A restart or a new zero has columns of its own.
 static int noises_of_model(const Transcript *transcript, const Transition *transition) {
     const Shape *shape = &transcript->observer->motion->shape;
-    bool own = transcript->restarted || transition->noises < shape->noises || transition->moving != shape->moving;
+    bool own = is_restarting(transcript->observer) || transition->noises < shape->noises ||
+               transition->moving != shape->moving;
     return own ? 0 : shape->noises;
 }
 
@@ -106,7 +102,6 @@ static void transformed(Recorder *recorder, const Transition *transition) {
     Transcript *transcript = (Transcript *)recorder;
     if (transcript->paused)
         return;
-    notice_restart(transcript);
     int states = transition->states, columns = states + transition->noises;
     size_t pending =
         transcript->unmerged
@@ -133,7 +128,6 @@ static void updated(Recorder *recorder, SparseRow row, const double *gain, doubl
     Transcript *transcript = (Transcript *)recorder;
     if (transcript->paused)
         return;
-    notice_restart(transcript);
     merge(transcript);
     int width = PADDED(transcript->layout->states);
     Event *event = append(transcript, EVENT_READING, (size_t)width + PADDED(row.count), row.count);
@@ -185,11 +179,11 @@ static void start_walks(Transcript *transcript, size_t covariance_at) {
     }
 }
 
+// Also after a step that failed, of which nothing is to count.
 static void started(Recorder *recorder) {
     Transcript *transcript = (Transcript *)recorder;
     if (transcript->paused)
         return;
-    notice_restart(transcript);
     transcript->used = transcript->before_row;
     transcript->unmerged = 0;
     add_start(transcript);
@@ -228,7 +222,7 @@ sheave_status transcript_end_row(Transcript *transcript, sheave_error *error) {
     for (size_t i = transcript->before_row.events; i < transcript->used.events; i++) {
         Event *event = &transcript->events[i];
         event->time = seconds_between(ledger->first_time, ledger->time);
-        event->restarted = transcript->restarted;
+        event->restarted = is_restarting(transcript->observer);
         if (event->kind != EVENT_READING)
             continue;
         transcript->readings++;
@@ -240,7 +234,6 @@ sheave_status transcript_end_row(Transcript *transcript, sheave_error *error) {
             event->scaled = 0;
     }
     transcript->before_row = transcript->used;
-    transcript->restarted = false;
     return SHEAVE_OK;
 }
 
@@ -264,7 +257,6 @@ void transcript_clear(Transcript *transcript) {
     transcript->used = transcript->before_row = (struct TranscriptSize){0};
     transcript->readings = transcript->unmerged = 0;
     transcript->squares = 0;
-    transcript->restarted = false;
 }
 
 void transcript_free(Transcript *transcript) {

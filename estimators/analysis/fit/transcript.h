@@ -56,7 +56,6 @@ typedef struct Transcript {
     double squares; // of the observer's innovations over their sds
     int unmerged;   // transitions at the end
     bool paused;    // until transcript_follow() is called again
-    bool restarted; // in this row
     bool exhausted; // memory ran out
 } Transcript;       // starts zeroed
 
