@@ -54,7 +54,7 @@ START_TEST(an_oscillator_is_seen_only_if_it_is_coupled_to_the_sensor) {
     scan_after(text, "mostly in", 2, "%lf %lf", &frequency, &damping);
     ck_assert_double_eq_tol(frequency, sqrt(50 / 2.0) / (2 * M_PI), 1e-4);
     ck_assert_double_eq_tol(damping, 2 / (2 * sqrt(50 * 2)), 1e-3);
-    assert_contains(text, "rows): b.position cannot be seen");
+    assert_contains(text, "note: b.position cannot be seen");
     put_oscillators("20");
     assert_contains(check("model.yaml"), "The sensors see every motion.");
 }
@@ -68,7 +68,7 @@ START_TEST(a_swing_across_the_plane_of_a_linkage_is_unseen) {
                            "  bob: {joint: point, mass: 0.1, start: {position: [0.1, -0.45]}}\n"
                            "elements: {link: {type: rod, from: {body: crank, at: [0.2, 0]}, to: bob, length: 0.3}}\n"
                            "sensors: {enc: {type: encoder, of: crank.angle, counts_per_turn: 512}}\n");
-    assert_contains(check("model.yaml"), "rows): bob.z ");
+    assert_contains(check("model.yaml"), "note: bob.z ");
 }
 
 START_TEST(a_pendulum_on_its_head_is_unstable) {
@@ -83,7 +83,7 @@ START_TEST(wheel_encoders_alone_give_neither_place_nor_geometry) {
     const char *text = check("cart.yaml " WITHOUT_FIXES);
     assert_contains(text, "5 coordinates and 4 constraints leave 2 degrees of freedom.");
     assert_contains(text, "1 constraint is redundant, in left and right.");
-    assert_contains(text, "rows): chassis.x, chassis.y and chassis.yaw drift without bound");
+    assert_contains(text, "note: chassis.x, chassis.y and chassis.yaw drift without bound");
     assert_contains(text, "radius and track cannot be found from enc_left and enc_right alone.");
 }
 
@@ -92,18 +92,18 @@ START_TEST(a_compass_holds_the_heading_but_not_the_place) {
     put_cart();
     const char *text =
         check("cart.yaml " WITHOUT_FIXES " --set 'sensors.compass={type: gaussian, of: chassis.yaw, sd: 0.01}'");
-    assert_contains(text, "rows): chassis.x and chassis.y drift without bound");
+    assert_contains(text, "note: chassis.x and chassis.y drift without bound");
     assert_contains(text, "radius and track cannot be told apart");
 }
 
 START_TEST(fixes_show_the_heading_only_while_the_cart_moves) {
     put_cart();
     const char *text = check("cart.yaml");
-    assert_contains(text, "rows): The sensors see every motion. radius (to an sd of ");
+    assert_contains(text, "good: The sensors see every motion. good: radius (to an sd of ");
     assert_lacks(text, "cannot");
     text = check("cart.yaml --set simulate=off");
     assert_contains(text, "hardly moves");
-    assert_contains(text, "does. chassis.yaw cannot be seen");
+    assert_contains(text, "does. note: chassis.yaw cannot be seen");
 }
 
 START_TEST(slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension) {
@@ -142,7 +142,8 @@ START_TEST(only_what_the_log_holds_counts) {
     drive_cart("log.csv", "");
     succeed("awk -F, -v OFS=, 'NR > 1 { $2 = $3 = \"\" } 1' log.csv > blind.csv");
     const char *text = check("cart.yaml blind.csv --duration 5");
-    assert_contains(text, "Over 101 rows of blind.csv (--duration takes in more): x and y have no readings.");
+    assert_contains(
+        text, "Over 101 rows of blind.csv (--duration takes in more):  care: The log holds no reading of x and y.");
     assert_contains(text, "drift without bound");
     assert_contains(check("cart.yaml log.csv --duration 0"), "too few rows");
     Outcome outcome = shell("sheave check cart.yaml log.csv blind.csv");

@@ -298,7 +298,7 @@ START_TEST(the_covariance_agrees_with_the_standard_deviations) {
 }
 
 // The cart sets off backwards from where the filter looks, and its gyro reads 0.02 too much.
-START_TEST(the_summary_names_an_unknown_heading_and_gives_offsets) {
+START_TEST(an_unknown_heading_is_found_and_the_summary_gives_offsets) {
     put_file("cart.yaml", "sheave: 1\n"
                           "bodies: {cart: {joint: planar}}\n"
                           "elements: {wheel: {type: wheel, body: cart, start: {rate: 3}}}\n"
@@ -308,9 +308,8 @@ START_TEST(the_summary_names_an_unknown_heading_and_gives_offsets) {
                           "  gyro: {type: gyro, body: cart, sd: 1e-3, offset: {sd: 0.1}}\n"
                           "simulate: {set: {bodies.cart.start.angle: pi, sensors.gyro.offset: 0.02}}\n");
     succeed("sheave simulate cart.yaml --duration 3 --log-only -o log.csv");
-    assert_contains(succeed("sheave run cart.yaml log.csv").err, "may not have found cart.yaw");
+    assert_contains(succeed("sheave run cart.yaml log.csv").err, "Verdict: sound");
     const char *said = succeed("sheave run cart.yaml log.csv --set bodies.cart.start.angle=3").err;
-    ck_assert_ptr_null(strstr(said, "cannot find"));
     const char *offset = strstr(said, "gyro.offset");
     ck_assert_ptr_nonnull(offset);
     ck_assert_double_eq_tol(strtod(offset + strlen("gyro.offset"), NULL), 0.02, 0.005);
@@ -318,7 +317,7 @@ START_TEST(the_summary_names_an_unknown_heading_and_gives_offsets) {
 
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
-    tcase_add_test(tests, the_summary_names_an_unknown_heading_and_gives_offsets);
+    tcase_add_test(tests, an_unknown_heading_is_found_and_the_summary_gives_offsets);
     tcase_add_loop_test(tests, the_command_and_the_library_give_identical_numbers, 0, 2);
     tcase_add_loop_test(tests, a_window_of_rows_is_part_of_the_whole, 0, 2);
     tcase_add_test(tests, rows_with_one_stamp_give_one_result);

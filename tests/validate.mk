@@ -1,5 +1,17 @@
-# Reruns the recorded rigs for anyone who has their data. docs/accuracy.md says how DATA is laid out.
-.PHONY: validate
-validate: $(BUILD)/sheave
-	@test -n "$(DATA)" || { echo "make validate needs the recordings; give DATA=FOLDER" >&2; exit 2; }
-	@python3 tests/validate/validate.py $< "$(DATA)"
+# The study of injected mistakes, and the recorded rigs for anyone who has their data. docs/checking.md describes the
+# first, and docs/accuracy.md says how DATA is laid out.
+SEED  ?= 1
+DRAWS ?= 2
+RIGS  ?= $(foreach rig,$(wildcard datasets/*/),$(firstword $(wildcard $(rig)model.yaml) $(wildcard $(rig)*.yaml)))
+
+$(BUILD)/tests/mistakes: $(call objects,tests/validate/mistakes.c tests/validate/inject.c) $(BUILD)/internal.a
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(COMMAND_LIBS) -o $@
+
+.PHONY: validate validate-mistakes
+validate-mistakes: $(BUILD)/tests/mistakes
+	@OPENBLAS_NUM_THREADS=1 $< $(SEED) $(DRAWS) $(RIGS)
+
+validate: $(BUILD)/sheave validate-mistakes
+	@if [ -n "$(DATA)" ]; then python3 tests/validate/validate.py $< "$(DATA)"; \
+	else echo 'The recorded rigs were not run; for those, give DATA=FOLDER.'; fi

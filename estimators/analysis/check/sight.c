@@ -91,8 +91,8 @@ static void lay_out(void *context) {
         Watched *watched = &looking->watched[i];
         *watched = (Watched){.effects = NEW(arena, double, n), .low = INFINITY, .high = -INFINITY, .quantity = -1};
         if (i >= n && model->rows[i - n].one_sided)
-            sheave_model_find(model, SHEAVE_QUANTITIES, arena_print(arena, "%s.tension", model->rows[i - n].part),
-                              &watched->quantity, NULL);
+            watched->quantity =
+                model_find_kind(model, SHEAVE_QUANTITIES, model->rows[i - n].part, SHEAVE_KIND_TENSION, -1);
     }
 
     looking->evidence = evidence_create(arena, n, sensors, NUDGE);

@@ -6,18 +6,6 @@
 // A position constraint is not met if it misses by this share of the rig's size.
 static const double UNMET = 1e-3;
 
-// The filter linearised about its prediction. This is how far the readings then turned any direction from there.
-static double largest_turn(const sheave_observer *observer) {
-    const double *state = motion_state(observer->motion);
-    double largest = 0;
-    for (int i = 0; i < observer->states; i++)
-        if (sheave_model_kind(observer->model, SHEAVE_STATES, i) == SHEAVE_KIND_ANGLE) {
-            double sd = sqrt(observer->filter.method->variance(&observer->filter, &(SparseRow){1, &i, &(double){1}}));
-            largest = fmax(largest, fmax(sd, fabs(state[i] - observer->predicted[i])));
-        }
-    return largest;
-}
-
 static void watch_lines(Diagnosis *diagnosis, double interval) {
     const double *modes = motion_modes(diagnosis->observer->motion);
     for (int i = 0; i < diagnosis->model->shape.one_sided_rows; i++) {
@@ -36,9 +24,10 @@ void watch_course(Diagnosis *diagnosis) {
                                            interval > GAP_IN_STEPS * diagnosis->usual_step);
     if (restarted) {
         count_occasion(&diagnosis->restarts, diagnosis->time, interval);
+    } else if (ledger->events & SHEAVE_EVENT_LONG_GAP) {
+        count_occasion(&diagnosis->bent_gaps, diagnosis->time, interval);
     } else if (diagnosis->crossed_gap) {
-        bool bent = largest_turn(diagnosis->observer) > LINEAR_ANGLE;
-        count_occasion(bent ? &diagnosis->bent_gaps : &diagnosis->gaps, diagnosis->time, interval);
+        count_occasion(&diagnosis->gaps, diagnosis->time, interval);
     }
     if (!restarted && interval > 0)
         diagnosis->usual_step += (interval - diagnosis->usual_step) / (diagnosis->usual_step > 0 ? 16 : 1);
@@ -140,17 +129,48 @@ static void judge_lines(const Judging *judging) {
                     amount_text(rows[longest].slack_time, "s").text);
 }
 
+// What the observer says of its own work.
+static void judge_filter(const Judging *judging) {
+    const Diagnosis *diagnosis = judging->diagnosis;
+    sheave_health health = {.size = sizeof health};
+    sheave_observer_health(diagnosis->observer, &health, NULL);
+    double steps = (double)health.steps;
+    if (health.ambiguity > SOME_SHARE && !judging->live)
+        finding_add(judging->arena, judging->findings, "ambiguous", GRAVITY_CARE, NULL,
+                    "The readings cannot choose between %d accounts of the motion, such as mirror images. The one that "
+                    "is given has a probability of %.0f%%, and the error bars cover all. State more of the start.",
+                    health.hypotheses, 100 - 100 * health.ambiguity);
+    if (health.roundings > 0)
+        texts_add(judging->arena,
+                  &finding_add(judging->arena, judging->findings, "rounding", GRAVITY_CARE, NULL,
+                               "Rounding swamped the covariance in %" PRId64
+                               " update%s, and it had to be widened. Use --filter sqrt.",
+                               health.roundings, plural(health.roundings))
+                       ->settings,
+                  "filter.method=sqrt");
+    if (health.fallbacks > 0)
+        finding_add(judging->arena, judging->findings, "ukf_linearised", GRAVITY_NOTE, NULL,
+                    "In %.2g%% of its steps the ukf could not use its samples, and linearised as the ekf does.",
+                    100 * (double)health.fallbacks / steps);
+    if (health.bounded_steps > 0)
+        finding_add(judging->arena, judging->findings, "at_bound",
+                    (double)health.bounded_steps > LARGE_SHARE * steps ? GRAVITY_CARE : GRAVITY_NOTE, NULL,
+                    "In %.2g%% of the steps the readings pushed a parameter beyond its bounds, and it was put back.",
+                    100 * (double)health.bounded_steps / steps);
+}
+
 void judge_course(const Judging *judging) {
     const Diagnosis *diagnosis = judging->diagnosis;
     tell_occasions(judging, &diagnosis->failures, "restart_after_failure", GRAVITY_UNRELIABLE, "failure",
                    "the estimate started again.");
     tell_occasions(judging, &diagnosis->restarts, "restart_after_gap", GRAVITY_CARE, "gap",
-                   "the estimate started again.");
+                   "the estimate started again. It knows nothing of the way or the whole turns made meanwhile.");
     tell_occasions(judging, &diagnosis->bent_gaps, "long_gap", GRAVITY_CARE, "gap",
-                   "the mechanism had turned too far from its prediction for the filter's linear correction. What no "
-                   "sensor reads directly may be off by more than its error bars from there on.");
+                   "an angle was too unsure for the filter's linear step. The error bars were widened, but what no "
+                   "sensor reads directly is only roughly known from there on.");
     tell_occasions(judging, &diagnosis->gaps, "gap", GRAVITY_NOTE, "gap",
                    "the estimate went on from the model's prediction.");
     judge_constraints(judging);
     judge_lines(judging);
+    judge_filter(judging);
 }

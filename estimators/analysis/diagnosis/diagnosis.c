@@ -155,6 +155,8 @@ bool findings_suggest_mistake(const Findings *findings) {
                                         "biased",
                                         "correlated",
                                         "rejections",
+                                        "discounted",
+                                        "at_bound",
                                         "large_unknown",
                                         "adapted_far",
                                         "force_follows_input",

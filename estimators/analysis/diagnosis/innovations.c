@@ -4,15 +4,21 @@
 
 #include <inttypes.h>
 
+_Static_assert((int)FAR_TOO_LARGE == (int)INCONSISTENT_SURPRISE, "alarms doubt a sensor when the diagnosis does");
+
 // Each is a multiple of the one before.
 static const int64_t SPAN_LENGTHS[SPANS] = {16, 128, 1024};
 
-// The running mean remembers about this many readings. None counts for more than the cap, so it takes several to upset
-// it.
-static const double RECENT = 16, RECENT_CAP = 4 * FAR_TOO_LARGE;
+// The running mean remembers about this many readings, and scatters as the mean of twice as many does. None counts for
+// more than the cap, so it takes three to upset it.
+static const double RECENT = 16, RECENT_CAP = 2 * FAR_TOO_LARGE;
 
-static void close_spans(Innovations *own) {
-    for (int k = 0; k < SPANS && own->count % SPAN_LENGTHS[k] == 0; k++) {
+// A count that told nothing new is summed as 0. In creeping motion the others are the few that the filter had not seen
+// coming, which lie to one side by that very choice.
+static void add_to_spans(Innovations *own, double ratio) {
+    own->sum += ratio;
+    own->summed++;
+    for (int k = 0; k < SPANS && own->summed % SPAN_LENGTHS[k] == 0; k++) {
         double sum = own->sum - own->spans[k].start;
         own->spans[k].squares += sum * sum / (double)SPAN_LENGTHS[k];
         own->spans[k].start = own->sum;
@@ -23,8 +29,10 @@ static void watch_upsets(Innovations *own, double square, int64_t time) {
     own->recent += ((square < RECENT_CAP ? square : RECENT_CAP) - own->recent) / RECENT;
     if (own->recent < TOO_LARGE) {
         own->calm_time = time;
-        own->upset = false;
-    } else if (own->recent > FAR_TOO_LARGE && !own->upset) {
+        own->upset = own->far_off = false;
+    } else if (own->upset) {
+        own->far_off |= own->recent > FAR_TOO_LARGE;
+    } else if (exceeds(2 * RECENT * own->recent, 2 * RECENT, TOO_LARGE)) {
         own->upset = true;
         own->latest_upset = own->calm_time;
         if (own->upsets++ == 0)
@@ -39,24 +47,27 @@ static void add_innovation(Innovations *own, double ratio) {
     own->wild += tame != ratio;
     own->squares += ratio * ratio;
     own->tame_squares += tame * tame;
-    own->sum += tame;
-    if (own->count % SPAN_LENGTHS[0] == 0)
-        close_spans(own);
+    add_to_spans(own, tame);
 }
 
 void watch_innovations(Diagnosis *diagnosis) {
     const sheave_observer *observer = diagnosis->observer;
     diagnosis->surprise = 0;
+    diagnosis->was_calm = true;
     for (int i = 0; i < observer->sensors; i++) {
         const Track *track = &observer->tracks[i];
         Innovations *own = &diagnosis->innovations[i];
         if (diagnosis->steps == 0)
             own->calm_time = diagnosis->time;
+        diagnosis->was_calm &= own->recent < TOO_LARGE;
+        own->discounted += track->outcome == SHEAVE_READING_USED && 1 - track->discount < 1 / TOO_LARGE;
         own->readings += track->outcome != SHEAVE_READING_NONE;
         own->rejections += track->outcome == SHEAVE_READING_REJECTED;
         own->resets += track->outcome == SHEAVE_READING_ZEROED && observer->ledger->events & SHEAVE_EVENT_RESET;
-        if (track->outcome == SHEAVE_READING_AGREED)
+        if (track->outcome == SHEAVE_READING_AGREED) {
             watch_upsets(own, 0, diagnosis->time);
+            add_to_spans(own, 0);
+        }
         if (track->outcome != SHEAVE_READING_USED)
             continue;
         double ratio = track->innovation / sqrt(track->innovation_variance);
@@ -87,21 +98,9 @@ typedef enum Agreement {
 static double persistence(const Innovations *own) {
     double largest = 0;
     for (int k = 0; k < SPANS; k++) {
-        double blocks = floor((double)own->count / (double)SPAN_LENGTHS[k]);
+        double blocks = floor((double)own->summed / (double)SPAN_LENGTHS[k]);
         if (exceeds(own->spans[k].squares, blocks, TOO_LARGE))
             largest = fmax(largest, own->spans[k].squares / blocks);
-    }
-    return largest;
-}
-
-double slow_variance(const Diagnosis *diagnosis) {
-    double largest = 0;
-    for (int i = 0; i < diagnosis->observer->sensors; i++) {
-        const Innovations *own = &diagnosis->innovations[i];
-        double variance = own->count ? 1 : 0;
-        for (int k = 0; k < SPANS && own->count >= FEWEST_JUDGED * SPAN_LENGTHS[k]; k++)
-            variance = own->spans[k].squares / floor((double)own->count / (double)SPAN_LENGTHS[k]);
-        largest = fmax(largest, variance);
     }
     return largest;
 }
@@ -127,7 +126,7 @@ static Agreement agreement_of(const Innovations *own, double *figure) {
     }
     if (persistent > 0) {
         // A bias accounts for most of the shortest blocks' variance.
-        bool biased = 2 * mean * mean * count > own->spans[0].squares;
+        bool biased = 2 * own->sum * own->sum / (double)own->summed > own->spans[0].squares;
         *figure = biased ? fabs(mean) : sqrt(persistent);
         return biased ? BIASED : CORRELATED;
     }
@@ -150,7 +149,7 @@ const char *diagnosis_of_sensor(const Diagnosis *diagnosis, int sensor) {
 }
 
 bool diagnosis_disagrees_now(const Diagnosis *diagnosis, int sensor) {
-    return diagnosis->innovations[sensor].upset;
+    return diagnosis->innovations[sensor].far_off;
 }
 
 // ---- Findings ----
@@ -176,9 +175,9 @@ static void tell_upsets(const Judging *judging, const Suspects *upset) {
     }
     int64_t time = judging->live ? latest : first;
     began_at(finding_add(judging->arena, judging->findings, "upset", GRAVITY_CARE, suspect_parts(judging, upset),
-                         "The readings of %s left their predictions by over %g sds for a while, from %s%s. Something "
+                         "The readings of %s were far from their predictions for a while, from %s%s. Something "
                          "happened that the model lacks.",
-                         suspect_names(judging, upset), WILD_SDS, moment(judging, time),
+                         suspect_names(judging, upset), moment(judging, time),
                          spells > 1 ? arena_print(judging->arena, " (%" PRId64 " times in all)", spells) : ""),
              time);
 }
@@ -232,31 +231,22 @@ static void judge_rejections(const Judging *judging) {
                     "The count of %s was reset, and took a new zero.", suspect_names(judging, &reset));
 }
 
-static bool is_read_directly(const sheave_model *model, int state) {
-    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
-        const ProbeRow *row = &model->readings.rows[i];
-        if (row->count == 1 + (model->sensors[i].offset >= 0) && row->columns[0] == state)
-            return true;
+// filter.robust is meant for a sensor that is often wild, so it takes a large share to raise a doubt.
+static void judge_discounts(const Judging *judging) {
+    Suspects discounted = {.list = SHEAVE_SENSORS};
+    for (int i = 0; i < judging->diagnosis->observer->sensors; i++) {
+        const Innovations *own = &judging->diagnosis->innovations[i];
+        if (own->discounted >= FEWEST_JUDGED && (double)own->discounted > SOME_SHARE * (double)own->readings)
+            suspect(judging, &discounted, i, 100 * (double)own->discounted / (double)own->readings);
     }
-    return false;
-}
-
-// A direction that neither the file, a sensor nor a closed loop gives at the start.
-static void judge_open_angles(const Judging *judging) {
-    const sheave_model *model = judging->model;
-    Suspects open = {.list = SHEAVE_STATES};
-    for (int i = 0; !model->shape.position_rows && i < model->shape.coordinates; i++) {
-        Firmness firmness = model->states[i].firmness;
-        bool wide = firmness == START_UNSTATED ||
-                    (firmness == START_STATED && model->memory[model->start_sd_at + i] > LOST_ANGLE);
-        if (wide && sheave_model_kind(model, SHEAVE_STATES, i) == SHEAVE_KIND_ANGLE && !is_read_directly(model, i))
-            suspect(judging, &open, i, 0);
-    }
-    if (open.ranked.count)
-        finding_add(judging->arena, judging->findings, "open_start", GRAVITY_NOTE, suspect_parts(judging, &open),
-                    "The filter may not have found %s, whose start the model leaves open; give it to within about 45 "
-                    "deg.",
-                    suspect_names(judging, &open));
+    double share = discounted.ranked.count ? discounted.ranked.items->figure / 100 : 0;
+    if (share > 0)
+        finding_add(judging->arena, judging->findings, "discounted",
+                    share > 0.5           ? GRAVITY_UNRELIABLE
+                    : share > LARGE_SHARE ? GRAVITY_CARE
+                                          : GRAVITY_NOTE,
+                    suspect_parts(judging, &discounted), "filter.robust all but ignored %s%% of the readings of %s.",
+                    suspect_figure(judging, &discounted), suspect_names(judging, &discounted));
 }
 
 void judge_innovations(const Judging *judging) {
@@ -266,11 +256,11 @@ void judge_innovations(const Judging *judging) {
     if (groups[UPSET].ranked.count)
         tell_upsets(judging, &groups[UPSET]);
     judge_rejections(judging);
+    judge_discounts(judging);
     for (Agreement agreement = DISAGREES; agreement <= CORRELATED && !judging->live; agreement++) {
         if (agreement == SPIKY || groups[agreement].ranked.count == 0)
             continue;
         judge_noiseless(judging, worst(&groups[agreement]));
-        judge_open_angles(judging);
         break;
     }
 }

@@ -10,29 +10,35 @@ static const double LARGE_STEPS = 4;
 // burst of two gives 50%.
 static const double CROWDED = 0.1, BURSTS_SHARE = 0.3;
 
-// A pause of this many usual intervals may hide increments.
-static const double PAUSE = 5;
-
 enum {
     ONSET_READINGS = 5 // within which a sudden standstill surprises the filter
 };
 
-// The log-odds against chance of the repeats that are going on. Noise makes a value repeat only as often as the log's
-// rounding allows, or as it did before. A count repeats at every rest, so it must have stopped dead against the model.
-static double odds_of_freezing(const Sensor *sensor, const Logging *own) {
+// The sd of the noise that the readings really have. White noise gives successive second differences a covariance of -4
+// variances. Motion only lowers this, and 0 means that no noise shows.
+static double noise_of(const Logging *own) {
+    return sqrt(fmax(-own->jitter / (4 * (double)(own->readings - own->repeats)), 0));
+}
+
+// Noise makes a value repeat only as often as the log's rounding allows, or as it did before. Without noise it repeats
+// at every rest, so it must have stopped dead against the model.
+static bool is_frozen(const Sensor *sensor, const Logging *own) {
     if (own->finest == 0)
-        return 0;
-    if (sensor->step != 0)
-        return own->surprise > FAR_TOO_LARGE && own->repeats >= 3 * FEWEST_JUDGED ? INFINITY : 0;
+        return false;
+    if (own->surprise > FAR_TOO_LARGE && own->repeats >= (int64_t)3 * FEWEST_JUDGED)
+        return true;
     double before = (double)(own->all_repeats + 1) / (double)(own->readings - own->repeats + 1);
-    double by_rounding = own->finest / (2 * sqrt(M_PI) * sensor->nominal_sd);
-    return own->repeats < FEWEST_JUDGED ? 0 : -(double)own->repeats * log(fmax(before, by_rounding));
+    double noise = noise_of(own), by_rounding = own->finest / (2 * sqrt(M_PI) * noise);
+    bool noisy = sensor->step == 0 && noise * noise > TOO_SMALL * sensor->nominal_sd * sensor->nominal_sd;
+    return noisy && -(double)own->repeats * log(fmax(before, by_rounding)) > DECISIVE;
 }
 
 static void add_repeat(const Diagnosis *diagnosis, const Sensor *sensor, Logging *own) {
-    if (++own->repeats <= ONSET_READINGS)
-        own->surprise = fmax(own->repeats > 1 ? own->surprise : 0, diagnosis->surprise);
-    if (own->repeats > own->frozen && own->repeats >= FEWEST_JUDGED && odds_of_freezing(sensor, own) > DECISIVE) {
+    if (++own->repeats == 1)
+        own->surprise = diagnosis->was_calm ? 0 : -1;
+    if (own->repeats <= ONSET_READINGS && own->surprise >= 0)
+        own->surprise = fmax(own->surprise, diagnosis->surprise);
+    if (own->repeats > own->frozen && own->repeats >= FEWEST_JUDGED && is_frozen(sensor, own)) {
         own->frozen = own->repeats;
         own->frozen_time = own->moved_time;
     }
@@ -50,16 +56,17 @@ static void add_change(const Sensor *sensor, Logging *own, double change, int64_
         if (was_frozen && (double)own->stale > LARGE_SHARE * (double)own->readings)
             own->frozen = 0;
     }
+    double bend = change - own->change;
+    own->jitter += own->readings > 2 ? bend * own->bend : 0;
+    own->bend = bend;
     own->repeats = 0;
     own->change = change;
     own->moved_time = time;
 }
 
-static void add_interval(const Sensor *sensor, Logging *own, int64_t time) {
+static void add_interval(Logging *own, int64_t time) {
     double interval = seconds_between(own->last_time, time), longest = GAP_IN_STEPS * own->interval;
     own->crowded += interval < CROWDED * own->interval;
-    if (sensor->increments && own->readings > FEWEST_JUDGED && interval > PAUSE * own->interval && own->losses++ == 0)
-        own->first_loss = own->last_time;
     double share = own->readings < 64 ? 1 / (double)own->readings : 1.0 / 64;
     own->interval += share * ((own->readings > 64 && interval > longest ? longest : interval) - own->interval);
 }
@@ -72,10 +79,13 @@ void watch_logging(Diagnosis *diagnosis, const Row *row) {
         Logging *own = &diagnosis->logging[i];
         if (!cells[i].present || observer->tracks[i].outcome == SHEAVE_READING_NONE)
             continue;
+        if (observer->tracks[i].losses > own->known_losses && own->readings > 0)
+            count_occasion(&own->losses, own->last_time, diagnosis->crossed_gap);
+        own->known_losses = observer->tracks[i].losses;
         double value = sensor->counts ? (double)cells[i].count : cells[i].value;
         double change = sensor->increments ? value : value - own->value;
         if (own->readings > 0) {
-            add_interval(sensor, own, diagnosis->time);
+            add_interval(own, diagnosis->time);
             if (change == 0)
                 add_repeat(diagnosis, sensor, own);
             else
@@ -153,6 +163,20 @@ static void tell_stale(const Judging *judging, const Suspects *stale) {
                               sheave_model_name(judging->model, SHEAVE_SENSORS, one->index)));
 }
 
+// The error bars allow for the loss, by the model alone; over a row or two that is safe.
+static void tell_losses(const Judging *judging, const Suspects *lost) {
+    const Occasions *losses = &judging->diagnosis->logging[worst(lost)].losses;
+    int64_t time = judging->live ? losses->latest : losses->first;
+    double sd = sqrt(judging->diagnosis->observer->tracks[worst(lost)].lost_variance);
+    began_at(finding_add(judging->arena, judging->findings, "lost_counts",
+                         losses->largest > 0 ? GRAVITY_CARE : GRAVITY_NOTE, suspect_parts(judging, lost),
+                         "%s may have missed some travel in %" PRId64
+                         " pause%s, from %s. The model's guess stands in for it, with an sd of %s.",
+                         suspect_names(judging, lost), losses->count, plural(losses->count), moment(judging, time),
+                         amount_text(sd, sheave_model_unit(judging->model, SHEAVE_SENSORS, worst(lost))).text),
+             time);
+}
+
 void judge_logging(const Judging *judging) {
     const Diagnosis *diagnosis = judging->diagnosis;
     Suspects stale = {.list = SHEAVE_SENSORS}, bursts = {.list = SHEAVE_SENSORS}, lost = {.list = SHEAVE_SENSORS};
@@ -164,8 +188,8 @@ void judge_logging(const Judging *judging) {
             suspect(judging, &stale, i, 100 * (double)own->stale / readings);
         if (own->crowded >= 2 * FEWEST_JUDGED && (double)own->crowded > BURSTS_SHARE * readings)
             suspect(judging, &bursts, i, 100 * (double)own->crowded / readings);
-        else if (own->losses)
-            suspect(judging, &lost, i, (double)own->losses);
+        else if (own->losses.count)
+            suspect(judging, &lost, i, own->losses.largest);
     }
     if (stale.ranked.count)
         tell_stale(judging, &stale);
@@ -175,15 +199,8 @@ void judge_logging(const Judging *judging) {
                     "the readings arrived, not when they were taken. If the source is steady, give its rate as "
                     "log.time.steady.",
                     suspect_names(judging, &bursts), suspect_figure(judging, &bursts));
-    if (lost.ranked.count) {
-        int64_t time = diagnosis->logging[worst(&lost)].first_loss;
-        began_at(finding_add(judging->arena, judging->findings, "lost_increments", GRAVITY_CARE,
-                             suspect_parts(judging, &lost),
-                             "The increments of %s pause after %s. If rows were lost there, so was the way that they "
-                             "counted.",
-                             suspect_names(judging, &lost), moment(judging, time)),
-                 time);
-    }
+    if (lost.ranked.count)
+        tell_losses(judging, &lost);
     if (!judging->live)
         judge_silence(judging);
 }

@@ -52,7 +52,7 @@ static double rig_size(sheave_observer *observer) {
     return size;
 }
 
-// A start that is left out has an sd of 1, which is no cause for doubt until it grows.
+// A start that is left out is as wide as can be until every sensor has been read.
 static void look_at_place(Diagnosis *diagnosis, int state, bool marks) {
     Place *own = &diagnosis->states[state].place;
     Mark now = diagnosis->states[state].now;
@@ -64,6 +64,8 @@ static void look_at_place(Diagnosis *diagnosis, int state, bool marks) {
         own->later_sd = 0;
     }
     own->later_sd = fmax(own->later_sd, sd);
+    if (!diagnosis->observer->ledger->placed)
+        return;
     double size = kind_of(diagnosis->model, state) == SHEAVE_KIND_ANGLE ? M_PI / 2
                   : diagnosis->model->states[state].is_length ? 2 * fmax(diagnosis->size, own->high - own->low)
                                                               : INFINITY;
@@ -109,8 +111,8 @@ void look_at_states(Diagnosis *diagnosis) {
             (Mark){state[i], observer->filter.method->variance(&observer->filter, &(SparseRow){1, &i, &(double){1}})};
         if (model_is_position(diagnosis->model, i))
             look_at_place(diagnosis, i, marks);
-        else if (marks)
-            tally->learning = (Learning){tally->learning.later, tally->now};
+        for (int k = MARKS - 1; marks && k >= 0; k--)
+            tally->marks[k] = k > 0 ? tally->marks[k - 1] : tally->now;
     }
     if (diagnosis->products && diagnosis->looks > 0)
         look_at_pulls(diagnosis);
@@ -185,14 +187,14 @@ static void judge_swings(const Judging *judging) {
                     suspect_names(judging, &cells), suspect_names(judging, &swings));
 }
 
-// An estimate's change between two moments should have the variance that it lost between them. Where the noise is
-// overstated, chance moves it less than that, though it may still be leaving its stated value.
-static double drift_of(const Diagnosis *diagnosis, const Parameter *parameter) {
-    const StateTally *tally = &diagnosis->states[parameter->state];
-    Mark earlier = tally->learning.earlier, now = tally->now;
-    double lost = fmax(earlier.variance - now.variance, now.variance);
-    double share = fmax(slow_variance(diagnosis), 1 / TOO_LARGE) + earlier.variance / pow(parameter->info.sd, 2);
-    return lost > 0 ? fabs(now.value - earlier.value) / sqrt(lost * fmin(share, 1)) : 0;
+// An estimate's change since any earlier moment should have the variance that it has lost since.
+static double drift_of(const StateTally *tally) {
+    double largest = 0;
+    for (const Mark *mark = tally->marks; mark < tally->marks + MARKS; mark++) {
+        double lost = fmax(mark->variance - tally->now.variance, tally->now.variance);
+        largest = fmax(largest, fabs(tally->now.value - mark->value) / sqrt(lost));
+    }
+    return largest;
 }
 
 // In stated sds. One that is allowed to walk may go anywhere.
@@ -224,7 +226,7 @@ static void judge_parameters(const Judging *judging) {
     for (int i = 0; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
         if (model->parameters[i].state < 0 || walks(model, i))
             continue;
-        double drift = drift_of(diagnosis, &model->parameters[i]);
+        double drift = drift_of(&diagnosis->states[model->parameters[i].state]);
         if (distance_of(diagnosis, i) > CHANCE_SDS)
             suspect(judging, &far, i, distance_of(diagnosis, i));
         else if (diagnosis->looks >= FEWEST_JUDGED && drift > CHANCE_SDS)
@@ -240,7 +242,7 @@ static void judge_parameters(const Judging *judging) {
     if (drifting.ranked.count)
         finding_add(judging->arena, judging->findings, "parameter_drifts", GRAVITY_CARE,
                     suspect_parts(judging, &drifting),
-                    "The estimate of %s does not settle: late in the run it still moved by %s times what chance would "
+                    "The estimate of %s does not settle: it went on moving by %s times what chance would "
                     "do. It may be "
                     "following a wrong noise level, or nothing that the sensors can show.",
                     suspect_names(judging, &drifting), suspect_figure(judging, &drifting));

@@ -8,15 +8,22 @@
 #include "observer/observer.h"
 
 enum {
+    MARKS = 4,
     SPANS = 3 // lengths of the blocks in which innovations are summed
 };
+
+typedef struct Occasions {
+    int64_t count, first, latest; // the last two are times
+    double largest;
+} Occasions;
 
 // Of a sensor's innovations over their sds.
 typedef struct Innovations {
     int64_t count, within_two, wild;
-    int64_t readings, rejections, resets;
+    int64_t readings, rejections, discounted, resets;
     double squares, tame_squares; // in the second, each is cut off at WILD_SDS
     double sum;                   // of those cut off
+    int64_t summed;
     struct Span {
         double start;   // `sum` as the open block began
         double squares; // of the closed blocks' sums, each over its length
@@ -26,7 +33,7 @@ typedef struct Innovations {
     int64_t upsets;       // spells in which it was far too large
     int64_t first_upset;  // when the first began,
     int64_t latest_upset; // and the latest
-    bool upset;
+    bool upset, far_off;  // now
 } Innovations;
 
 // Of the way in which a sensor's readings were logged.
@@ -36,12 +43,15 @@ typedef struct Logging {
     double change, finest; // the last change that was not 0, and the smallest
     int64_t repeats;       // of the last reading, since `moved_time`
     int64_t moved_time;
-    int64_t all_repeats, stale;  // before that; those that came between two large changes
-    double surprise;             // the largest squared innovation of any sensor, as the repeats began
+    int64_t all_repeats, stale; // before that; those that came between two large changes
+    double
+        surprise; // the largest squared innovation of any sensor as the repeats began, if all was calm till then; or -1
+    double bend, jitter;         // the readings' last second difference, and the sum of the products of successive ones
     int64_t frozen, frozen_time; // the longest spell of repeats that cannot be chance
     double interval;             // a running mean
     int64_t crowded;             // intervals that were far shorter
-    int64_t losses, first_loss;  // of increments
+    Occasions losses;            // of counts; the figure is 1 for one in a gap
+    int64_t known_losses;
 } Logging;
 
 // A state at one moment.
@@ -59,11 +69,6 @@ typedef struct Unknown {
     double *with_inputs; // [inputs] sums of its change times the input's
 } Unknown;
 
-// Of an estimated parameter, marked whenever the number of looks has doubled.
-typedef struct Learning {
-    Mark earlier, later;
-} Learning;
-
 // Of a coordinate or a signal.
 typedef struct Place {
     double low, high;
@@ -76,7 +81,7 @@ typedef struct Place {
 typedef struct StateTally {
     Mark now;
     Unknown unknown;
-    Learning learning;
+    Mark marks[MARKS]; // of a parameter, whenever the number of looks has doubled; the latest first
     Place place;
 } StateTally;
 
@@ -88,11 +93,6 @@ typedef struct RowTally {
     int64_t unmet, first_unmet; // looks
     double worst;
 } RowTally;
-
-typedef struct Occasions {
-    int64_t count, first, latest; // the last two are times
-    double largest;
-} Occasions;
 
 typedef struct Told {
     const char *kind, *subject;
@@ -114,6 +114,7 @@ struct Diagnosis {
     Innovations *innovations; // [sensors]
     Logging *logging;         // [sensors]
     double surprise;          // the largest squared innovation of the last step
+    bool was_calm;            // every sensor agreed with the model before it
 
     // States are looked at every few steps, and unknown forces compared over periods of several looks.
     StateTally *states; // [states]
@@ -170,11 +171,6 @@ static inline int worst(const Suspects *suspects) {
 // ---- innovations.c ----
 
 void watch_innovations(Diagnosis *diagnosis);
-
-// The variance of the innovations' sums over long blocks, for the sensor where it is largest. It is far below 1 if the
-// process noise is overstated, though single innovations are then of the right size.
-double slow_variance(const Diagnosis *diagnosis);
-
 void judge_innovations(const Judging *judging);
 void judge_agreement(const Judging *judging); // last, since it speaks only where nothing else has
 

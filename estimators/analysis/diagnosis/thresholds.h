@@ -28,11 +28,6 @@
 #define SOME_SHARE 0.01
 #define LARGE_SHARE 0.2
 
-// Over an error of this many radians, sines and cosines are linear to 0.5%. From the second, a linearised filter may
-// not find its way back.
-#define LINEAR_ANGLE 0.1
-#define LOST_ANGLE 0.8
-
 // Rests on these log-odds, of about 500 million to one: that a sensor has frozen, or that a mistake was made.
 #define DECISIVE 20.0
 

@@ -13,30 +13,34 @@ static void show_mechanism(void *context) {
     present_stability(check->workbench.task->arena, check);
 }
 
-static void show_sight(void *context) {
+static void show_noise(void *context) {
     const Check *check = context;
+    present_noise(check->workbench.model, &check->tuning);
+}
+
+// What the findings that follow rest on.
+static void show_ground(const Check *check) {
     const Study *study = &check->workbench.study;
-    if (check->source)
+    if (check->culprits.found)
+        printf("\nOf %d mistakes that were tried on %s:\n", check->culprits.tried, (*study->logs)->name);
+    else if (check->stages_done <= CHECK_SIGHT)
+        puts(check->feed.sensors ? "\nThere are too few rows to tell what the sensors see."
+                                 : "\nWith no sensors, nothing is seen.");
+    else if (check->source)
         printf("\nOver %g s of the motion under simulate: (%" PRId64 " rows):\n",
                (double)(*study->rows - 1) / SIMULATED_RATE, *study->rows);
     else
         printf("\nOver %" PRId64 " rows of %s%s:\n", *study->rows, (*study->logs)->name,
                check->workbench.cut_short ? " (--duration takes in more)" : "");
-    present_sight(check->workbench.task->arena, &check->sight, &check->forecast);
-}
-
-static void show_noise(void *context) {
-    const Check *check = context;
-    present_noise(check->workbench.task->arena, check->workbench.model, &check->tuning);
 }
 
 // Each part shows as soon as it is known, since a model that fails in a later one is in most need of it.
 static sheave_status show_stage(Check *check, CheckStage stage, sheave_error *error) {
-    static void (*const parts[])(void *check) = {
-        [CHECK_MECHANISM] = show_mechanism, [CHECK_SIGHT] = show_sight, [CHECK_NOISE] = show_noise};
+    if (stage == CHECK_SIGHT)
+        return SHEAVE_OK;
     Invocation *call = check->workbench.task->context;
     progress_clear(&call->progress);
-    sheave_status status = arena_guard(&call->arena, parts[stage], check, error);
+    sheave_status status = arena_guard(&call->arena, stage == CHECK_NOISE ? show_noise : show_mechanism, check, error);
     fflush(stdout);
     return status;
 }
@@ -57,9 +61,8 @@ static sheave_status check_main(Invocation *call, sheave_error *error) {
             call, fail(error, SHEAVE_BAD_ARGUMENT, "standard output holds the check itself; give --summary a file"));
     interrupt_catch();
     sheave_status status = check_run(&check, error);
-    if (status == SHEAVE_OK && check.stages_done <= CHECK_SIGHT)
-        puts(check.feed.sensors ? "\nThere are too few rows to tell what the sensors see."
-                                : "\nWith no sensors, nothing is seen.");
+    if (status == SHEAVE_OK)
+        show_ground(&check);
     check_free(&check);
     return conclude_task(call, "model", stdout, status, error);
 }
@@ -74,7 +77,9 @@ const Command check_command = {
         "parameters the sensors cannot see, and where slack "
         "would not show. That depends on the motion, which comes from LOG, or else from the model's simulate: "
         "section.\n"
-        "With a LOG it also says which noise levels the innovations contradict.",
+        "With a LOG it first tries the usual mistakes, such as a reversed sensor, a wrong unit or a delay, names the "
+        "one that explains the log, and gives the --set that mends it. If there is none, it says which noise levels "
+        "the innovations contradict.",
     .examples = "sheave check datasets/crowfoot/model.yaml\n"
                 "sheave check datasets/axle/model.yaml datasets/axle/log.csv\n"
                 "sheave check datasets/bicycle/model.yaml --sweep speed=0:10",

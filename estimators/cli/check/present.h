@@ -1,4 +1,4 @@
-// The findings of `sheave check` in words and tables, on standard output. All of it raises.
+// The facts and tables of `sheave check`, on standard output. All of it raises.
 #ifndef CLI_CHECK_PRESENT_H
 #define CLI_CHECK_PRESENT_H
 
@@ -14,7 +14,6 @@ void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer 
 
 void present_stability(Arena *arena, const Check *check);
 
-void present_sight(Arena *arena, const Sight *sight, const Fit *forecast);
-void present_noise(Arena *arena, const sheave_model *model, const Fit *tuning);
+void present_noise(const sheave_model *model, const Fit *tuning);
 
 #endif

@@ -3,7 +3,8 @@
 #include "model/model.h"
 
 enum {
-    FEWEST_ROWS = 20
+    FEWEST_ROWS = 20,
+    MOST_CELLS = 2 * 1000 * 1000 // of a log that are kept for the search for culprits, at 24 bytes each
 };
 
 static const int64_t SECOND = 1000000000, SIMULATED_SECONDS = 10, LOGGED_SECONDS = 60;
@@ -51,10 +52,34 @@ static void find_structure(void *context) {
     check->structure = structure_of(check->workbench.task->arena, check->workbench.model, check->observer);
 }
 
+// Unless a duration was asked for, this looks beyond it: `run` may have sent the user here for a fault that comes late.
+// A broken row out there only ends the search.
+static sheave_status seek_culprits(Check *check, bool beyond, sheave_error *error) {
+    const Study *study = &check->workbench.study;
+    RowSource *log = *study->logs;
+    Recording *rows = &check->rows;
+    rows->width = check->feed.inputs + check->feed.sensors;
+    if (check->source || check->feed.sensors == 0 || *study->rows < FEWEST_ROWS)
+        return SHEAVE_OK;
+    TRY(log->rewind(log, error));
+    while ((beyond || rows->count < *study->rows) && rows->count * rows->width < MOST_CELLS) {
+        Row row;
+        bool more;
+        sheave_status status = log->next(log, &row, &more, error);
+        if (status != SHEAVE_OK && (status != SHEAVE_BAD_INPUT || rows->count < *study->rows))
+            return status;
+        if (status != SHEAVE_OK || !more)
+            break;
+        TRY(recording_add(rows, &row, error));
+    }
+    return culprits_find(check->workbench.task->arena, study, rows, *study->rows, &check->culprits, error);
+}
+
+// What the sensors see, and how noisy they are, cannot be told from a log that is misread.
 static sheave_status examine_sensors(Check *check, sheave_error *error) {
     const Study *study = &check->workbench.study;
     Arena *arena = check->workbench.task->arena;
-    if (check->feed.sensors == 0 || *study->rows < FEWEST_ROWS)
+    if (check->feed.sensors == 0 || *study->rows < FEWEST_ROWS || check->culprits.found)
         return SHEAVE_OK;
     TRY(sight_run(arena, study, &check->sight, error));
     bool read = check->sight.reading.count > 0;
@@ -67,6 +92,25 @@ static sheave_status examine_sensors(Check *check, sheave_error *error) {
     return finish_stage(check, CHECK_NOISE, error);
 }
 
+static sheave_status examine_mechanism(Check *check, sheave_error *error) {
+    Workbench *workbench = &check->workbench;
+    TRY(sheave_observer_create(workbench->model, NULL, &check->observer, error));
+    TRY(feed_until_started(&check->feed, check->observer, *workbench->study.logs, error));
+    TRY(arena_guard(workbench->task->arena, find_structure, check, error));
+    TRY(arena_guard(workbench->task->arena, examine_stability, check, error));
+    return finish_stage(check, CHECK_MECHANISM, error);
+}
+
+// A wrong unit can keep the mechanism from being assembled at all, so the search follows even that failure.
+static sheave_status examine(Check *check, bool beyond, sheave_error *error) {
+    sheave_status status = examine_mechanism(check, error);
+    if (status == SHEAVE_ESTIMATE_FAILED)
+        seek_culprits(check, beyond, NULL);
+    TRY(status);
+    TRY(seek_culprits(check, beyond, error));
+    return examine_sensors(check, error);
+}
+
 sheave_status check_run(Check *check, sheave_error *error) {
     Workbench *workbench = &check->workbench;
     int logs = workbench->task->runs.count;
@@ -74,24 +118,24 @@ sheave_status check_run(Check *check, sheave_error *error) {
         return fail(error, SHEAVE_BAD_ARGUMENT, "--duration is negative; give 0 or more");
     if (logs > 1)
         return fail(error, SHEAVE_BAD_ARGUMENT, "it takes one log; give the files of one run as NAME=FILE");
-    if (check->duration == NOT_GIVEN)
+    bool by_default = check->duration == NOT_GIVEN;
+    if (by_default)
         check->duration = SECOND * (logs ? LOGGED_SECONDS : SIMULATED_SECONDS);
     TRY(workbench_open(workbench, error));
     TRY(workbench_reserve(workbench, NULL, error));
     TRY(feed_create(workbench->model, &check->feed, error));
     TRY(logs ? workbench_read_logs(workbench, check->duration, error) : simulate_log(check, error));
-    TRY(sheave_observer_create(workbench->model, NULL, &check->observer, error));
-    TRY(feed_until_started(&check->feed, check->observer, *workbench->study.logs, error));
-    TRY(arena_guard(workbench->task->arena, find_structure, check, error));
-    TRY(arena_guard(workbench->task->arena, examine_stability, check, error));
-    TRY(finish_stage(check, CHECK_MECHANISM, error));
-    return examine_sensors(check, error);
+    sheave_status status = examine(check, by_default, error);
+    sheave_status gathered =
+        arena_guard(workbench->task->arena, gather_findings, check, status == SHEAVE_OK ? error : NULL);
+    return status == SHEAVE_OK ? gathered : status;
 }
 
 void check_free(Check *check) {
     sheave_observer_free(check->observer);
     feed_free(&check->feed);
     recording_free(&check->recording);
+    recording_free(&check->rows);
     sheave_simulator_free(check->simulator);
     sheave_model_free(check->truth);
     workbench_close(&check->workbench);

@@ -5,6 +5,7 @@
 #include "analysis/check/sight.h"
 #include "analysis/check/stability.h"
 #include "analysis/check/structure.h"
+#include "analysis/culprits/culprits.h"
 #include "analysis/feed.h"
 #include "workbench/workbench.h"
 
@@ -40,6 +41,8 @@ struct Check {
     Stability stability;
     Sweep sweep, outer_sweep; // the first is made for each value of the second
     LIST(StabilityScan) scans;
+    Recording rows; // of the log
+    Culprits culprits;
     Sight sight;
     Fit forecast, tuning;
 }; // starts with its task, duration and after_stage, and must stay in one place
@@ -52,6 +55,9 @@ void check_free(Check *check);
 void examine_stability(void *check);
 const char *ranges_in_words(Arena *arena, const StabilityScan *scan);
 void summarize_stability(Section to, const Check *check);
+
+// findings.c. Takes the check, and adds to the task's findings. Raises.
+void gather_findings(void *check);
 
 // sections.c. Adds what a stage found to the summary.
 void summarize_check(Section to, const Check *check, CheckStage stage);

@@ -1,0 +1,296 @@
+// Finds the likeliest mistake, mends it, and looks again while the run is still in doubt.
+#include "analysis/culprits/search.h"
+
+#include "analysis/diagnosis/diagnosis.h"
+#include "analysis/diagnosis/thresholds.h"
+#include "analysis/wording.h"
+
+enum {
+    SCREENED_SHARE = 16, // of the rows, on which mistakes are put in order
+    RACERS = 8,          // that run against the same leader
+    FINALISTS = 3,
+    LARGEST_UNDOUBTED = 100 // states, of a model that is searched though nothing is amiss
+};
+
+// Some mistake always mimics a little of a model's other flaws. One that does not turn a doubtful run into a sound one
+// must gain this much for each reading that it touches.
+static const double LEAST_GAIN = 0.04;
+
+// An attempt with the diagnosis of its run.
+typedef struct Judged {
+    Attempt attempt;
+    Findings findings;
+    bool doubtful;
+    double tuned; // its score with the best noise levels, or NaN until that is needed
+} Judged;
+
+typedef struct Culprit {
+    Judged mended;
+    double gain;
+    LIST(Mistake) rivals; // that are about as likely
+} Culprit;
+
+static Judged judged(Search *search, Attempt attempt) {
+    Findings findings = judge_attempt(search, &attempt);
+    bool doubtful = findings_suggest_mistake(&findings) || findings_find(&findings, "failed") ||
+                    findings_find(&findings, "frozen_sensor") || findings_find(&findings, "wild_readings");
+    return (Judged){attempt, findings, doubtful, NAN};
+}
+
+// The best first, and equals in the order in which they came.
+static void rank(Attempts *attempts) {
+    FOR_EACH (next, *attempts) {
+        Attempt moved = *next, *at = next;
+        for (; at > attempts->items && at[-1].score < moved.score; at--)
+            *at = at[-1];
+        *at = moved;
+    }
+}
+
+// Most mistakes make the readings far less likely within a few rows, once there is a good leader to fall behind.
+static void race(Search *search, Attempts *attempts, const Attempt *base) {
+    Attempt leader = *base;
+    int64_t screened = BLOCK_ROWS * (4 + blocks_in(search->rows) / SCREENED_SHARE);
+    if (screened < search->rows) {
+        score_attempts(search, attempts->items, attempts->count, screened, leader.curve);
+        rank(attempts);
+    }
+    for (int first = 0, count; first < attempts->count && attempts->items[first].score > -INFINITY; first += count) {
+        Attempt *racers = attempts->items + first;
+        for (count = 1;
+             count < (first ? RACERS : 1) && first + count < attempts->count && racers[count].score > -INFINITY;)
+            count++;
+        for (int i = 0; i < count; i++)
+            racers[i].curve = NEW(search->arena, double, blocks_in(search->rows));
+        score_attempts(search, racers, count, search->rows, leader.curve);
+        for (int i = 0; i < count; i++)
+            leader = racers[i].score > leader.score ? racers[i] : leader;
+    }
+    rank(attempts);
+}
+
+// Moves a delay by halves of itself while that helps, and then by ever less.
+static void refine_delay(Search *search, Attempt *best) {
+    int64_t longest = search->readings[last_mistake(best)->members.items[0]] / 4;
+    for (int step = (last_mistake(best)->lag + 1) / 2, way = 1, misses = 0; step > 0;) {
+        Attempt next = *best;
+        int lag = last_mistake(&next)->lag += way * step;
+        if (lag > 0 && lag <= longest)
+            trace_attempt(search, &next, best->curve);
+        if (next.score > best->score) {
+            *best = next;
+            misses = 1;
+        } else if (++misses == 2) {
+            step /= 2;
+            misses = 0;
+        } else {
+            way = -way;
+        }
+    }
+}
+
+static double readings_touched(const Search *search, const Mistake *mistake) {
+    double readings = 0;
+    if (mistake->kind == MISTAKE_DISTURBED)
+        return (double)(search->rows - mistake->onset);
+    FOR_EACH (channel, mistake->members)
+        readings = fmax(readings, (double)search->readings[*channel]);
+    return readings;
+}
+
+// Whether the mistake gains enough over the run as it is, both with the stated noise and with the best.
+static bool holds_up(Search *search, Judged *base, Culprit *culprit) {
+    Attempt *attempt = &culprit->mended.attempt;
+    bool cures = base->doubtful && !culprit->mended.doubtful;
+    double needed = DECISIVE + (cures ? 0 : LEAST_GAIN * readings_touched(search, last_mistake(attempt)));
+    culprit->gain = attempt->score - base->attempt.score;
+    if (!(culprit->gain > needed) || (culprit->mended.doubtful && !base->doubtful))
+        return false;
+    if (isnan(base->tuned))
+        base->tuned = tuned_score(search, base->attempt, INFINITY);
+    double tuned = tuned_score(search, *attempt, base->tuned + needed);
+    return tuned > base->tuned + needed;
+}
+
+static bool same_members(const Mistake *a, const Mistake *b) {
+    bool same = a->kind == b->kind && a->members.count == b->members.count;
+    for (int i = 0; same && i < a->members.count; i++)
+        same = a->members.items[i] == b->members.items[i];
+    return same;
+}
+
+// Mistakes that all end the doubt may differ only in how they suit the stated noise, as do a torque that is too large
+// and an encoder that reads too little. So they are compared with the best noise for each.
+static void settle_rivals(Search *search, const Judged *base, const Attempt *others, int count, Culprit *culprit) {
+    Judged finalists[FINALISTS] = {culprit->mended};
+    int found = 1, best = 0;
+    for (int i = 0; i < count && i + 1 < FINALISTS; i++) {
+        Attempt other = others[i];
+        bool near = other.score > base->attempt.score + culprit->gain / 2;
+        if (!near || same_members(last_mistake(&other), last_mistake(&culprit->mended.attempt)))
+            continue;
+        finalists[found] = judged(search, other);
+        found += !finalists[found].doubtful && !culprit->mended.doubtful;
+    }
+    for (int i = 0; found > 1 && i < found; i++) {
+        finalists[i].tuned = tuned_score(search, finalists[i].attempt, INFINITY);
+        best = finalists[i].tuned > finalists[best].tuned + DECISIVE / 4 ? i : best;
+    }
+    culprit->mended = finalists[best];
+    culprit->gain = finalists[best].attempt.score - base->attempt.score;
+    for (int i = 0; i < found; i++)
+        if (i != best && finalists[i].tuned > finalists[best].tuned - DECISIVE / 2)
+            *PUSH(search->arena, culprit->rivals) = *last_mistake(&finalists[i].attempt);
+}
+
+// The best of the ranked attempts that holds up. With `must_cure`, it must leave nothing in doubt.
+static bool pick_culprit(Search *search, Judged *base, Attempts *ranked, bool must_cure, Culprit *culprit) {
+    int finalists = must_cure ? 2 * FINALISTS : FINALISTS;
+    for (int i = 0; i < ranked->count && i < finalists && ranked->items[i].score > base->attempt.score + DECISIVE;
+         i++) {
+        *culprit = (Culprit){.mended = judged(search, ranked->items[i])};
+        if ((must_cure && culprit->mended.doubtful) || !holds_up(search, base, culprit))
+            continue;
+        settle_rivals(search, base, ranked->items + i + 1, ranked->count - i - 1, culprit);
+        return true;
+    }
+    return false;
+}
+
+static bool find_mendable(Search *search, Judged *base, Culprit *culprit, int *tried) {
+    Attempts attempts = mendable_mistakes(search, &base->attempt);
+    *tried += attempts.count;
+    race(search, &attempts, &base->attempt);
+    for (int i = 0; i < attempts.count && i < FINALISTS && attempts.items[i].score > base->attempt.score; i++)
+        if (last_mistake(&attempts.items[i])->kind == MISTAKE_DELAY)
+            refine_delay(search, &attempts.items[i]);
+    rank(&attempts);
+    return pick_culprit(search, base, &attempts, false, culprit);
+}
+
+// A sensor's standstill speaks for itself, if leaving it out ends the doubt or the diagnosis saw it stop dead.
+static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *tried) {
+    Attempts attempts = stuck_sensors(search, &base->attempt);
+    const Finding *frozen = findings_find(&base->findings, "frozen_sensor");
+    *tried += attempts.count;
+    score_attempts(search, attempts.items, attempts.count, search->rows, NULL);
+    rank(&attempts);
+    FOR_EACH (attempt, attempts) {
+        const Mistake *mistake = last_mistake(attempt);
+        bool seen = frozen && texts_hold(&frozen->subjects, channel_entry(search, mistake->members.items[0])->part);
+        *culprit = (Culprit){.mended = judged(search, *attempt), .gain = attempt->score - base->attempt.score};
+        if (seen || !culprit->mended.doubtful)
+            return true;
+    }
+    return false;
+}
+
+static bool find_sudden(Search *search, Judged *base, Culprit *culprit, int *tried) {
+    Attempts attempts = sudden_mistakes(search, &base->attempt);
+    *tried += attempts.count;
+    score_attempts(search, attempts.items, attempts.count, search->rows, NULL);
+    rank(&attempts);
+    return pick_culprit(search, base, &attempts, true, culprit);
+}
+
+// Leaving a sensor out explains nearly anything, so a mistake that can be mended comes first if it ends the doubt.
+static bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tried) {
+    bool frozen = findings_find(&base->findings, "frozen_sensor");
+    if (frozen && find_stuck(search, base, culprit, tried))
+        return true;
+    Culprit mendable;
+    bool found = find_mendable(search, base, &mendable, tried);
+    if (base->doubtful && (!found || mendable.mended.doubtful) &&
+        ((!frozen && find_stuck(search, base, culprit, tried)) || find_sudden(search, base, culprit, tried)))
+        return true;
+    if (found)
+        *culprit = mendable;
+    return found;
+}
+
+// ---- Findings ----
+
+static const char *evidence_for(const Search *search, const Culprit *culprit, bool first) {
+    const char *without = first ? "Without this mistake" : "Without this one too,";
+    const char *outcome =
+        culprit->mended.doubtful ? "though they still disagree with the model" : "and agree with the model";
+    if (!(culprit->gain > DECISIVE))
+        return culprit->mended.doubtful
+                   ? ""
+                   : arena_print(search->arena, " %s the other readings agree with the model.", without);
+    return arena_print(search->arena, " %s the readings are far likelier (by 10^%s), %s.", without,
+                       to_digits(search->arena, floor(culprit->gain / M_LN10), 2), outcome);
+}
+
+static void tell_culprits(const Search *search, Culprit *found, Culprits *culprits) {
+    Gravity gravity = GRAVITY_UNRELIABLE;
+    for (int i = 0; i < culprits->found; i++) {
+        const Mistake *mistake = last_mistake(&found[i].mended.attempt);
+        bool mild = mistake->kind == MISTAKE_DELAY || mistake->kind == MISTAKE_DISTURBED;
+        if (mild && culprits->unmended != VERDICT_UNRELIABLE)
+            gravity = GRAVITY_CARE;
+        tell_mistake(search, mistake, gravity, evidence_for(search, &found[i], i == 0), &culprits->findings);
+        FOR_EACH (rival, found[i].rivals)
+            tell_mistake(search, rival, GRAVITY_NOTE,
+                         " This is about as likely, in place of the culprit above: the log cannot tell them apart.",
+                         &culprits->findings);
+    }
+    FOR_EACH (finding, found[culprits->found - 1].mended.findings) {
+        if (finding->gravity < GRAVITY_CARE)
+            continue;
+        Finding rest = *finding;
+        rest.gravity = rest.gravity < gravity ? rest.gravity : gravity;
+        rest.text = arena_print(search->arena, "Once that is mended: %s", rest.text);
+        findings_merge(search->arena, &culprits->findings, &(Findings){&rest, 1, 1});
+    }
+}
+
+typedef struct Searching {
+    Search search;
+    int64_t undoubted_rows;
+    Culprits *culprits;
+} Searching;
+
+static void count_readings(Search *search) {
+    search->readings = NEW(search->arena, int64_t, search->channels);
+    for (int64_t index = 0; index < search->rows; index++)
+        for (int i = 0; i < search->channels; i++)
+            search->readings[i] += recording_row(search->log, index).cells[i].present;
+}
+
+static void search_log(void *context) {
+    Searching *searching = context;
+    Search *search = &searching->search;
+    Culprits *culprits = searching->culprits;
+    search->misfits = NEW(search->arena, double, search->feed.sensors);
+    Judged base = judged(search, (Attempt){0});
+    Findings unmended = base.findings;
+    culprits->unmended = findings_verdict(&unmended);
+    if (!base.doubtful && searching->undoubted_rows < search->rows) {
+        search->rows = searching->undoubted_rows;
+        trace_attempt(search, &base.attempt, NULL);
+    }
+    count_readings(search);
+    Culprit found[MOST_MISTAKES];
+    bool worthwhile = base.doubtful || search->model->shape.states <= LARGEST_UNDOUBTED;
+    while (worthwhile && culprits->found < MOST_MISTAKES &&
+           find_culprit(search, &base, &found[culprits->found], &culprits->tried)) {
+        base = found[culprits->found++].mended;
+        worthwhile = base.doubtful;
+    }
+    if (culprits->found)
+        tell_culprits(search, found, culprits);
+    else
+        culprits->findings = unmended;
+}
+
+sheave_status culprits_find(Arena *arena, const Study *study, const Recording *log, int64_t rows, Culprits *culprits,
+                            sheave_error *error) {
+    *culprits = (Culprits){0};
+    Searching searching = {
+        {arena, study, study->model, log, .rows = log->count, .channels = log->width}, rows, culprits};
+    TRY(feed_create(study->model, &searching.search.feed, error));
+    sheave_status status = arena_guard(arena, search_log, &searching, error);
+    feed_free(&searching.search.feed);
+    return status;
+}

@@ -1,0 +1,117 @@
+// The parts of the search for culprits. A channel is a cell of a row: the model's inputs, then its sensors.
+#ifndef ANALYSIS_CULPRITS_SEARCH_H
+#define ANALYSIS_CULPRITS_SEARCH_H
+
+#include "analysis/culprits/culprits.h"
+#include "analysis/feed.h"
+#include "model/mechanism.h"
+
+enum {
+    MOST_MISTAKES = 3, // in one log
+    BLOCK_ROWS = 16    // between the points of a likelihood's curve
+};
+
+typedef LIST(int) Indices;
+
+typedef enum MistakeKind {
+    MISTAKE_SCALE,    // the channels should be multiplied by `factor`, which is -1 if they are reversed
+    MISTAKE_SWAP,     // of two channels
+    MISTAKE_DELAY,    // they come `lag` of their own readings late
+    MISTAKE_STUCK,    // a sensor repeats itself from the row `onset` on
+    MISTAKE_ASTRAY,   // a sensor is not to be believed from there on
+    MISTAKE_DISTURBED // the noise levels of a part are `factor` times as large from there on
+} MistakeKind;
+
+typedef struct Mistake {
+    MistakeKind kind;
+    Indices members; // channels, or for MISTAKE_DISTURBED noise levels
+    double factor;
+    int lag;
+    int64_t onset;
+    double cost; // how much less likely it is beforehand than the likeliest, as a logarithm
+} Mistake;
+
+// One account of the log, and how well it does.
+typedef struct Attempt {
+    Mistake mistakes[MOST_MISTAKES];
+    int count;
+    const double *noise; // [noise levels] factors, or NULL
+    double score;        // the log-likelihood less the mistakes' costs; -INFINITY if it was given up
+    double *curve;       // [blocks] the log-likelihood so far, or NULL
+} Attempt;
+typedef LIST(Attempt) Attempts;
+
+typedef struct Search {
+    Arena *arena;
+    const Study *study;
+    const sheave_model *model;
+    const Recording *log;
+    int64_t rows;
+    Feed feed;
+    int channels;
+    int64_t *readings; // [channels] within the rows
+    double *misfits;   // [sensors] the consistency of each in the run as it is
+    int passes;
+} Search;
+
+static inline int64_t blocks_in(int64_t rows) {
+    return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+}
+
+static inline Mistake *last_mistake(Attempt *attempt) {
+    return &attempt->mistakes[attempt->count - 1];
+}
+
+// The channel's sensor, or NULL for an input.
+static inline const Sensor *channel_sensor(const Search *search, int channel) {
+    return channel < search->feed.inputs ? NULL : &search->model->sensors[channel - search->feed.inputs];
+}
+
+static inline bool channel_counts(const Search *search, int channel) {
+    return channel_sensor(search, channel) && channel_sensor(search, channel)->counts;
+}
+
+static inline const Entry *channel_entry(const Search *search, int channel) {
+    int inputs = search->feed.inputs;
+    const Entries *lists = search->model->lists;
+    return channel < inputs ? &lists[SHEAVE_INPUTS].items[channel] : &lists[SHEAVE_SENSORS].items[channel - inputs];
+}
+
+// ---- attempt.c. All of it raises. ----
+
+// Scores each over the first `rows`, on every core. One that falls far behind `leader`, a curve or NULL, is given up.
+void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, const double *leader);
+
+// Scores one over all the rows, and gives it a curve.
+void trace_attempt(Search *search, Attempt *attempt, const double *leader);
+
+// The same with a diagnosis. It notes the sensors' misfits.
+Findings judge_attempt(Search *search, Attempt *attempt);
+
+// ---- mistakes.c. Each adds one mistake to those of `base`. All of it raises. ----
+
+// Those that a setting mends.
+Attempts mendable_mistakes(const Search *search, const Attempt *base);
+
+Attempts stuck_sensors(const Search *search, const Attempt *base);
+
+// Those that begin where the curve of `base` falls away.
+Attempts sudden_mistakes(const Search *search, const Attempt *base);
+
+// ---- tuning.c ----
+
+typedef LIST(Indices) Groups;
+
+// The noise levels of each part: its process noise, and apart from that its reading noise. Raises.
+Groups noise_groups(const Search *search);
+
+// The best score that an attempt reaches when those levels are scaled; it stops early above `enough`. Raises.
+double tuned_score(Search *search, Attempt attempt, double enough);
+
+// ---- mends.c ----
+
+// Adds the finding for a mistake, with the settings that mend it. `closing` ends its text. Raises.
+void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity, const char *closing,
+                  Findings *findings);
+
+#endif
