@@ -106,6 +106,26 @@ START_TEST(fixes_show_the_heading_only_while_the_cart_moves) {
     assert_contains(text, "does. note: chassis.yaw cannot be seen");
 }
 
+// The first moves freely from row to row, and the second is read only up to an offset.
+START_TEST(what_a_sensor_reads_in_every_row_is_seen) {
+    put_file("model.yaml", "sheave: 1\n"
+                           "signals: {level: {unit: m, acceleration: {white: 1e4}}}\n"
+                           "bodies: {drum: {joint: hinge}}\n"
+                           "sensors:\n"
+                           "  gauge: {type: gaussian, of: level, sd: 1 mm}\n"
+                           "  enc: {type: encoder, of: drum.angle, counts_per_turn: 1000, zero: unknown}\n");
+    assert_contains(check("model.yaml --duration 2"), "The sensors see every motion.");
+}
+
+START_TEST(ranges_fix_a_heading_though_the_wheels_slip_much) {
+    put_cart();
+    assert_lacks(check("cart.yaml " WITHOUT_FIXES " --set 'elements.*.slip=0.05'"
+                       " --set 'sensors.a={type: range, from: [5, 0], to: chassis, sd: 0.1}'"
+                       " --set 'sensors.b={type: range, from: [0, 5], to: chassis, sd: 0.1}'"
+                       " --set 'sensors.c={type: range, from: [-5, -5], to: chassis, sd: 0.1}'"),
+                 "cannot be seen");
+}
+
 START_TEST(slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension) {
     const char *crowfoot = "datasets/crowfoot/model.yaml --duration 4";
     char arguments[200];
@@ -159,6 +179,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, wheel_encoders_alone_give_neither_place_nor_geometry);
     tcase_add_test(tests, a_compass_holds_the_heading_but_not_the_place);
     tcase_add_test(tests, fixes_show_the_heading_only_while_the_cart_moves);
+    tcase_add_test(tests, what_a_sensor_reads_in_every_row_is_seen);
+    tcase_add_test(tests, ranges_fix_a_heading_though_the_wheels_slip_much);
     tcase_add_test(tests, slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension);
     tcase_add_test(tests, dynamics_shows_what_no_encoder_reads);
     tcase_add_test(tests, a_log_contradicts_just_the_noise_level_that_is_wrong);

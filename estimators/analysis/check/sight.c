@@ -12,8 +12,8 @@
 #include <string.h>
 
 // A wide error is this many sds. It is at least LEAST_WIDTH: in SI units for a motion, and as a share for a tension.
-// For an angle it stays within the linear range.
-static const double WIDTH_SDS = 10, LEAST_WIDTH = 0.1, WIDEST_ANGLE = 0.3;
+// For an angle it is at most a quarter of a turn.
+static const double WIDTH_SDS = 10, LEAST_WIDTH = 0.1, WIDEST_ANGLE = M_PI / 2;
 static const double NUDGE = 1e-5;       // in widths
 static const double UNSEEN_SHARE = 0.5; // of the width, that the readings leave
 static const double DRIFT = 1.1;        // the growth of an sd from the log's first half to its second
@@ -43,14 +43,18 @@ typedef struct Looking {
     Scratch *scratches; // [variant_count]
     Watched *watched;   // [states + rows]
     Evidence evidence;
+    int64_t first_time;
     sheave_observer *centre; // during a visit
 } Looking;
 
 static double width_of(const sheave_model *model, int state, double variance) {
     double width = WIDTH_SDS * sqrt(fmax(variance, 0));
+    // An offset is held: otherwise it and what its sensor reads would hide each other.
+    if (sheave_model_kind(model, SHEAVE_STATES, state) == SHEAVE_KIND_OFFSET)
+        return 0;
     if (model_is_position(model, state) || model_is_rate(model, state))
         width = fmax(width, LEAST_WIDTH);
-    return strcmp(sheave_model_unit(model, SHEAVE_STATES, state), "rad") ? width : fmin(width, WIDEST_ANGLE);
+    return sheave_model_kind(model, SHEAVE_STATES, state) == SHEAVE_KIND_ANGLE ? fmin(width, WIDEST_ANGLE) : width;
 }
 
 // Parameters are held: what the sensors tell of them is a fit's forecast, and their sds would hide a slow drift.
@@ -116,14 +120,32 @@ static sheave_status note_tensions(Looking *looking, sheave_observer *observer, 
     return SHEAVE_OK;
 }
 
-// The transition over a nanosecond is the projection, so its column is a nudge that keeps to the constraints.
+// The mean time between the readings of the slowest sensor, in nanoseconds.
+static int64_t reading_interval(const Looking *looking, sheave_observer *observer, const sheave_health *health) {
+    double steps = 1;
+    for (int i = 0; i < looking->evidence.sensors; i++) {
+        sheave_sensor_health sensor = {.size = sizeof sensor};
+        if (sheave_observer_sensor_health(observer, i, &sensor, NULL) == SHEAVE_OK && sensor.readings > 2)
+            steps = fmax(steps, (double)health->steps / (double)sensor.readings);
+    }
+    double step = ((double)health->time - (double)looking->first_time) / fmax((double)health->steps - 1, 1);
+    return (int64_t)fmin(steps * step, 1e9 * model_shortest_gap(looking->study->model));
+}
+
+// An error is wide beside what noise adds before the next reading too. Otherwise a state that is read in every row, but
+// changes freely in between, would seem unseen. The transition over a nanosecond is the projection, so its column is a
+// nudge that keeps to the constraints.
 static sheave_status nudge(Looking *looking, sheave_observer *observer, int state, sheave_error *error) {
     const Scratch *scratch = &looking->scratches[VARIANT_NUDGED + state];
     int n = looking->states;
     sheave_health health = {.size = sizeof health};
     TRY(sheave_observer_health(observer, &health, error));
     TRY(sheave_observer_get_state(observer, scratch->state, scratch->matrix, error));
-    double width = width_of(looking->models[VARIANT_CENTRE], state, scratch->matrix[state * n + state]);
+    double variance = scratch->matrix[state * n + state];
+    int64_t next_reading = health.time + reading_interval(looking, observer, &health);
+    if (sheave_observer_transition(observer, next_reading, NULL, NULL, scratch->matrix, NULL) == SHEAVE_OK)
+        variance += scratch->matrix[state * n + state];
+    double width = width_of(looking->models[VARIANT_CENTRE], state, variance);
     looking->watched[state].width = width;
     TRY(sheave_observer_transition(observer, health.time + 1, NULL, scratch->matrix, NULL, error));
     for (int i = 0; i < n; i++) {
@@ -222,6 +244,11 @@ static bool drifts(const Looking *looking, int state) {
     return false;
 }
 
+// Such as the angle of a wheel whose speed alone is read.
+static bool matters_to_nothing(const sheave_model *model, int state) {
+    return model->states[state].inert && sheave_model_kind(model, SHEAVE_STATES, state) == SHEAVE_KIND_ROTATION;
+}
+
 // The name must outlive its model.
 static void add_name(Arena *arena, Texts *names, const char *name) {
     texts_add(arena, names, arena_print(arena, "%s", name));
@@ -238,6 +265,8 @@ static void judge(void *context) {
         const Watched *state = &looking->watched[i];
         sight->moved |= model_is_position(model, i) && state->high - state->low > WIDTH_SDS * state->sd_late + 1e-9;
         bool hidden = model_is_position(model, i) && !state->touched && state->sd_late > 0;
+        if (matters_to_nothing(model, i))
+            continue;
         if (hidden || (!model_is_rate(model, i) && is_unseen(state, covariance, n)))
             add_name(arena, drifts(looking, i) ? &sight->drifting : &sight->unseen,
                      sheave_model_name(model, SHEAVE_STATES, i));
@@ -254,6 +283,12 @@ static void judge(void *context) {
 
 static sheave_status look(Looking *looking, sheave_error *error) {
     TRY(arena_guard(looking->arena, lay_out, looking, error));
+    RowSource *log = *looking->study->logs;
+    Row first = {0};
+    bool more;
+    TRY(log->rewind(log, error));
+    TRY(log->next(log, &first, &more, error));
+    looking->first_time = first.time;
     Replay replay = {.study = looking->study,
                      .variants = looking->variants,
                      .count = looking->variant_count,
