@@ -3,7 +3,7 @@ KERNEL_TYPES := linalg/simd.h linalg/shapes.h linalg/covariance.h linalg/rows.h 
                 model/shape.h dynamics/step/motion.h
 KERNEL_STEP  := linalg/product.h linalg/covariance_kernel.h dynamics/step/sizes.h dynamics/step/rank.h \
                 $(addprefix dynamics/formulations/,shared.h uk.h ukp.h penalty.h) \
-                $(addprefix dynamics/step/,project.h slack.h integrate.h)
+                $(addprefix dynamics/step/,project.h transition.h runge_kutta.h kernels.h)
 KERNEL_TEXTS := $(addprefix $(BUILD)/generated/kernels/,types.inc step.inc)
 
 $(BUILD)/generated/kernels/types.inc: $(addprefix lib/,$(KERNEL_TYPES))

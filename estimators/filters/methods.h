@@ -3,7 +3,7 @@
 #define FILTERS_METHODS_H
 
 #include "filters/filter.h"
-#include "linalg/rows.h"
+#include "linalg/factor.h"
 
 extern const FilterMethod ekf_method, sqrt_method_narrow, sqrt_method_wide, ukf_method;
 
@@ -16,15 +16,5 @@ void plain_set_covariance(Filter *filter, const double *covariance);
 // After an update that cancelled most of P's digits: adds what rounding may have taken, so that P errs on the wide
 // side.
 void plain_allow_for_rounding(Filter *filter, const double *gain, double innovation_variance, double variance);
-
-// Fills `factor` with U, such that P = U'U, and gives the rank: U's rows from there on are zero. All three matrices are
-// [states][PADDED(states)], and `rest` is scratch.
-int covariance_factor(double *factor, const double *covariance, int states, double *rest);
-
-// matrix += sign * v v'. With a sign of 1 or -1, a symmetric matrix stays exactly so.
-KERNEL void add_outer(double *matrix, double sign, const double *vector, ptrdiff_t states) {
-    for (ptrdiff_t i = 0; i < states; i++)
-        add_scaled(matrix + i * PADDED(states), sign * vector[i], vector, PADDED(states));
-}
 
 #endif

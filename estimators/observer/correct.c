@@ -1,4 +1,4 @@
-// Corrects the estimate with a step's readings, one after another. The sensors are linearised once, at the prediction.
+// Corrects the estimate with a step's readings, one after another. The sensors are linearised once, before the first.
 #include "observer/adapt.h"
 #include "observer/tolerances.h"
 
@@ -83,7 +83,8 @@ static bool update(const Correction *correction, const Measurement *measurement)
     sheave_observer *observer = correction->observer;
     double variance;
     Sampling sampling;
-    bool sampled = observer->sampled && sampling_for_sensor(&sampling, observer, correction->index);
+    bool sampled =
+        observer->sampled && !observer->relinearized && sampling_for_sensor(&sampling, observer, correction->index);
     if (observer->sampled && !sampled)
         note_fallback(observer->ledger);
     if (!observer_update(observer, measurement, sampled ? &sampling.sampler : NULL, &variance))
@@ -167,7 +168,7 @@ static bool take_reading(sheave_observer *observer, int index, int64_t time) {
 static sheave_status check_estimate(sheave_observer *observer, sheave_error *error) {
     Motion *motion = observer->motion;
     const double *state = motion_state(motion), *uncertainty = observer->filter.uncertainty;
-    bool large = false, sound = true;
+    bool large = observer->relinearized, sound = true;
     if (observer->model->bounds.count)
         observer->ledger->bounded_steps += observer_keep_bounds(observer, &observer->filter);
     for (int i = 0; sound && i < observer->states; i++) {
@@ -176,7 +177,7 @@ static sheave_status check_estimate(sheave_observer *observer, sheave_error *err
     }
     for (int i = 0; i < motion->shape.coordinates; i++)
         large |= !observer->model->states[i].measured && fabs(state[i] - observer->predicted[i]) > LARGE_CORRECTION;
-    return sound && (!large || observer_settle(observer)) ? SHEAVE_OK : motion_report(motion, error);
+    return sound && observer_follow_curves(observer, large) ? SHEAVE_OK : motion_report(motion, error);
 }
 
 sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_error *error) {
@@ -190,9 +191,11 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
     }
     if (observer->model->methods.backlash)
         observer_follow_backlash(observer);
-    if ((any && !motion_probe(observer->motion, probe, solved, true)) || (solved && !observer_question_slack(observer)))
+    observer->relinearized = false;
+    if (!any)
+        row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
+    else if (!observer_linearize_readings(observer, solved))
         return motion_report(observer->motion, error);
-    row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
     for (int i = 0; i < observer->sensors; i++)
         if (fed[i].present && !take_reading(observer, i, time))
             return motion_report_undefined(observer->motion, sheave_model_name(observer->model, SHEAVE_SENSORS, i),

@@ -34,15 +34,6 @@ void observer_watch_silence(sheave_observer *observer) {
         watch_silence(observer->ledger, &observer->input_watches[i]);
 }
 
-void observer_watch_lines(sheave_observer *observer) {
-    const double *modes = motion_modes(observer->motion);
-    for (int i = 0; i < observer->motion->shape.one_sided_rows; i++) {
-        if (observer->modes_seen[i] != modes[i])
-            observer->ledger->events |= modes[i] == 0 ? SHEAVE_EVENT_SLACK : SHEAVE_EVENT_TAUT;
-        observer->modes_seen[i] = modes[i];
-    }
-}
-
 sheave_status sheave_observer_health(sheave_observer *observer, sheave_health *health, sheave_error *error) {
     TRY(observer_check(observer, error));
     const Ledger *ledger = observer->ledger;
@@ -68,6 +59,10 @@ sheave_status sheave_observer_health(sheave_observer *observer, sheave_health *h
     whole.bounded_steps = ledger->bounded_steps;
     whole.long_gaps = ledger->long_gaps;
     whole.losses = ledger->losses;
+    whole.full_log_likelihood += ledger->misfit_log_likelihood;
+    whole.coarse_steps = ledger->coarse_steps;
+    whole.misfits = ledger->misfits;
+    whole.misfit_consistency = ledger->misfits ? ledger->misfit_squares / (double)ledger->misfits : 0;
     if (ledger->started)
         whole.constraint_error = motion_constraint_error(observer->motion);
     whole.log_likelihood = ledger->log_likelihood - log(ledger->variance_product) / 2;

@@ -69,17 +69,9 @@ static bool choose_lines(const sheave_observer *observer, const double *modes, d
     return found;
 }
 
-static bool any_unloaded(const Motion *motion) {
-    const double *tensions = motion->memory + motion->shape.solution_at + PADDED(motion->shape.coordinates);
-    for (int i = 0; i < motion->shape.one_sided_rows; i++)
-        if (tensions[i] <= 0)
-            return true;
-    return false;
-}
-
 bool observer_question_slack(sheave_observer *observer) {
     Motion *motion = observer->motion;
-    if (!any_unloaded(motion))
+    if (!motion_any_unloaded(motion))
         return true;
     double worst = 0, as_is = misfit(observer, &worst), *modes = observer->before;
     if (!(worst > DOUBT * DOUBT))
@@ -93,5 +85,29 @@ bool observer_question_slack(sheave_observer *observer) {
         return motion_probe(motion, &observer->model->readings, true, true);
     }
     hold(observer, modes, best);
+    observer->relinearized = true;
     return observer_settle(observer) && motion_probe_held(motion, &observer->model->readings);
+}
+
+static void note_line(sheave_observer *observer, double *seen, double taut) {
+    if (*seen != taut)
+        observer->ledger->events |= taut == 0 ? SHEAVE_EVENT_SLACK : SHEAVE_EVENT_TAUT;
+    *seen = taut;
+}
+
+void observer_watch_lines(sheave_observer *observer) {
+    Motion *motion = observer->motion;
+    const Shape *shape = &observer->model->shape;
+    for (int i = 0; i < shape->one_sided_rows; i++)
+        note_line(observer, &observer->modes_seen[i], motion_modes(motion)[i]);
+    if (shape->lines > shape->one_sided_rows)
+        motion_run(motion, TAPE_TRACK);
+    for (int i = shape->one_sided_rows; i < shape->lines; i++)
+        note_line(observer, &observer->modes_seen[i], motion->memory[shape->stretched_at + i]);
+}
+
+void observer_recall_lines(sheave_observer *observer) {
+    int64_t events = observer->ledger->events;
+    observer_watch_lines(observer);
+    observer->ledger->events = events;
 }

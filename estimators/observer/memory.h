@@ -10,6 +10,14 @@
 
 // Of the whole observer: X(type, name).
 #define LEDGER_ADDITIONS(X)                                                                                            \
+    X(int64_t, coarse_steps)                                                                                           \
+    X(int64_t, misfits)                                                                                                \
+    X(double, misfit_squares)                                                                                          \
+    X(double, misfit_log_likelihood)                                                                                   \
+    X(double, worst_misfit)    /* its square, in sds */                                                                \
+    X(int64_t, misfit_row)     /* the row that had most part in that */                                                \
+    X(int64_t, parallel_steps) /* in which lines that are only nearly parallel shared a load evenly */                 \
+    X(int64_t, parallel_row)                                                                                           \
     X(int64_t, placed)    /* every sensor has read since the last start */                                             \
     X(int64_t, opening)   /* rows of readings to come in which the start may still be contradicted */                  \
     X(int64_t, reopening) /* the kind of partial start that the next step is to make, or 0 */                          \

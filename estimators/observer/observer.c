@@ -73,7 +73,9 @@ static void allocate(void *context) {
     for (int i = 0; i < model->noise_levels.count; i++)
         observer->host_levels[i] = NAN;
     observer->before = NEW(arena, double, model->shape.kept);
-    observer->modes_seen = NEW(arena, double, model->shape.one_sided_rows);
+    observer->modes_seen = NEW(arena, double, model->shape.lines);
+    if (model->shape.curved_readings)
+        observer->search_space = NEW(arena, double, 2 * width + observer->sensors);
     observer->rows = NEW(arena, ConstraintRow, model->shape.rows);
     observer->gain = NEW(arena, double, width);
     observer->predicted = NEW(arena, double, width);

@@ -3,8 +3,8 @@
 #ifndef OBSERVER_OBSERVER_H
 #define OBSERVER_OBSERVER_H
 
-#include "dynamics/inputs.h"
 #include "dynamics/start/start.h"
+#include "dynamics/stepping/stepping.h"
 #include "filters/filter.h"
 #include "observer/alarms/alarms.h"
 #include "observer/counts.h"
@@ -72,8 +72,10 @@ struct sheave_observer {
 
     Motion *sampled;          // for a filter's sample points, or NULL
     double *before;           // the front of the memory before a sub-step
-    double *modes_seen;       // [one-sided rows] as last reported
+    double *modes_seen;       // [lines] as last reported
     double *gain, *predicted; // [PADDED(states)]
+    double *search_space;     // [2 PADDED(states) + sensors], for linearize.c
+    bool relinearized;        // this step's readings are linearised at another state than the prediction
     double *first_readings;   // [sensors]
     double *tolerance_scratch, *gradient_scratch, *gradient_transition;
     ConstraintRow *rows;
@@ -91,6 +93,11 @@ static inline size_t kept_size(const sheave_observer *observer) {
 // Of a matrix [states][PADDED(states)].
 static inline size_t square_size(const sheave_observer *observer) {
     return sizeof(double) * (size_t)observer->states * (size_t)PADDED(observer->states);
+}
+
+// In one step: its readings, and the misfits of its constraints in position and in rate.
+static inline int most_updates(const sheave_observer *observer) {
+    return observer->sensors + 2 * observer->model->shape.uncertain_rows;
 }
 
 static inline size_t fed_size(const sheave_observer *observer) {
@@ -146,8 +153,19 @@ void observer_transform(sheave_observer *observer, Transition transition);
 // The same for a transition whose noise is of another origin, such as a new zero.
 void observer_disturb(sheave_observer *observer, Transition transition);
 
+// Lends a filter's uncertainty to the motion, for as long as the lender lasts.
+typedef struct Lender {
+    const sheave_observer *observer;
+    const Filter *filter;
+} Lender;
+Uncertainty lent_uncertainty(const Lender *lender);
+
 // Returns the estimate to the constraints. False after a fault of the motion.
 bool observer_settle(sheave_observer *observer);
+
+// After a linear correction from `predicted`: bends it along the elastic lines' stretches, and if it was large, along
+// the constraints. False after a fault of the motion.
+bool observer_follow_curves(sheave_observer *observer, bool large);
 
 // Takes in the inputs that were fed, as of `time`.
 void observer_take_inputs(sheave_observer *observer, int64_t time);
@@ -207,6 +225,20 @@ double track_log_likelihood(const Track *track);
 // After the readings' probe: if they show a slack line to be taut, makes it so and probes again. False after a fault.
 bool observer_question_slack(sheave_observer *observer);
 
+// The first notes which lines are taut. The second raises the events for those that have changed since either.
+void observer_recall_lines(sheave_observer *observer);
+void observer_watch_lines(sheave_observer *observer);
+
+// ---- linearize.c ----
+
+// Probes the sensors, and leaves in `predicted` the state at which it did. False after a fault.
+bool observer_linearize_readings(sheave_observer *observer, bool solved);
+
+// ---- misfit.c ----
+
+// After a prediction that found the constraints redundant. False after a fault.
+bool observer_weigh_misfits(sheave_observer *observer);
+
 // ---- health.c ----
 
 // A sensor whose recent squared innovations average more than this many variances disagrees with the estimate.
@@ -214,11 +246,16 @@ bool observer_question_slack(sheave_observer *observer);
 
 void watch_reading(Watch *watch, int64_t time);
 void observer_watch_silence(sheave_observer *observer);
-void observer_watch_lines(sheave_observer *observer);
 
 // ---- read.c ----
 
 sheave_status observer_check_started(const sheave_observer *observer, sheave_error *error);
+
+// Computes a probe's rows, with all that their variances need. False after a fault.
+bool observer_probe(sheave_observer *observer, const Filter *filter, const Probe *probe);
+
+// After that: a row's whole standard deviation.
+double probed_sd(const sheave_observer *observer, const Filter *filter, const ProbeRow *row);
 
 // The columns at the motion's state, with their sds from the given filter. Either array may be NULL.
 sheave_status observer_read_columns(sheave_observer *observer, const Filter *filter, double *values, double *sds,

@@ -68,7 +68,7 @@ static Motion *prepare_sample(const sheave_observer *observer, const double *tur
 static bool advance_sample(void *context, double *state) {
     const Sampling *sampling = context;
     Motion *sampled = prepare_sample(sampling->observer, sampling->observer->before, state);
-    if (!sampled->kernels->advance(sampled, sampling->duration, false))
+    if (!motion_follow(sampled, sampling->observer->motion, sampling->duration))
         return false;
     memcpy(state, motion_state(sampled), sizeof(double) * (size_t)sampled->shape.states);
     return true;
@@ -93,54 +93,87 @@ bool sampling_for_sensor(Sampling *sampling, sheave_observer *observer, int sens
     return sound;
 }
 
-// The samples' mean lies a little off the constraints. An impact is no smooth map, and is linearised.
-static bool sampled_sub_step(sheave_observer *observer, double duration) {
-    Motion *motion = observer->motion;
-    memcpy(observer->before, motion->memory, sizeof(double) * (size_t)motion->shape.kept);
-    if (!motion->kernels->advance(motion, duration, true))
-        return false;
-    Transition transition = motion_transition(motion);
-    Sampling sampling = {{&sampling, advance_sample, sample_deviation}, observer, .duration = duration};
-    if (motion->impact ||
-        !observer->filter.method->predict(&observer->filter, &transition, observer->before + motion->shape.state_at,
-                                          motion_state(motion), &sampling.sampler)) {
-        observer_transform(observer, transition);
-        return true;
-    }
-    follow(observer, &transition, true);
-    return observer_settle(observer);
+static double uncertain_variance(const void *context, SparseRow row, bool whole) {
+    const Lender *lender = context;
+    return lender->filter->method->variance(lender->filter, &row) +
+           (whole ? tolerance_variance(lender->observer, row) : 0);
+}
+
+Uncertainty lent_uncertainty(const Lender *lender) {
+    return (Uncertainty){lender, uncertain_variance};
 }
 
 bool observer_settle(sheave_observer *observer) {
     Motion *motion = observer->motion;
     if (!motion->projects || !motion->shape.rows)
         return true;
+    Lender lender = {observer, &observer->filter};
+    Uncertainty uncertainty = lent_uncertainty(&lender);
     motion_clear_transition(motion);
-    if (!motion->kernels->settle(motion, true))
+    if (!motion_settle(motion, true, &uncertainty))
         return false;
     observer_transform(observer, motion_transition(motion));
     return true;
 }
 
-static bool linear_sub_step(sheave_observer *observer, double duration) {
-    if (!observer->motion->kernels->advance(observer->motion, duration, true))
+bool observer_follow_curves(sheave_observer *observer, bool large) {
+    const Shape *shape = &observer->model->shape;
+    Lender lender = {observer, &observer->filter};
+    Uncertainty uncertainty = lent_uncertainty(&lender);
+    bool carried = false;
+    if (shape->lines > shape->one_sided_rows &&
+        !motion_carry_stretches(observer->motion, observer->predicted, &uncertainty, &carried))
         return false;
-    observer_transform(observer, motion_transition(observer->motion));
+    if (carried)
+        observer_transform(observer, motion_transition(observer->motion));
+    return carried || !large || observer_settle(observer);
+}
+
+// Samples cannot follow an impact, which is no smooth map, nor an implicit step, which would damp their spread away.
+static bool predict_by_samples(sheave_observer *observer, const Passage *passage) {
+    Motion *motion = observer->motion;
+    Transition transition = motion_transition(motion);
+    Sampling sampling = {{&sampling, advance_sample, sample_deviation}, observer, .duration = passage->duration};
+    if (passage->apart || motion->impact ||
+        !observer->filter.method->predict(&observer->filter, &transition, observer->before + motion->shape.state_at,
+                                          motion_state(motion), &sampling.sampler))
+        return false;
+    follow(observer, &transition, true);
     return true;
+}
+
+static bool take_sub_step(sheave_observer *observer, Passage *passage, bool sampling) {
+    Motion *motion = observer->motion;
+    if (sampling)
+        memcpy(observer->before, motion->memory, kept_size(observer));
+    if (!motion_integrate(motion, passage))
+        return false;
+    if (passage->apart) {
+        observer_transform(observer, passage->transition);
+        motion_clear_transition(motion);
+    }
+    if (!motion_constrain(motion, passage))
+        return false;
+    // The samples' mean lies a little off the constraints.
+    bool sampled = sampling && predict_by_samples(observer, passage);
+    if (sampling && !sampled)
+        note_fallback(observer->ledger);
+    if (!sampled && (!passage->apart || motion->shape.rows))
+        observer_transform(observer, motion_transition(motion));
+    observer->ledger->coarse_steps += passage->coarse;
+    return (!sampled || observer_settle(observer)) &&
+           (!observer->model->shape.lines || motion_record_peaks(motion, passage));
 }
 
 sheave_status observer_advance(sheave_observer *observer, int64_t time, bool sampling, sheave_error *error) {
     Motion *motion = observer->motion;
-    double duration = seconds_between(observer->ledger->time, time);
-    int64_t count = motion_sub_steps(motion, duration);
-    if (!count)
-        motion_aim(motion, observer->histories, time, 0);
-    for (int64_t left = count - 1; left >= 0; left--) {
-        double step = duration / (double)count;
-        motion_aim(motion, observer->histories, time, step * (double)left);
-        if (!(sampling && observer->sampled ? sampled_sub_step : linear_sub_step)(observer, step))
+    Lender lender = {observer, &observer->filter};
+    Passage passage = {observer->histories, time, lent_uncertainty(&lender), .linearized = true};
+    motion->overconstrained = false;
+    for (passage_begin(&passage, motion, seconds_between(observer->ledger->time, time)); passage.left > 0;) {
+        if (!take_sub_step(observer, &passage, sampling && observer->sampled))
             return motion_report(motion, error);
-        if (left)
+        if (passage.left > 0)
             observer_watch_lines(observer);
     }
     return SHEAVE_OK;

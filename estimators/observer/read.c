@@ -10,14 +10,15 @@ sheave_status observer_check_started(const sheave_observer *observer, sheave_err
     return fail(error, SHEAVE_BAD_ARGUMENT, "there is no estimate yet; step the observer first");
 }
 
+double probed_sd(const sheave_observer *observer, const Filter *filter, const ProbeRow *row) {
+    SparseRow jacobian = motion_row(observer->motion, row);
+    return sqrt(filter->method->variance(filter, &jacobian) + tolerance_variance(observer, jacobian) +
+                spread_variance(observer, jacobian) + motion_record_variance(observer->motion, row));
+}
+
 static inline bool read_row(const sheave_observer *observer, const Filter *filter, const ProbeRow *row, double *value,
                             double *sd) {
-    Motion *motion = observer->motion;
-    double found = motion->memory[row->value_at];
-    SparseRow slopes = sd ? motion_row(motion, row) : (SparseRow){0};
-    double spread = sd ? sqrt(filter->method->variance(filter, &slopes) + tolerance_variance(observer, slopes) +
-                              spread_variance(observer, slopes))
-                       : 0;
+    double found = observer->motion->memory[row->value_at], spread = sd ? probed_sd(observer, filter, row) : 0;
     if (!isfinite(found + spread))
         return false;
     if (value)
@@ -27,11 +28,17 @@ static inline bool read_row(const sheave_observer *observer, const Filter *filte
     return true;
 }
 
+bool observer_probe(sheave_observer *observer, const Filter *filter, const Probe *probe) {
+    Lender lender = {observer, filter};
+    Uncertainty uncertainty = lent_uncertainty(&lender);
+    return motion_probe_doubting(observer->motion, probe, &uncertainty);
+}
+
 sheave_status observer_read_columns(sheave_observer *observer, const Filter *filter, double *values, double *sds,
                                     sheave_error *error) {
     const Probe *probe = &observer->model->columns;
     Motion *motion = observer->motion;
-    if (!motion_probe(motion, probe, probe->needs_solution, sds != NULL))
+    if (!(sds ? observer_probe(observer, filter, probe) : motion_probe(motion, probe, probe->needs_solution, false)))
         return motion_report(motion, error);
     for (int i = 0; i < probe->count; i++)
         if (!read_row(observer, filter, &probe->rows[i], values ? values + i : NULL, sds ? sds + i : NULL))
@@ -48,7 +55,7 @@ sheave_status sheave_observer_read(sheave_observer *observer, double *values, do
 static sheave_status probe_quantities(sheave_observer *observer, sheave_error *error) {
     const Probe *probe = &observer->model->quantities;
     TRY(observer_check_started(observer, error));
-    if (observer->probed != observer->revision && !motion_probe(observer->motion, probe, probe->needs_solution, true))
+    if (observer->probed != observer->revision && !observer_probe(observer, &observer->filter, probe))
         return motion_report(observer->motion, error);
     observer->probed = observer->revision;
     return SHEAVE_OK;
@@ -82,7 +89,8 @@ sheave_status sheave_observer_covariance(sheave_observer *observer, const int *q
         for (ptrdiff_t j = 0; j <= i; j++)
             covariance[i * count + j] = covariance[j * count + i] =
                 sparse_row_dot(motion_row(observer->motion, &rows[quantities[j]]), observer->gain);
-        covariance[i * count + i] = fmax(covariance[i * count + i], 0);
+        covariance[i * count + i] =
+            fmax(covariance[i * count + i], 0) + motion_record_variance(observer->motion, &rows[quantities[i]]);
     }
     return SHEAVE_OK;
 }

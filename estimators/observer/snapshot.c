@@ -181,6 +181,8 @@ static void walk_blocks(Blocks *blocks, const sheave_observer *observer, sheave_
     TRACK_ADDITIONS(WALK_TRACK_ADDITION)
     LASTING_BLOCKS(WALK_LASTING_BLOCK)
     walk_alarms(blocks, observer, restored);
+    size_t records = (size_t)(RECORD_COUNT - RECORD_PEAK_VARIANCE) * (size_t)observer->model->shape.lines;
+    walk_block(blocks, "line records", motion_records(observer->motion, RECORD_PEAK_VARIANCE), records, WORD);
     walk_settings(blocks, observer, restored);
 }
 

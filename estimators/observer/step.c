@@ -18,8 +18,7 @@ bool sheave_observer_ready(const sheave_observer *observer) {
 
 static void begin_step(sheave_observer *observer, int64_t time, unsigned events) {
     observer->ledger->events = events;
-    memcpy(observer->modes_seen, motion_modes(observer->motion),
-           sizeof(double) * (size_t)observer->motion->shape.one_sided_rows);
+    observer_recall_lines(observer);
     observer_take_inputs(observer, time);
 }
 
@@ -45,6 +44,8 @@ static sheave_status go_on(sheave_observer *observer, int64_t time, bool leads, 
     ledger->reopening = 0;
     begin_step(observer, time, 0);
     TRY(observer_advance(observer, time, true, error));
+    if (observer->motion->overconstrained && !observer_weigh_misfits(observer))
+        return motion_report(observer->motion, error);
     motion_hold_inputs(observer->motion, observer->histories);
     if (gap_in_readings(observer, time)) {
         widen_dead_reckoning(observer, time);

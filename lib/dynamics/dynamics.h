@@ -21,17 +21,20 @@ static inline double *motion_modes(const Motion *motion) {
     return motion->memory + motion->shape.mode_at;
 }
 
-// [F G] as the last sub-step left it.
-static inline Transition motion_transition(const Motion *motion) {
-    const Shape *shape = &motion->shape;
-    return (Transition){motion->transition, shape->states, shape->noises, shape->stride, shape->moving};
-}
-
-// Makes that F = I and G = 0.
+// Makes F = I and G = 0.
 void motion_clear_transition(Motion *motion);
 
-// The number of equal sub-steps that cross a time.
-int64_t motion_sub_steps(const Motion *motion, double duration);
+// Solves at the present state, releasing any line that would push or that the others leave too long (stepping/slack.c).
+bool motion_solve(Motion *motion);
+
+// After a solve: whether a rigid line carries nothing.
+static inline bool motion_any_unloaded(const Motion *motion) {
+    const double *tensions = motion->memory + motion->shape.solution_at + PADDED(motion->shape.coordinates);
+    for (int i = 0; i < motion->shape.one_sided_rows; i++)
+        if (tensions[i] <= 0)
+            return true;
+    return false;
+}
 
 // Describes the last fault.
 sheave_status motion_report(const Motion *motion, sheave_error *error);
@@ -56,6 +59,9 @@ static inline SparseRow motion_row(Motion *motion, const ProbeRow *row) {
 
 // The largest violation of a row that holds, in its own unit.
 double motion_constraint_error(Motion *motion);
+
+// Gives the motion its workspaces, but for the formulation's (workspace.c).
+void allocate_workspace(Arena *arena, Motion *motion);
 
 // Notes which slopes of the constraints are always zero (pattern.c).
 void find_patterns(Arena *arena, Motion *motion);

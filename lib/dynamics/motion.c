@@ -11,35 +11,6 @@ static const double MEASURED_FREEDOM = 0.1;
 // Beyond this the penalty leaves a mass few digits.
 static const double LARGEST_SOUND_ALPHA = 1e10;
 
-static Basis new_basis(Arena *arena, int rows, int width) {
-    return (Basis){.rows = NEW(arena, double, rows *width), .weights = NEW(arena, double, rows)};
-}
-
-static void allocate_workspace(Arena *arena, Motion *motion) {
-    const Shape *shape = &motion->shape;
-    int n = shape->coordinates, m = shape->rows, left = PADDED(n), right = PADDED(m), joint = left + right;
-    motion->path = NEW(arena, double, 2 * PADDED(shape->inputs));
-    motion->transition = NEW(arena, double, shape->states * shape->stride);
-    motion->response = NEW(arena, double, n *joint);
-    motion->basis = new_basis(arena, m, joint);
-    motion->spare = new_basis(arena, m, joint);
-    motion->stack = new_basis(arena, n, joint + left);
-    motion->roots = NEW(arena, double, 2 * n * left);
-    motion->root = NEW(arena, double, n *left);
-    motion->inverse = NEW(arena, double, n *left);
-    motion->held = NEW(arena, double, right);
-    motion->saved_modes = NEW(arena, double, right);
-    motion->masked = NEW(arena, double, m *left);
-    motion->begin = NEW(arena, double, shape->states);
-    motion->sum = NEW(arena, double, shape->states);
-    motion->gain = NEW(arena, double, n *right);
-    motion->dense_row = NEW(arena, double, shape->stride);
-    for (int i = 0; i < 3; i++)
-        motion->joint[i] = NEW(arena, double, joint + left);
-    for (int i = 0; i < 2; i++)
-        motion->products[i] = NEW(arena, double, (m > shape->states ? m : shape->states) * shape->stride);
-}
-
 static void fill_tables(Arena *arena, Motion *motion) {
     const Shape *shape = &motion->shape;
     int left = PADDED(shape->coordinates), reach = shape->stride + left + PADDED(shape->rows);
@@ -73,20 +44,29 @@ static void adopt_kernel(Arena *arena, Motion *motion, const sheave_kernel *kern
         motion->compiled[TAPE_COLUMNS] = NULL;
 }
 
+static void adopt_formulation(Arena *arena, Motion *motion, const Formulation *formulation) {
+    Space counted = {0};
+    formulation->lay_out(motion, &counted);
+    formulation->lay_out(motion, &(Space){.block = NEW(arena, double, counted.used)});
+    motion->formulation = formulation;
+}
+
 // Left to itself, it is the first that the masses allow.
 static void choose_formulation(Arena *arena, Motion *motion) {
     MethodName wanted = motion->model->methods.formulation;
     const Formulation *const *formulations = motion->kernels->formulations;
     if (!wanted.name || !strcmp(wanted.name, "auto")) {
+        adopt_formulation(arena, motion, formulations[0]);
         motion_run(motion, TAPE_MOTION);
-        motion->formulation = formulations[!formulations[0]->factor(motion)];
+        if (!formulations[0]->factor(motion))
+            adopt_formulation(arena, motion, formulations[1]);
         return;
     }
     Spelling spelling = {.wrong = wanted.name};
     for (int i = 0; i < FORMULATION_COUNT; i++) {
         spelling_offer(&spelling, formulations[i]->name);
         if (!strcmp(formulations[i]->name, wanted.name))
-            motion->formulation = formulations[i];
+            adopt_formulation(arena, motion, formulations[i]);
     }
     spelling_offer(&spelling, "auto");
     if (!motion->formulation)
@@ -127,12 +107,6 @@ void motion_clear_transition(Motion *motion) {
     const Shape *shape = &motion->shape;
     for (ptrdiff_t i = 0; i < shape->states; i++)
         memcpy(motion->transition + i * shape->stride, motion->unit - i, sizeof(double) * (size_t)shape->stride);
-}
-
-// Stamps that are rounded to their last digit must not cost a second sub-step.
-int64_t motion_sub_steps(const Motion *motion, double duration) {
-    double longest = 1.001 * motion->model->methods.max_step;
-    return duration <= longest ? duration > 0 : (int64_t)ceil(duration / longest);
 }
 
 static NumberText present_time(const Motion *motion) {
@@ -182,6 +156,14 @@ static sheave_status report_massless(const Motion *motion, const char *when, she
                 place, when, coordinate, part, penalty ? ", or lower solver.alpha" : "");
 }
 
+static sheave_status report_too_fast(const Motion *motion, const char *when, sheave_error *error) {
+    const sheave_model *model = motion->model;
+    return fail(error, SHEAVE_ESTIMATE_FAILED,
+                "%s: at t = %s s %s moves too fast for the sub-steps that one row may take; %s",
+                model->states[motion->culprit].place, when, model->lists[SHEAVE_STATES].items[motion->culprit].name,
+                model->shape.stiff ? "shorten solver.max_step" : "set solver.integrator: implicit");
+}
+
 sheave_status motion_report(const Motion *motion, sheave_error *error) {
     const sheave_model *model = motion->model;
     const Shape *shape = &motion->shape;
@@ -196,13 +178,16 @@ sheave_status motion_report(const Motion *motion, sheave_error *error) {
             "%s: at t = %s s the constraint of %s cannot be met; check its dimensions, and the units and signs of "
             "the readings",
             model->rows[motion->culprit].place, when.text, model->rows[motion->culprit].part);
+    if (motion->fault == FAULT_TOO_FAST)
+        return report_too_fast(motion, when.text, error);
     if (finite && motion->fault != FAULT_DIVERGED)
         return report_massless(motion, when.text, error);
     int culprit = motion->fault == FAULT_DIVERGED ? motion->culprit : 0;
     while (motion->fault != FAULT_DIVERGED && isfinite(motion_state(motion)[culprit]))
         culprit++;
-    return fail(error, SHEAVE_ESTIMATE_FAILED,
-                "%s: at t = %s s %s diverged; look for a wrong unit or sign in the inputs and readings, an expression "
-                "that is undefined there, or a motion too fast for solver.max_step",
-                model->states[culprit].place, when.text, model->lists[SHEAVE_STATES].items[culprit].name);
+    return fail(
+        error, SHEAVE_ESTIMATE_FAILED,
+        "%s: at t = %s s %s diverged; look for a wrong unit or sign in the inputs and readings, or an expression "
+        "that is undefined there",
+        model->states[culprit].place, when.text, model->lists[SHEAVE_STATES].items[culprit].name);
 }

@@ -10,7 +10,7 @@ bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slo
         return true;
     }
     memcpy(motion->saved_modes, motion_modes(motion), modes);
-    bool sound = motion->kernels->solve(motion);
+    bool sound = motion_solve(motion);
     if (sound && with_slopes)
         motion_run(motion, TAPE_SLOPES);
     if (sound)
@@ -20,11 +20,8 @@ bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slo
 }
 
 bool motion_probe_held(Motion *motion, const Probe *probe) {
-    motion_run(motion, TAPE_MOTION);
-    if (!motion->formulation->factor(motion))
+    if (!motion_solve_held(motion))
         return false;
-    motion->formulation->solve(motion, motion->memory + motion->shape.forcing_at,
-                               motion->memory + motion->shape.solution_at);
     motion_run(motion, TAPE_SLOPES);
     motion_run(motion, probe->tape);
     return true;
@@ -32,9 +29,9 @@ bool motion_probe_held(Motion *motion, const Probe *probe) {
 
 // The solution changes by K times the residuals' slopes, and K is symmetric: one solve gives the whole row.
 const double *motion_solved_slopes(Motion *motion, const ProbeRow *row) {
-    double *weights = motion->joint[2];
+    double *weights = motion->probe_row;
     motion->formulation->solve(motion, motion->memory + row->solution_at, weights);
-    motion->kernels->combine_slopes(motion, weights);
+    motion->kernels->combine_residuals(motion, weights);
     for (int k = 0; k < row->count; k++)
         motion->dense_row[row->columns[k]] += motion->memory[row->slopes_at + k];
     return motion->dense_row;

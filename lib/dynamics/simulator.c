@@ -1,7 +1,7 @@
 // Moves a model with no filter around it, and makes its sensors' readings.
 #include "core/random.h"
-#include "dynamics/inputs.h"
 #include "dynamics/start/start.h"
+#include "dynamics/stepping/stepping.h"
 
 #include <sheave/simulator.h>
 
@@ -47,7 +47,7 @@ static void allocate(void *context) {
     simulator->fed = NEW(arena, double, shape->inputs);
     for (int i = 0; i < shape->inputs; i++)
         simulator->fed[i] = NAN;
-    simulator->draws = NEW(arena, double, shape->stride);
+    simulator->draws = NEW(arena, double, PADDED(shape->stride + shape->states));
     simulator->saved_memory = NEW(arena, double, shape->kept);
     simulator->now.histories = NEW(arena, InputHistory, shape->inputs);
     simulator->saved.histories = NEW(arena, InputHistory, shape->inputs);
@@ -118,15 +118,17 @@ static void run_script(sheave_simulator *simulator, bool only_smooth) {
             motion_set_input(simulator->motion, i, script[i], script[width + i], script[2 * width + i]);
 }
 
-// Adds a draw from the transition matrix's columns `first` to `end`.
-static bool disturb(sheave_simulator *simulator, int first, int end) {
-    Motion *motion = simulator->motion;
-    int stride = motion->shape.stride;
-    for (int k = 0; k < stride; k++)
+// Adds a draw from a transition's columns `first` to `end`.
+static void disturb(sheave_simulator *simulator, Transition transition, int first, int end) {
+    for (int k = 0; k < transition.stride; k++)
         simulator->draws[k] = k >= first && k < end ? random_normal(&simulator->now.disturbances) : 0;
-    for (ptrdiff_t i = 0; i < motion->shape.states; i++)
-        motion_state(motion)[i] += row_dot(motion->transition + i * stride, simulator->draws, stride);
-    return !motion->projects || motion->kernels->settle(motion, false);
+    for (ptrdiff_t i = 0; i < transition.states; i++)
+        motion_state(simulator->motion)[i] +=
+            row_dot(transition.matrix + i * transition.stride, simulator->draws, transition.stride);
+}
+
+static void add_noise(sheave_simulator *simulator, Transition transition) {
+    disturb(simulator, transition, transition.states, transition.states + transition.noises);
 }
 
 static sheave_status start(sheave_simulator *simulator, int64_t time, sheave_error *error) {
@@ -140,29 +142,44 @@ static sheave_status start(sheave_simulator *simulator, int64_t time, sheave_err
     motion_hold_inputs(simulator->motion, simulator->now.histories);
     run_script(simulator, false);
     TRY(assemble(simulator->assembler, (StartRequest){0}, error));
-    if (model->methods.random_start && !disturb(simulator, 0, model->shape.states))
-        return motion_report(simulator->motion, error);
-    return SHEAVE_OK;
+    if (!model->methods.random_start)
+        return SHEAVE_OK;
+    Motion *motion = simulator->motion;
+    disturb(simulator, motion_transition(motion), 0, model->shape.states);
+    return !motion->projects || motion_settle(motion, false, NULL) ? SHEAVE_OK : motion_report(motion, error);
+}
+
+// Aiming at each sub-step's own end lets a scripted input follow its Taylor series from there.
+static void follow_script(void *simulator) {
+    run_script(simulator, true);
+}
+
+static bool take_sub_step(sheave_simulator *simulator, Passage *passage) {
+    Motion *motion = simulator->motion;
+    if (!motion_integrate(motion, passage))
+        return false;
+    if (passage->linearized && passage->apart) {
+        add_noise(simulator, passage->transition);
+        motion_clear_transition(motion);
+    }
+    if (!motion_constrain(motion, passage) || !motion_record_peaks(motion, passage))
+        return false;
+    if (!passage->linearized)
+        return true;
+    add_noise(simulator, motion_transition(motion));
+    return !motion->projects || motion_settle(motion, false, &passage->uncertainty);
 }
 
 static sheave_status move(sheave_simulator *simulator, int64_t time, sheave_error *error) {
     Motion *motion = simulator->motion;
-    const Shape *shape = &motion->shape;
     double duration = seconds_between(simulator->now.time, time);
     if (time < simulator->now.time || duration > MOST_SUB_STEPS * simulator->model->methods.max_step)
         return fail(error, SHEAVE_BAD_ARGUMENT, "the time goes back, or absurdly far ahead; step forwards");
-    int64_t count = motion_sub_steps(motion, duration);
-    bool disturbed = simulator->model->methods.disturbances;
-    for (int64_t left = count - 1; left >= 0; left--) {
-        double step = duration / (double)count;
-        // Aiming at each sub-step's own end lets a scripted input follow its Taylor series from there.
-        motion_aim(motion, simulator->now.histories, time, step * (double)left);
-        if (shape->smooth_inputs)
-            run_script(simulator, true);
-        if (!motion->kernels->advance(motion, step, disturbed) ||
-            (disturbed && !disturb(simulator, shape->states, shape->states + shape->noises)))
+    Passage passage = {simulator->now.histories, time, .linearized = simulator->model->methods.disturbances,
+                       .aimed = motion->shape.smooth_inputs ? follow_script : NULL, .context = simulator};
+    for (passage_begin(&passage, motion, duration); passage.left > 0;)
+        if (!take_sub_step(simulator, &passage))
             return motion_report(motion, error);
-    }
     motion_aim(motion, simulator->now.histories, time, 0);
     return SHEAVE_OK;
 }

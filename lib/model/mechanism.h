@@ -32,13 +32,15 @@ typedef struct ProbeRow {
     int count, slopes_at; // by the states in `columns`
     const int *columns;
     int solution_at; // a joint vector of derivatives by the solution, or -1 if it needs none
+    int records;     // derivatives by the lines' records, which follow those by the states
+    bool curved;     // its derivatives change with the state
 } ProbeRow;
 
 typedef struct Probe {
     TapeName tape;
     int count;
     const ProbeRow *rows;
-    bool needs_solution;
+    bool needs_solution, needs_records;
 } Probe;
 
 typedef struct Input {
@@ -148,11 +150,18 @@ typedef struct MethodName {
 
 #define MOST_HYPOTHESES 16
 
+typedef enum IntegratorChoice {
+    INTEGRATOR_AUTO,
+    INTEGRATOR_EXPLICIT,
+    INTEGRATOR_IMPLICIT
+} IntegratorChoice;
+
 typedef struct Methods {
     MethodName formulation, filter;
     double max_step, max_gap;
     double alpha;
-    int passes;
+    int passes; // 0 for as many as it takes
+    IntegratorChoice integrator;
     bool projection, feedback;
     double frequency, damping; // of the feedback; 0 for the default frequency
     bool edge_aware, adapt, robust;
@@ -198,6 +207,7 @@ struct sheave_model {
     Probe columns, quantities;
     Probe alarm_probe;
     Probe bounds;    // margins that the estimated parameters must keep from going negative
+    Probe lines;     // [LINE_VALUES][lines]
     Probe starts;    // each state's start, which may depend on other states
     int start_chain; // the longest chain of such starts, so the passes that settle them all
     int start_sd_at; // [states]

@@ -48,6 +48,10 @@ typedef struct sheave_health {
     int64_t bounded_steps; /* steps after which a parameter had to be put back within its bounds */
     int64_t long_gaps;     /* gaps that were crossed, but left an angle too unsure for that to be linear */
     int64_t losses;        /* the sum of the sensors' */
+    int64_t coarse_steps;  /* sub-steps that the bound on a row's work made longer than their error allows */
+    int64_t
+        misfits; /* how often redundant constraints have been weighed as a reading; full_log_likelihood counts them */
+    double misfit_consistency; /* the mean of (misfit / sd)^2 over those: near 1 if the lengths and anchors are right */
 } sheave_health;
 
 /* What the last step did with a sensor. */

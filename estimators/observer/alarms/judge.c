@@ -7,7 +7,7 @@ static const int64_t REJECTIONS_IN_A_ROW = 3;
 
 bool alarms_probe(sheave_observer *observer) {
     const Probe *probe = &observer->model->alarm_probe;
-    return motion_probe(observer->motion, probe, probe->needs_solution, true);
+    return observer_probe(observer, &observer->filter, probe);
 }
 
 static double row_value(const sheave_observer *observer, int row) {
@@ -15,9 +15,7 @@ static double row_value(const sheave_observer *observer, int row) {
 }
 
 static double row_sd(sheave_observer *observer, int row) {
-    SparseRow jacobian = motion_row(observer->motion, &observer->model->alarm_probe.rows[row]);
-    return sqrt(observer->filter.method->variance(&observer->filter, &jacobian) +
-                tolerance_variance(observer, jacobian) + spread_variance(observer, jacobian));
+    return probed_sd(observer, &observer->filter, &observer->model->alarm_probe.rows[row]);
 }
 
 static double score_of(const Clause *clause, double margin, double sd) {

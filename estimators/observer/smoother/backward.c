@@ -29,6 +29,21 @@ static sheave_status retake(sheave_smoother *smoother, Segment *segment, sheave_
     return SHEAVE_OK;
 }
 
+static sheave_status keep_stretches(sheave_smoother *smoother, const Retaken *step, sheave_error *error) {
+    Motion *motion = smoother->observer->motion;
+    Lender lender = {smoother->observer, &smoother->smoothed};
+    Uncertainty uncertainty = lent_uncertainty(&lender);
+    bool carried = false;
+    if (motion->stretches &&
+        !motion_carry_stretches(motion, step->memory + motion->shape.state_at, &uncertainty, &carried))
+        return motion_report(motion, error);
+    Transition transition = motion_transition(motion);
+    transition.noises = 0;
+    if (carried)
+        smoother->smoothed.method->transform(&smoother->smoothed, &transition);
+    return SHEAVE_OK;
+}
+
 static sheave_status smooth_row(sheave_smoother *smoother, const Retaken *step, char *result, sheave_error *error) {
     sheave_observer *observer = smoother->observer;
     ptrdiff_t states = observer->states, width = PADDED(states), columns = observer->model->columns.count;
@@ -45,6 +60,7 @@ static sheave_status smooth_row(sheave_smoother *smoother, const Retaken *step, 
     row_scaled(observer->spread, 1, step->spread, step->spread_rows * width);
     if (observer->model->bounds.count)
         observer_keep_bounds(observer, &smoother->smoothed);
+    TRY(keep_stretches(smoother, step, error));
     memcpy(result, &step->time, sizeof step->time);
     for (ptrdiff_t i = 0; smoother->keeps_covariance && i < states; i++)
         for (ptrdiff_t j = 0; j < states; j++)

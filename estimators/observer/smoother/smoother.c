@@ -14,9 +14,9 @@ static Filter plain_filter(Arena *arena, const sheave_observer *observer) {
     return (Filter){filter_method(0),
                     covariance_kernels(),
                     states,
-                    observer->sensors,
+                    most_updates(observer),
                     NEW(arena, double, states *PADDED(states)),
-                    NEW(arena, double, filter_method(0)->scratch_size(states, observer->sensors))};
+                    NEW(arena, double, filter_method(0)->scratch_size(states, most_updates(observer)))};
 }
 
 static void allocate(void *context) {
@@ -47,7 +47,7 @@ static void allocate(void *context) {
     for (Retaken *step = smoother->retaken; step < smoother->retaken + smoother->length; step++) {
         step->chain =
             (Chain){.states = observer->states, .map = NEW(arena, double, square), .spare = smoother->product};
-        step->chain.sensitivities = NEW(arena, double, (size_t)observer->sensors *width);
+        step->chain.sensitivities = NEW(arena, double, (size_t)most_updates(observer) * width);
         step->chain.evidence = NEW(arena, double, width);
         step->memory = NEW(arena, double, observer->motion->shape.kept);
         step->covariance = NEW(arena, double, square);

@@ -57,7 +57,7 @@ struct sheave_smoother {
 };
 
 static inline int backward_stride(const sheave_observer *observer) {
-    return PADDED(observer->states + observer->sensors);
+    return PADDED(observer->states + most_updates(observer));
 }
 
 static inline size_t budget_width(const sheave_observer *observer) {

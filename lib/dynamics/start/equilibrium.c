@@ -5,6 +5,7 @@
 // Strong damping follows the forces downhill, to a stable rest. As it fades, this becomes Newton's method. Steps grow
 // for as long as da/dq foretells the accelerations well.
 #include "dynamics/start/assembler.h"
+#include "dynamics/stepping/stepping.h"
 
 #include <string.h>
 
@@ -74,7 +75,7 @@ static double work_of_step(const Creep *creep) {
 static bool settle_fully(Creep *creep) {
     Motion *motion = creep->motion;
     for (int pass = 0; pass <= motion->shape.one_sided_rows + 1; pass++) {
-        if (!motion->kernels->settle(motion, false))
+        if (!motion_settle(motion, false, NULL))
             return false;
         creep->reach *= motion->impact ? 0.5 : 1;
         if (pass && !motion->impact)
@@ -131,7 +132,7 @@ sheave_status find_equilibrium(Assembler *assembler, sheave_error *error) {
     double unrest = 0;
     bool moved = false;
     for (int step = 0; step < MOST_STEPS; step++) {
-        if (!motion->kernels->solve(motion))
+        if (!motion_solve(motion))
             return motion_report(motion, error);
         motion->kernels->linearize(motion);
         if (moved)

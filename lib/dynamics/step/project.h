@@ -15,25 +15,30 @@ typedef struct Gain {
 } Gain;
 
 KERNEL Gain projection_gain(Motion *motion, ptrdiff_t count, int which) {
+    ProjectionWork *work = &motion->projection;
     Rows plain = {AT(velocity_slopes) + COORDINATES, PADDED(SHAPE(states)), motion->ones};
-    factor_rows(motion, (Rows){plain.entries, plain.stride, motion->freedom}, plain, count, which);
-    const Basis *basis = &motion->basis;
-    double *directions = motion->response, *recipes = motion->spare.rows;
-    for (ptrdiff_t k = 0; k < basis->rank; k++) {
-        const double *row = basis->rows + k * JOINT;
+    factor_rows(motion, &work->basis, (Rows){plain.entries, plain.stride, motion->freedom}, plain, count, which);
+    for (ptrdiff_t k = 0; k < work->basis.rank; k++) {
+        const double *row = work->basis.rows + k * JOINT_WIDTH;
         for (ptrdiff_t i = 0; i < COORDINATES; i++)
-            directions[i * RIGHT + k] = motion->freedom[i] * row[i];
-        row_scaled(recipes + k * RIGHT, -basis->weights[k], row + LEFT, RIGHT);
+            work->directions[i * M_WIDTH + k] = motion->freedom[i] * row[i];
+        row_scaled(work->combinations + k * M_WIDTH, -work->basis.weights[k], row + N_WIDTH, M_WIDTH);
     }
-    multiply(motion->gain, directions, RIGHT, recipes, RIGHT, COORDINATES, basis->rank);
-    return (Gain){motion->gain, RIGHT, count};
+    multiply(work->gain, work->directions, M_WIDTH, work->combinations, M_WIDTH, COORDINATES, work->basis.rank);
+    return (Gain){work->gain, M_WIDTH, count};
+}
+
+static void factor_projection(Motion *motion) {
+    motion->redundant = false;
+    if (SHAPE(position_rows))
+        projection_gain(motion, SHAPE(position_rows), RANK_OF_POSITIONS);
 }
 
 // Moves n values, leaves their changes in `changes`, and gives the largest. NaN counts as large.
 KERNEL double correct_values(Motion *motion, Gain gain, const double *errors, double *values, double *changes) {
     double largest = 0;
     for (ptrdiff_t i = 0; i < COORDINATES; i++) {
-        changes[i] = row_dot(gain.entries + i * gain.stride, errors, RIGHT);
+        changes[i] = row_dot(gain.entries + i * gain.stride, errors, M_WIDTH);
         values[i] += changes[i];
         largest = fabs(changes[i]) <= largest ? largest : fabs(changes[i]);
     }
@@ -44,7 +49,7 @@ KERNEL double correct_values(Motion *motion, Gain gain, const double *errors, do
 // and estimated parameters, which would otherwise never be learnt.
 KERNEL void correct_transition(Motion *motion, Gain gain, bool of_rates) {
     const double *slopes = of_rates ? AT(velocity_slopes) : AT(position_slopes);
-    double *values = motion->dense_row;
+    double *values = motion->scratch_row;
     ptrdiff_t stride = SHAPE(stride);
     for (ptrdiff_t i = 0; i < gain.rows; i++, slopes += PADDED(SHAPE(states))) {
         Pattern pattern = motion->error_patterns[of_rates][i];
@@ -75,24 +80,26 @@ static int worst_row(Motion *motion) {
     return worst;
 }
 
-// Leaves the gain in the motion, and the last change of the coordinates in `changes`.
-static bool project_positions(Motion *motion, double *changes) {
-    for (int pass = 0; pass < PROJECTION_PASSES; pass++) {
-        if (pass)
-            motion_run(motion, TAPE_CONSTRAINTS);
-        Gain gain = projection_gain(motion, SHAPE(position_rows), RANK_OF_POSITIONS);
-        if (correct_values(motion, gain, AT(position_error), AT(state), changes) < PROJECTION_CLOSE)
-            return true;
+// Leaves the last change of the coordinates in `changes`. Where redundant rows disagree, Newton's steps need not die
+// out: the pose is then as near as it will come, and what is left is for the filter to weigh.
+static bool project_positions(Motion *motion, Gain gain, double *changes) {
+    double largest = correct_values(motion, gain, AT(position_error), AT(state), changes);
+    for (int pass = 1; !(largest < PROJECTION_CLOSE); pass++) {
+        if (pass == PROJECTION_PASSES)
+            return (motion->redundant && isfinite(largest)) || motion_fail(motion, FAULT_CONSTRAINT, worst_row(motion));
+        motion_run(motion, TAPE_CONSTRAINTS);
+        factor_projection(motion);
+        largest = correct_values(motion, gain, AT(position_error), AT(state), changes);
     }
-    return motion_fail(motion, FAULT_CONSTRAINT, worst_row(motion));
+    return true;
 }
 
 // Near a singular position a row may lapse for one stage. The rates then stray along that row's own force, and an
 // impulse takes back just that, where any other projection would change the energy.
 static __attribute__((noinline)) bool correct_by_impulse(Motion *motion, const double *errors) {
-    double *forcing = motion->joint[2], *changes = motion->response;
-    row_clear(forcing, LEFT);
-    row_scaled(forcing + LEFT, 1, errors, RIGHT);
+    double *forcing = motion->projection.forcing, *changes = motion->projection.solution;
+    row_clear(forcing, N_WIDTH);
+    row_scaled(forcing + N_WIDTH, 1, errors, M_WIDTH);
     motion_run(motion, TAPE_MOTION);
     if (!motion->formulation->factor(motion))
         return false;
@@ -102,22 +109,22 @@ static __attribute__((noinline)) bool correct_by_impulse(Motion *motion, const d
     return true;
 }
 
-// The constraints' tape has run. `duration` is the time over which wheels have slipped.
 static bool project(Motion *motion, double duration, bool linearized) {
-    double *changes = motion->joint[0], *errors = motion->joint[1];
-    row_clear(changes, LEFT);
+    double *changes = motion->projection.changes, *errors = motion->projection.errors;
+    Gain gain = {motion->projection.gain, M_WIDTH, SHAPE(position_rows)};
+    row_clear(changes, N_WIDTH);
     if (SHAPE(position_rows)) {
-        if (!project_positions(motion, changes))
+        if (!project_positions(motion, gain, changes))
             return false;
         if (linearized)
-            correct_transition(motion, (Gain){motion->gain, RIGHT, SHAPE(position_rows)}, false);
+            correct_transition(motion, gain, false);
     }
-    row_clear(errors, RIGHT);
+    row_clear(errors, M_WIDTH);
     for (ptrdiff_t i = 0; i < ROWS; i++)
-        errors[i] = AT(velocity_error)[i] + row_dot(AT(velocity_slopes) + i * PADDED(SHAPE(states)), changes, LEFT);
+        errors[i] = AT(velocity_error)[i] + row_dot(AT(velocity_slopes) + i * PADDED(SHAPE(states)), changes, N_WIDTH);
     if (ROWS > SHAPE(position_rows))
         projection_gain(motion, ROWS, RANK_OF_VELOCITIES);
-    Gain gain = {motion->gain, RIGHT, ROWS};
+    gain.rows = ROWS;
     if (!motion->keeps_momentum)
         correct_values(motion, gain, errors, AT(state) + COORDINATES, changes);
     else if (!correct_by_impulse(motion, errors))
@@ -127,6 +134,20 @@ static bool project(Motion *motion, double duration, bool linearized) {
         correct_transition(motion, gain, true);
     }
     return true;
+}
+
+static void slip(Motion *motion, double duration) {
+    add_slip(motion, projection_gain(motion, ROWS, RANK_OF_VELOCITIES), duration);
+}
+
+// The formulation's own response to the rows' errors, which is weighted by the true masses.
+static void absorb(Motion *motion, bool on_rates, bool linearized) {
+    Gain gain = {motion->response + N_WIDTH, JOINT_WIDTH, ROWS};
+    motion->formulation->respond(motion);
+    correct_values(motion, gain, on_rates ? AT(velocity_error) : AT(position_error), AT(state) + on_rates * COORDINATES,
+                   motion->projection.changes);
+    if (linearized)
+        correct_transition(motion, gain, on_rates);
 }
 
 #endif

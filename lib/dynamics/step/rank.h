@@ -4,13 +4,6 @@
 
 #include "dynamics/step/sizes.h"
 
-// Squares of sizes, relative to the largest row's. Redundant rows are only nearly dependent once an estimate leaves
-// the constraints, so the tolerance is wide. Weights by mass can make a sound row small: between SURE and ROUNDING it
-// is the unweighted rows that decide.
-#define RANK_SURE 1e-6
-#define RANK_TOLERANCE 1e-8
-#define RANK_ROUNDING 1e-26
-
 typedef struct Rows {
     const double *entries;
     ptrdiff_t stride;
@@ -19,30 +12,35 @@ typedef struct Rows {
 
 KERNEL double fill_basis(Motion *motion, Basis *basis, Rows rows, ptrdiff_t count) {
     for (ptrdiff_t i = 0; i < count; i++) {
-        double *row = basis->rows + i * JOINT, mode = AT(mode)[i];
-        row_product(row, mode, rows.entries + i * rows.stride, rows.weights, LEFT);
-        row_scaled(row + LEFT, mode, motion->unit - i, RIGHT);
+        double *row = basis->rows + i * JOINT_WIDTH, mode = AT(mode)[i];
+        row_product(row, mode, rows.entries + i * rows.stride, rows.weights, N_WIDTH);
+        row_scaled(row + N_WIDTH, mode, motion->unit - i, M_WIDTH);
     }
-    return basis_begin(basis, (BasisSize){count, LEFT, RIGHT});
+    return basis_begin(basis, (BasisSize){count, N_WIDTH, M_WIDTH});
 }
 
 static __attribute__((noinline)) void finish_deficient(Motion *motion, Basis *basis, Rows plain, ptrdiff_t count,
                                                        double largest, int which) {
-    BasisSize size = {count, LEFT, RIGHT};
+    BasisSize size = {count, N_WIDTH, M_WIDTH};
     if (basis_largest(basis, size, basis->rank) > RANK_ROUNDING * largest + 1e-30) {
         if (!motion->frozen)
-            basis_extend(&motion->spare, size, RANK_TOLERANCE * fill_basis(motion, &motion->spare, plain, count),
-                         count);
-        basis_extend(basis, size, RANK_ROUNDING * largest, motion->frozen ? motion->ranks[which] : motion->spare.rank);
+            basis_extend(&motion->unweighted, size,
+                         RANK_TOLERANCE * fill_basis(motion, &motion->unweighted, plain, count), count);
+        basis_extend(basis, size, RANK_ROUNDING * largest,
+                     motion->frozen ? motion->ranks[which] : motion->unweighted.rank);
     }
     basis_share(basis, size);
+    double held = 0;
+    for (ptrdiff_t i = 0; i < count; i++)
+        held += AT(mode)[i];
+    motion->redundant = basis->rank < held;
 }
 
-// Leaves the first `count` rows, as weighted, in the motion's basis. `plain` are the same rows without weights.
-KERNEL void factor_rows(Motion *motion, Rows weighted, Rows plain, ptrdiff_t count, int which) {
-    Basis *basis = &motion->basis;
+// Leaves the first `count` rows, as weighted, in the basis. `plain` are the same rows without weights.
+KERNEL void factor_rows(Motion *motion, Basis *basis, Rows weighted, Rows plain, ptrdiff_t count, int which) {
+    motion->redundant = false;
     double largest = fill_basis(motion, basis, weighted, count);
-    basis_extend(basis, (BasisSize){count, LEFT, RIGHT}, RANK_SURE * largest + 1e-30, count);
+    basis_extend(basis, (BasisSize){count, N_WIDTH, M_WIDTH}, RANK_SURE * largest + 1e-30, count);
     if (motion->frozen && basis->rank > motion->ranks[which])
         basis->rank = motion->ranks[which];
     if (basis->rank < count)

@@ -14,12 +14,13 @@
 #define SIZED static __attribute__((noinline))
 #endif
 
+// Each of these reads a variable `motion`. Rows of n and of m entries are padded to N_WIDTH and M_WIDTH.
 #define AT(area) (motion->memory + SHAPE(area##_at))
 #define COORDINATES SHAPE(coordinates)
 #define ROWS SHAPE(rows)
-#define LEFT PADDED(COORDINATES)
-#define RIGHT PADDED(ROWS)
-#define JOINT (LEFT + RIGHT)
+#define N_WIDTH PADDED(COORDINATES)
+#define M_WIDTH PADDED(ROWS)
+#define JOINT_WIDTH (N_WIDTH + M_WIDTH)
 
 // C = A B for the first `rows` rows.
 SIZED void multiply(double *c, const double *a, ptrdiff_t a_stride, const double *b, ptrdiff_t width, ptrdiff_t rows,

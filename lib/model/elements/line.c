@@ -58,8 +58,7 @@ static Expr elastic_tension(Part *part, const Line *line) {
                part->name);
     Expr zero = part->graph->zero, stretch = neg(line->slack), stretched = apply2(OP_LESS, zero, stretch);
     Expr stiffness = read_size(part, required(part, "stiffness"), 0);
-    Expr pull = add(mul(stiffness, stretch), mul(read_amount(part, optional(part, "damping"), 0), rate_of(stretch)));
-    Expr tension = choose(mul(stretched, apply2(OP_LESS, zero, pull)), pull, zero);
+    Expr tension = add_elastic_line(part, stretch, stiffness, read_amount(part, optional(part, "damping"), 0));
     add_power(part, rate_of(line->slack), tension);
     add_energy(part, mul(stretched, times(0.5, mul(stiffness, square(stretch)))));
     offer(part, "taut", "", stretched, SHEAVE_KIND_TAUT);
@@ -71,7 +70,7 @@ static Expr rigid_tension(Part *part, const Line *line) {
     constraint->row.one_sided = true;
     constraint->row.taut = node_choice(part->arena, optional(part, "start"), "taut slack") == 0;
     offer(part, "taut", "", constraint->mode, SHEAVE_KIND_TAUT);
-    return constraint->multiplier;
+    return add_rigid_line(part, constraint);
 }
 
 static void load(Part *part) {

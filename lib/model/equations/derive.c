@@ -176,4 +176,5 @@ void derive_equations(Equations *equations) {
             add(residuals[entry->column], mul(entry->value, equations->solution[n + entry->row]));
     // Feedback and springs make fast motions, which two terms of the series would follow badly.
     equations->shape->order = equations->model->methods.feedback || builder->springy ? 4 : 2;
+    equations->shape->stiff = may_be_stiff(equations);
 }

@@ -10,12 +10,14 @@ typedef struct Equations {
     Arena *arena;
     Graph *graph;
     Shape *shape;
-    State **states;        // in the state's order
-    Constraint **rows;     // in the rows' order
-    Expr *variables;       // states, then white noises
-    Expr *solution;        // accelerations, then multipliers
-    Expr *residuals;       // Q - M a + A' lambda, then the constraints' accelerations
-    Expr *velocity_errors; // [rows]
+    State **states;              // in the state's order
+    Constraint **rows;           // in the rows' order
+    Expr *variables;             // states, then white noises
+    Expr *solution;              // accelerations, then multipliers
+    Expr *residuals;             // Q - M a + A' lambda, then the constraints' accelerations
+    Expr *velocity_errors;       // [rows]
+    const LineVariables **lines; // NULL for a one-sided row that is no line
+    Expr *probed;                // what probes are differentiated by: the states, then the lines' uncertain records
     Partials mass, matrix;
     Exprs quantities, columns, alarm_rows;
     TapeMemory memory;
@@ -27,6 +29,9 @@ void read_alarms(Equations *equations);
 
 // Orders the states and rows, and derives the equations of motion (derive.c).
 void derive_equations(Equations *equations);
+
+// After that: whether the implicit integrator may be needed (stiffness.c).
+bool may_be_stiff(const Equations *equations);
 
 // Gives every state its start as its nominal value, and counts the longest chain of starts (starts.c).
 void resolve_starts(Equations *equations);

@@ -1,21 +1,8 @@
 // Lays out the memory that shape.h describes, and makes the tapes that fill it.
 #include "linalg/simd.h"
-#include "model/equations/equations.h"
+#include "model/equations/places.h"
 
 #include <string.h>
-
-static int reserve(Equations *equations, int count) {
-    return tape_reserve(&equations->memory, count);
-}
-
-static void place(Equations *equations, Expr variable, int slot) {
-    variable->slot = slot;
-    equations->memory.initial.items[slot] = variable->value;
-}
-
-static void put(Equations *equations, int slot, Expr value) {
-    *PUSH(equations->arena, equations->outputs) = (TapeOutput){value, slot};
-}
 
 static void put_matrix(Equations *equations, int at, int stride, Partials entries) {
     FOR_EACH (entry, entries)
@@ -77,6 +64,7 @@ static void place_variables(Equations *equations) {
     shape->turn_at = reserve(equations, shape->turns);
     for (int i = 0; i < shape->turns; i++)
         place(equations, builder->turns.items[i].last, shape->turn_at + i);
+    place_lines(equations);
     shape->parameter_at = tape_place(&equations->memory, builder->settings.items, builder->settings.count);
     for (int i = 0; i < builder->parameters.count; i++) {
         Expr setting = builder->parameters.items[i]->setting;
@@ -113,6 +101,7 @@ static void make_motion(Equations *equations) {
         put(equations, shape->guard_at + i, builder->guards.items[i].margin);
         equations->model->guards[i] = builder->guards.items[i].text;
     }
+    put_line_motion(equations);
     finish_tape(equations, TAPE_MOTION, ON_ACCELERATION | ON_MULTIPLIER);
 }
 
@@ -152,6 +141,8 @@ static void make_constraints(Equations *equations) {
     shape->slip_at = reserve(equations, shape->rows);
     for (int i = 0; i < shape->rows; i++) {
         values[i] = equations->rows[i]->value;
+        if (i < shape->position_rows && values[i]->kinds & (ON_ESTIMATE | ON_SIGNAL))
+            shape->uncertain_rows = shape->position_rows;
         if (equations->rows[i]->row.slips)
             put(equations, shape->slip_at + i, equations->rows[i]->slip);
     }
@@ -163,23 +154,31 @@ static void make_constraints(Equations *equations) {
     shape->tracked_at = reserve(equations, shape->turns);
     for (int i = 0; i < shape->turns; i++)
         put(equations, shape->tracked_at + i, equations->builder->turns.items[i].present);
+    put_line_track(equations);
     finish_tape(equations, TAPE_TRACK, 0);
 }
 
 static Probe make_probe(Equations *equations, TapeName tape, const Expr *values, int count) {
     const Shape *shape = equations->shape;
     ProbeRow *rows = NEW(equations->arena, ProbeRow, count);
-    Probe probe = {tape, count, rows, false};
-    Partials by_state = jacobian(equations->graph, values, count, equations->variables, shape->states);
+    Probe probe = {tape, count, rows, false, false};
+    Partials by_state =
+        jacobian(equations->graph, values, count, equations->probed, shape->states + UNCERTAIN_RECORDS * shape->lines);
     int *columns = NEW(equations->arena, int, by_state.count);
     int values_at = reserve(equations, count), slopes_at = reserve(equations, by_state.count), next = 0;
     for (int i = 0; i < count; i++) {
         bool solved = values[i]->kinds & (ON_ACCELERATION | ON_MULTIPLIER);
         probe.needs_solution |= solved;
-        rows[i] = (ProbeRow){values_at + i, 0, slopes_at + next, columns + next,
-                             solved ? reserve(equations, joint_width(shape)) : -1};
+        rows[i] = (ProbeRow){
+            values_at + i,   0, slopes_at + next, columns + next, solved ? reserve(equations, joint_width(shape)) : -1,
+            .curved = solved};
         put(equations, values_at + i, values[i]);
-        for (; next < by_state.count && by_state.items[next].row == i; next++, rows[i].count++) {
+        for (; next < by_state.count && by_state.items[next].row == i; next++) {
+            bool of_state = by_state.items[next].column < shape->states;
+            rows[i].count += of_state;
+            rows[i].records += !of_state;
+            rows[i].curved |= (by_state.items[next].value->kinds & ~(unsigned)ON_PARAMETER) != 0;
+            probe.needs_records |= !of_state;
             columns[next] = by_state.items[next].column;
             put(equations, slopes_at + next, by_state.items[next].value);
         }
@@ -210,6 +209,8 @@ static void make_sensors(Equations *equations) {
         values[count + i] = sensor->has_rate ? rate_of(reading->value) : equations->graph->zero;
     }
     equations->model->readings = make_probe(equations, TAPE_SENSORS, values, 2 * count);
+    for (int i = 0; i < count; i++)
+        equations->shape->curved_readings |= equations->model->readings.rows[i].curved;
 }
 
 static void make_starts(Equations *equations) {
@@ -289,6 +290,7 @@ void make_tapes(Equations *equations) {
     model->alarm_probe = make_probe(equations, TAPE_ALARMS, equations->alarm_rows.items, equations->alarm_rows.count);
     model->bounds =
         make_probe(equations, TAPE_BOUNDS, equations->builder->bounds.items, equations->builder->bounds.count);
+    model->lines = make_probe(equations, TAPE_LINES, line_probe_values(equations), LINE_VALUES * model->shape.lines);
     make_starts(equations);
     make_script(equations);
     model->tapes[TAPE_SETUP] = tape_build_setup(&equations->memory);

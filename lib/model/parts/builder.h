@@ -38,6 +38,14 @@ typedef struct Guard {
     GuardText text;
 } Guard;
 
+// The last five are variables; see LineRecord and bias_at in shape.h.
+typedef struct LineVariables {
+    Part *part;
+    Constraint *constraint;              // of a rigid line, else NULL
+    Expr tension, pull, margin, stretch; // the last three are 1 unless the line is elastic
+    Expr bias, doubt, peak, excess, impulse;
+} LineVariables;
+
 typedef struct Turn {
     Expr last, present;
 } Turn;
@@ -88,6 +96,7 @@ struct Builder {
     LIST(const char *) signal_names;
     LIST(Power) powers;
     LIST(Constraint *) constraints;
+    LIST(LineVariables) lines;
     LIST(Guard) guards;
     LIST(Reading *) readings;
     Exprs bounds; // margins in the estimated parameters

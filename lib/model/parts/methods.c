@@ -40,8 +40,10 @@ double read_gate(Part *part, const Node *node, double otherwise) {
 
 static void read_solver(Part *whole, Methods *methods) {
     const Node *solver = optional(whole, "solver");
-    node_check_keys(whole->arena, solver, "formulation max_step stabilization frequency damping_ratio alpha passes");
+    node_check_keys(whole->arena, solver,
+                    "formulation integrator max_step stabilization frequency damping_ratio alpha passes");
     methods->formulation = method_name(whole, node_get(solver, "formulation"));
+    methods->integrator = node_choice(whole->arena, node_get(solver, "integrator"), "auto explicit implicit");
     methods->max_step = read_positive(whole, node_get(solver, "max_step"), USUAL_MAX_STEP);
     if (methods->max_step < 1e-7)
         refuse(whole, node_get(solver, "max_step"),
@@ -54,7 +56,7 @@ static void read_solver(Part *whole, Methods *methods) {
     methods->alpha = read_positive(whole, node_get(solver, "alpha"), 1e6);
     if (methods->alpha > LARGEST_ALPHA)
         refuse(whole, node_get(solver, "alpha"), "solver.alpha would drown the masses in rounding; give 1e12 or less");
-    double passes = read_positive(whole, node_get(solver, "passes"), 3);
+    double passes = read_positive(whole, node_get(solver, "passes"), 0);
     if (passes != floor(passes) || passes > MOST_PASSES)
         refuse(whole, node_get(solver, "passes"), "solver.passes is out of range; give a whole number from 1 to %d",
                MOST_PASSES);

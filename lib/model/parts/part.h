@@ -14,7 +14,7 @@ enum {
     ON_SIGNAL = 1 << 3,
     ON_TIME = 1 << 4,
     ON_INPUT = 1 << 5,
-    ON_TURN = 1 << 6,
+    ON_TURN = 1 << 6, // what a motion remembers beside its state, such as an angle's whole turns
     ON_VELOCITY = 1 << 7,
     ON_SIGNAL_RATE = 1 << 8,
     ON_INPUT_RATE = 1 << 9,
@@ -254,5 +254,11 @@ Constraint *add_constraint(Part *part, Expr value, bool on_velocity);
 
 // The motion stops with this message unless the margin is positive.
 void add_guard(Part *part, Expr margin, const char *message);
+
+// ---- Lines (lines.c). Each offers `peak`, and gives the tension to use. ----
+
+Expr add_rigid_line(Part *part, Constraint *constraint);
+Expr add_elastic_line(Part *part, Expr stretch, Expr stiffness, Expr damping); // it goes slack, with events
+Expr add_loaded_line(Part *part, Expr tension);                                // it never does, as under its own weight
 
 #endif

@@ -1,5 +1,5 @@
 // A factor of a singular covariance, by Cholesky's method with the largest remaining variance as the pivot.
-#include "filters/methods.h"
+#include "linalg/factor.h"
 
 #include <float.h>
 #include <math.h>

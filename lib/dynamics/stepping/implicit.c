@@ -1,0 +1,184 @@
+// The implicit integrator, TR-BDF2 (Bank and others, 1985; the error estimate is Hosea and Shampine's, 1996). It is of
+// second order and L-stable: motion that is too fast for the step dies out. With d = 1 - 1/sqrt(2) and w = sqrt(2)/4,
+//
+//     z2 = y + h (d k1 + d k2)            at 2 d h
+//     z3 = y + h (w k1 + w k2 + d k3)     at h, which is the result
+//
+// where k is the state's rate at y, z2 and z3. Both stages are solved by Newton's method with the one matrix I - d h A.
+#include "dynamics/stepping/inner.h"
+
+#include <string.h>
+
+#define DIAGONAL (1 - M_SQRT1_2)
+#define WEIGHT (M_SQRT2 / 4)
+#define STAGE (2 * DIAGONAL)
+
+enum {
+    MOST_ITERATIONS = 10
+};
+
+// Newton's method has converged when it moves no state by more than this much of 1 + itself.
+static const double CONVERGED = 1e-8;
+
+static const double *jacobian_row(const Motion *motion, ptrdiff_t state) {
+    return motion->memory + motion->shape.rates_at + state * motion->shape.stride;
+}
+
+// Gaussian elimination with partial pivoting, in place. Rows are exchanged from the pivot's column on.
+static bool eliminate(double *matrix, int *pivots, ptrdiff_t count) {
+    ptrdiff_t width = PADDED(count);
+    for (ptrdiff_t k = 0; k < count; k++) {
+        ptrdiff_t best = k;
+        for (ptrdiff_t i = k + 1; i < count; i++)
+            best = fabs(matrix[i * width + k]) > fabs(matrix[best * width + k]) ? i : best;
+        pivots[k] = (int)best;
+        double *pivot = matrix + k * width;
+        for (ptrdiff_t j = k; best != k && j < count; j++) {
+            double displaced = pivot[j];
+            pivot[j] = matrix[best * width + j];
+            matrix[best * width + j] = displaced;
+        }
+        if (!(fabs(pivot[k]) > 0))
+            return false;
+        for (double *row = pivot + width; row < matrix + count * width; row += width) {
+            double factor = row[k] /= pivot[k];
+            for (ptrdiff_t j = k + 1; factor != 0 && j < count; j++)
+                row[j] -= factor * pivot[j];
+        }
+    }
+    return true;
+}
+
+static void substitute(const double *matrix, const int *pivots, ptrdiff_t count, double *vector) {
+    ptrdiff_t width = PADDED(count);
+    for (ptrdiff_t k = 0; k < count; k++) {
+        double value = vector[pivots[k]];
+        vector[pivots[k]] = vector[k];
+        vector[k] = value;
+        for (ptrdiff_t i = k + 1; i < count; i++)
+            vector[i] -= matrix[i * width + k] * value;
+    }
+    for (ptrdiff_t k = count - 1; k >= 0; k--) {
+        for (ptrdiff_t j = k + 1; j < count; j++)
+            vector[k] -= matrix[k * width + j] * vector[j];
+        vector[k] /= matrix[k * width + k];
+    }
+}
+
+// A coordinate's row of I - s A says only that it moves by s times its rate's change, so those rows are eliminated.
+static bool factor_newton(Motion *motion, double scale) {
+    ptrdiff_t n = motion->shape.coordinates, count = motion->shape.moving - n;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const double *from = jacobian_row(motion, n + i);
+        double *row = motion->implicit->newton + i * PADDED(count);
+        for (ptrdiff_t j = 0; j < count; j++)
+            row[j] = (i == j) - scale * (from[n + j] + (j < n ? scale * from[j] : 0));
+    }
+    return eliminate(motion->implicit->newton, motion->implicit->pivots, count);
+}
+
+// vector <- (I - s A)^-1 vector, with the Jacobian that was factored.
+static void solve_newton(const Motion *motion, double scale, double *vector) {
+    ptrdiff_t n = motion->shape.coordinates;
+    for (ptrdiff_t i = n; i < motion->shape.moving; i++) {
+        const double *from = jacobian_row(motion, i);
+        double sum = 0;
+        for (ptrdiff_t j = 0; j < n; j++)
+            sum += from[j] * vector[j];
+        vector[i] += scale * sum;
+    }
+    substitute(motion->implicit->newton, motion->implicit->pivots, motion->shape.moving - n, vector + n);
+    for (ptrdiff_t i = 0; i < n; i++)
+        vector[i] += scale * vector[n + i];
+}
+
+// After a solve.
+static void copy_rates(const Motion *motion, double *rates) {
+    const Shape *shape = &motion->shape;
+    size_t n = (size_t)shape->coordinates;
+    memcpy(rates, motion_state(motion) + n, sizeof(double) * n);
+    memcpy(rates + n, motion->memory + shape->solution_at, sizeof(double) * n);
+    memcpy(rates + 2 * n, motion->memory + shape->extra_rates_at, sizeof(double) * ((size_t)shape->moving - 2 * n));
+}
+
+// Solves z = base + s k(z), from the present state carried on at its rates for `ahead`. Leaves k in `rates`.
+static bool solve_stage(Motion *motion, double scale, double ahead, double *rates) {
+    const Shape *shape = &motion->shape;
+    double *state = motion_state(motion), *base = motion->implicit->base, *change = motion->implicit->change;
+    for (int i = 0; i < shape->coordinates; i++)
+        state[i] += ahead * state[shape->coordinates + i];
+    int worst = 0;
+    for (int iteration = 0; worst >= 0; iteration++) {
+        if (iteration == MOST_ITERATIONS)
+            return motion_fail(motion, FAULT_DIVERGED, worst);
+        if (!motion_solve_held(motion))
+            return false;
+        copy_rates(motion, rates);
+        for (int i = 0; i < shape->moving; i++)
+            change[i] = base[i] + scale * rates[i] - state[i];
+        solve_newton(motion, scale, change);
+        worst = -1;
+        for (int i = 0; i < shape->moving; i++) {
+            state[i] += change[i];
+            worst = fabs(change[i]) <= CONVERGED * (1 + fabs(state[i])) ? worst : i;
+        }
+    }
+    for (int i = 0; i < shape->moving; i++)
+        rates[i] = (state[i] - base[i]) / scale;
+    return true;
+}
+
+static void estimate_errors(Motion *motion, double duration) {
+    const ImplicitWork *work = motion->implicit;
+    double *const *k = work->stage_rates;
+    for (int i = 0; i < motion->shape.moving; i++)
+        work->change[i] = duration / 3 * ((4 * WEIGHT - 1) * k[0][i] - k[1][i] + 2 * DIAGONAL * k[2][i]);
+    solve_newton(motion, DIAGONAL * duration, work->change);
+    memcpy(motion->trial.errors, work->change, sizeof(double) * 2 * (size_t)motion->shape.coordinates);
+}
+
+// The Jacobian is taken where the second stage was, which is as near to mid-step as the method comes.
+static bool linearize_at_stage(Motion *motion, double duration) {
+    const ImplicitWork *work = motion->implicit;
+    double *state = motion_state(motion);
+    memcpy(work->change, state, sizeof(double) * (size_t)motion->shape.moving);
+    for (int i = 0; i < motion->shape.moving; i++)
+        state[i] = motion->trial.begin[i] + DIAGONAL * duration * (work->stage_rates[0][i] + work->stage_rates[1][i]);
+    motion->kernels->set_clock(motion, (1 - STAGE) * duration);
+    bool solved = motion_solve_held(motion);
+    if (solved)
+        motion->kernels->linearize(motion);
+    motion->kernels->set_clock(motion, 0);
+    memcpy(state, work->change, sizeof(double) * (size_t)motion->shape.moving);
+    return solved;
+}
+
+// The lines' middle sample is the parabola's through the three stages.
+static bool integrate(Motion *motion, double duration, bool linearized) {
+    const ImplicitWork *work = motion->implicit;
+    double *const *k = work->stage_rates, scale = DIAGONAL * duration;
+    copy_rates(motion, k[0]);
+    motion_sample_lines(motion, 1, 0, (STAGE - 0.5) / (2 * STAGE));
+    motion->kernels->linearize(motion);
+    if (!factor_newton(motion, scale))
+        return motion_fail(motion, FAULT_DIVERGED, 0);
+
+    for (int i = 0; i < motion->shape.moving; i++)
+        work->base[i] = motion->trial.begin[i] + scale * k[0][i];
+    motion->kernels->set_clock(motion, (1 - STAGE) * duration);
+    if (!solve_stage(motion, scale, STAGE * duration, k[1]))
+        return false;
+    motion_sample_lines(motion, 1, 1, 0.25 / (STAGE * (1 - STAGE)));
+
+    for (int i = 0; i < motion->shape.moving; i++)
+        work->base[i] = motion->trial.begin[i] + WEIGHT * duration * (k[0][i] + k[1][i]);
+    motion->kernels->set_clock(motion, 0);
+    if (!solve_stage(motion, scale, (1 - STAGE) * duration, k[2]))
+        return false;
+    motion_sample_lines(motion, 1, 1, (0.5 - STAGE) / (2 * (1 - STAGE)));
+    motion_sample_lines(motion, 2, 0, 1);
+    estimate_errors(motion, duration);
+    return !linearized || linearize_at_stage(motion, duration);
+}
+
+const Integrator implicit_integrator = {3, INFINITY, integrate, exponential_transition};

@@ -1,0 +1,183 @@
+// What a line's present state does not show: its peak and its impulse since the last row, and the tension that it would
+// have if it were not slack after all. Each is a value in the memory with a variance beside it. That variance counts as
+// independent of the state's, and readings that come later do not correct it.
+#include "dynamics/stepping/inner.h"
+
+#include <string.h>
+
+// A line that is less likely than this to be taut is slack.
+static const double UNLIKELY = 1e-6;
+
+void motion_forget_records(Motion *motion) {
+    double *first = motion_records(motion, RECORD_PEAK_VARIANCE), *end = motion_records(motion, RECORD_COUNT);
+    memset(first, 0, sizeof(double) * (size_t)(end - first));
+}
+
+static double probed_variance(Motion *motion, const Uncertainty *uncertainty, ptrdiff_t row) {
+    return uncertain_variance(uncertainty, motion_row(motion, &motion->model->lines.rows[row]));
+}
+
+// ---- Peaks ----
+
+// A filter keeps the last sub-step's peak as an excess over the tension at its end, so that the row's readings correct
+// the two alike. A tension that is still rising is left to the next sub-step.
+bool motion_record_peaks(Motion *motion, const Passage *passage) {
+    const Probe *probe = &motion->model->lines;
+    const double *last = trial_sample(motion, motion->trial.tensions, 2);
+    bool uncertain = passage->uncertainty.variance, probed = false;
+    for (ptrdiff_t i = 0; i < motion->shape.lines; i++) {
+        double peak = sampled_peak(motion, i), *recorded = motion_records(motion, RECORD_PEAK) + i;
+        if (uncertain && !(passage->left > 0) && !passage->crossed && !motion->impact) {
+            motion_records(motion, RECORD_EXCESS)[i] = peak - last[i];
+            continue;
+        }
+        if (!(peak > *recorded) || (uncertain && !(peak > last[i]) && !passage->crossed && !motion->impact))
+            continue;
+        *recorded = peak;
+        if (uncertain && !probed && !(probed = motion_probe(motion, probe, probe->needs_solution, true)))
+            return false;
+        if (uncertain)
+            motion_records(motion, RECORD_PEAK_VARIANCE)[i] = probed_variance(motion, &passage->uncertainty, i);
+    }
+    return true;
+}
+
+// ---- Impulses ----
+
+static SparseRow gap_jacobian(const Motion *motion, ptrdiff_t line) {
+    const Shape *shape = &motion->shape;
+    return (SparseRow){shape->states, motion->all_states,
+                       motion->memory + shape->position_slopes_at + line * PADDED(shape->states)};
+}
+
+// A wider gap closes later, by its width over its speed, and has gathered more speed by then. The speed is taken as it
+// would be one sd on, so that a line that barely closes gets no infinite variance.
+bool note_closing_lines(Motion *motion, const Uncertainty *uncertainty) {
+    const Shape *shape = &motion->shape;
+    const double *memory = motion->memory;
+    ptrdiff_t width = PADDED(shape->coordinates);
+    if (!uncertainty->variance)
+        return true;
+    if (!motion_solve_held(motion))
+        return false;
+    for (ptrdiff_t i = 0; i < shape->one_sided_rows; i++) {
+        double rate = memory[shape->velocity_error_at + i];
+        double acceleration = memory[shape->forcing_at + width + i] +
+                              row_dot(memory + shape->matrix_at + i * width, memory + shape->solution_at, width);
+        double sd = sqrt(uncertain_variance(uncertainty, gap_jacobian(motion, i)));
+        double speed = sqrt(rate * rate + 2 * fabs(acceleration) * sd);
+        motion->lines->delays[i] = motion_modes(motion)[i] == 0 && speed > 0 ? acceleration / speed : 0;
+    }
+    return true;
+}
+
+// The multipliers that answer the given errors of the rows alone.
+static const double *answer_errors(Motion *motion, const double *errors) {
+    ptrdiff_t width = PADDED(motion->shape.coordinates);
+    row_clear(motion->lines->forcing, width);
+    row_scaled(motion->lines->forcing + width, 1, errors, PADDED(motion->shape.rows));
+    motion->formulation->solve(motion, motion->lines->forcing, motion->lines->solution);
+    return motion->lines->solution + width;
+}
+
+static double impulse_variance(Motion *motion, const Uncertainty *uncertainty, ptrdiff_t line) {
+    const Shape *shape = &motion->shape;
+    const double *weights = answer_errors(motion, motion->unit - line);
+    ptrdiff_t width = PADDED(shape->states);
+    row_combination(motion->dense_row, weights, motion->memory + shape->velocity_slopes_at, width, shape->rows, width);
+    for (ptrdiff_t k = 0; k < shape->one_sided_rows; k++)
+        add_scaled(motion->dense_row, weights[k] * motion->lines->delays[k], gap_jacobian(motion, k).values, width);
+    return uncertain_variance(uncertainty, (SparseRow){shape->states, motion->all_states, motion->dense_row});
+}
+
+void record_impulses(Motion *motion, const Uncertainty *uncertainty) {
+    const Shape *shape = &motion->shape;
+    double *impulses = motion->lines->tensions;
+    row_scaled(impulses, 1, answer_errors(motion, motion->memory + shape->velocity_error_at), PADDED(shape->rows));
+    for (ptrdiff_t i = 0; i < shape->one_sided_rows; i++) {
+        if (!(impulses[i] > 0))
+            continue;
+        motion_records(motion, RECORD_IMPULSE)[i] += impulses[i];
+        if (uncertainty->variance)
+            motion_records(motion, RECORD_IMPULSE_VARIANCE)[i] += impulse_variance(motion, uncertainty, i);
+    }
+}
+
+// ---- Doubt ----
+
+static double normal_below(double z) {
+    return erfc(-z * M_SQRT1_2) / 2;
+}
+
+// The mean square of max(0, x), for a normal x.
+static double positive_square(double mean, double variance) {
+    double z = mean / sqrt(variance);
+    if (!(fabs(z) < 8))
+        return mean > 0 ? mean * mean + variance : 0;
+    return fmax(variance * ((1 + z * z) * normal_below(z) + z * exp(-z * z / 2) / sqrt(2 * M_PI)), 0);
+}
+
+static void doubt_elastic_lines(Motion *motion, const Uncertainty *uncertainty) {
+    const Probe *probe = &motion->model->lines;
+    motion_run(motion, probe->tape);
+    for (ptrdiff_t i = motion->shape.one_sided_rows; i < motion->shape.lines; i++) {
+        double pull = motion->memory[probe->rows[LINE_PULL * motion->shape.lines + i].value_at];
+        if (pull <= 0)
+            motion_records(motion, RECORD_DOUBT_VARIANCE)[i] =
+                positive_square(pull, probed_variance(motion, uncertainty, LINE_PULL * motion->shape.lines + i));
+    }
+}
+
+// Holds a line beside those that pull, in place of one of them if they are enough already.
+static bool suppose_taut(Motion *motion, ptrdiff_t line) {
+    LineWork *work = motion->lines;
+    for (ptrdiff_t i = 0; i < motion->shape.one_sided_rows; i++)
+        motion_modes(motion)[i] = i == line || work->tensions[i] > 0;
+    row_scaled(work->forcing, -1, motion->unit - line, PADDED(motion->shape.rows));
+    if (!motion_solve_held(motion))
+        return false;
+    if (has_surplus_line(motion, work->forcing, motion->shape.rows, 0))
+        motion_modes(motion)[surplus_line(motion, motion_multipliers(motion))] = 0;
+    return motion_probe_held(motion, &motion->model->lines);
+}
+
+// A gap cannot be negative, so the chance that it is closed counts both tails.
+static void doubt_rigid_line(Motion *motion, const Uncertainty *uncertainty, ptrdiff_t line) {
+    double gap = motion->memory[motion->shape.position_error_at + line] + CLOSED_GAP;
+    double chance =
+        gap > 0 ? 2 * normal_below(-gap / sqrt(uncertain_variance(uncertainty, gap_jacobian(motion, line)))) : 1;
+    if (!(chance > UNLIKELY) || !suppose_taut(motion, line))
+        return;
+    const double *supposed = motion_multipliers(motion);
+    double *variances = motion_records(motion, RECORD_DOUBT_VARIANCE);
+    variances[line] += chance * positive_square(supposed[line], probed_variance(motion, uncertainty, line));
+    for (ptrdiff_t i = 0; supposed[line] > 0 && i < motion->shape.one_sided_rows; i++)
+        variances[i] += i == line ? 0 : chance * pow(fmax(supposed[i], 0) - motion->lines->tensions[i], 2);
+}
+
+static void doubt_rigid_lines(Motion *motion, const Uncertainty *uncertainty) {
+    LineWork *work = motion->lines;
+    ptrdiff_t width = PADDED(motion->shape.rows);
+    row_scaled(work->tensions, 1, motion_multipliers(motion), width);
+    row_scaled(work->selected, 1, motion_modes(motion), width);
+    motion_run(motion, TAPE_CONSTRAINTS);
+    for (ptrdiff_t i = 0; i < motion->shape.one_sided_rows; i++)
+        if (work->tensions[i] <= 0)
+            doubt_rigid_line(motion, uncertainty, i);
+    row_scaled(motion_modes(motion), 1, work->selected, width);
+}
+
+bool motion_probe_doubting(Motion *motion, const Probe *probe, const Uncertainty *uncertainty) {
+    const Shape *shape = &motion->model->shape;
+    if (!shape->lines || !probe->needs_records)
+        return motion_probe(motion, probe, probe->needs_solution, true);
+    memset(motion_records(motion, RECORD_DOUBT_VARIANCE), 0, sizeof(double) * (size_t)shape->lines);
+    if (shape->lines > shape->one_sided_rows)
+        doubt_elastic_lines(motion, uncertainty);
+    if (!motion_probe(motion, probe, probe->needs_solution, true))
+        return false;
+    if (!probe->needs_solution || !motion_any_unloaded(motion))
+        return true;
+    doubt_rigid_lines(motion, uncertainty);
+    return motion_probe(motion, probe, true, true);
+}

@@ -1,0 +1,140 @@
+// Carries a correction of the state along the curves on which taut elastic lines keep their stretch.
+//
+// A stiff line's stretch is known far better than its swing. A correction along a straight line swings the line, and so
+// stretches it at second order; and it leaves the thin direction of the covariance pointing the old way, so that the
+// next reading of the tension would seem to show the swing. So each stretch, and its rate, is given the value that the
+// linear correction foretold, and the covariance is turned with it: H F = H0, with H0 the derivatives before and H
+// those after. The corrections are weighted by the masses, as if the stretches were coordinates.
+#include "dynamics/stepping/inner.h"
+#include "linalg/product.h"
+
+// Nothing is done until the turn would add this share to a stretch's variance.
+static const double NOTICEABLE = 1e-5;
+
+// A line whose stretch the others fix to within this share adds nothing to them.
+static const double DEPENDENT = 1e-6;
+
+static const ProbeRow *stretch_row(const Motion *motion, ptrdiff_t line, bool of_rate) {
+    return &motion->model->lines.rows[(LINE_STRETCH + of_rate) * motion->shape.lines + line];
+}
+
+static ptrdiff_t place_of(const Motion *motion, ptrdiff_t line, bool of_rate) {
+    return 2 * (line - motion->shape.one_sided_rows) + of_rate;
+}
+
+static double *derivatives_before(const Motion *motion, ptrdiff_t line, bool of_rate) {
+    return motion->stretches->before + place_of(motion, line, of_rate) * motion->shape.stride;
+}
+
+static void add_row(double *dense, double scale, SparseRow row) {
+    for (int k = 0; k < row.count; k++)
+        dense[row.columns[k]] += scale * row.values[k];
+}
+
+static bool is_taut(const Motion *motion, ptrdiff_t line) {
+    return motion->stretches->targets[place_of(motion, line, false)] > 0;
+}
+
+// Leaves the lines' probe at the present state.
+static void foretell(Motion *motion, const double *from) {
+    const Shape *shape = &motion->shape;
+    double *state = motion_state(motion), *present = motion->stretches->present;
+    row_scaled(present, 1, state, PADDED(shape->states));
+    row_scaled(state, 1, from, PADDED(shape->states));
+    motion_run(motion, TAPE_LINES);
+    row_scaled(state, 1, present, PADDED(shape->states));
+    for (ptrdiff_t line = shape->one_sided_rows; line < shape->lines; line++) {
+        for (int of_rate = 0; of_rate < 2; of_rate++) {
+            const ProbeRow *probed = stretch_row(motion, line, of_rate);
+            SparseRow row = motion_row(motion, probed);
+            row_clear(derivatives_before(motion, line, of_rate), shape->stride);
+            add_row(derivatives_before(motion, line, of_rate), 1, row);
+            motion->stretches->targets[place_of(motion, line, of_rate)] =
+                motion->memory[probed->value_at] + sparse_row_dot(row, present) - sparse_row_dot(row, from);
+        }
+    }
+    motion_run(motion, TAPE_LINES);
+}
+
+static bool turns_noticeably(Motion *motion, const Uncertainty *uncertainty, ptrdiff_t line) {
+    SparseRow row = motion_row(motion, stretch_row(motion, line, false));
+    const double *before = derivatives_before(motion, line, false);
+    double *values = motion->dense_row;
+    for (int k = 0; k < row.count; k++)
+        values[k] = before[row.columns[k]];
+    SparseRow other = {row.count, row.columns, values};
+    double variance = uncertainty->variance(uncertainty->context, other, false);
+    for (int k = 0; k < row.count; k++)
+        values[k] -= row.values[k];
+    return uncertainty->variance(uncertainty->context, other, false) > NOTICEABLE * variance;
+}
+
+static double *direction_of(const Motion *motion, ptrdiff_t line) {
+    return motion->stretches->directions + (line - motion->shape.one_sided_rows) * PADDED(motion->shape.coordinates);
+}
+
+static double stretch_along(Motion *motion, ptrdiff_t line, const double *direction) {
+    SparseRow row = motion_row(motion, stretch_row(motion, line, false));
+    double sum = 0;
+    for (int k = 0; k < row.count; k++)
+        sum += row.columns[k] < motion->shape.coordinates ? row.values[k] * direction[row.columns[k]] : 0;
+    return sum;
+}
+
+// The motion that stretches this line by 1, and none of those before it; or zeros.
+static void find_direction(Motion *motion, ptrdiff_t line) {
+    const Shape *shape = &motion->shape;
+    ptrdiff_t width = PADDED(shape->coordinates);
+    double *forcing = motion->projection.forcing, *solution = motion->projection.solution;
+    SparseRow row = motion_row(motion, stretch_row(motion, line, false));
+    row_clear(forcing, width + PADDED(shape->rows));
+    for (int k = 0; k < row.count && is_taut(motion, line); k++)
+        if (row.columns[k] < shape->coordinates)
+            forcing[row.columns[k]] = row.values[k];
+    motion->formulation->solve(motion, forcing, solution);
+    double alone = stretch_along(motion, line, solution);
+    for (ptrdiff_t other = shape->one_sided_rows; other < line; other++)
+        add_scaled(solution, -stretch_along(motion, other, solution), direction_of(motion, other), width);
+    double own = stretch_along(motion, line, solution);
+    row_scaled(direction_of(motion, line), own > DEPENDENT * alone && own > 0 ? 1 / own : 0, solution, width);
+}
+
+// The probe was at `present`, and the state may have moved since.
+static void restore_stretch(Motion *motion, ptrdiff_t line, bool of_rate) {
+    const Shape *shape = &motion->shape;
+    const ProbeRow *probed = stretch_row(motion, line, of_rate);
+    SparseRow row = motion_row(motion, probed);
+    double *state = motion_state(motion), *missing = motion->dense_row;
+    double miss = motion->stretches->targets[place_of(motion, line, of_rate)] - motion->memory[probed->value_at] -
+                  sparse_row_dot(row, state) + sparse_row_dot(row, motion->stretches->present);
+    row_scaled(missing, 1, derivatives_before(motion, line, of_rate), shape->stride);
+    for (int k = 0; k < row.count; k++)
+        add_scaled(missing, -row.values[k], motion->transition + (ptrdiff_t)row.columns[k] * shape->stride,
+                   shape->stride);
+    for (ptrdiff_t i = 0, at = of_rate ? shape->coordinates : 0; i < shape->coordinates; i++, at++) {
+        state[at] += direction_of(motion, line)[i] * miss;
+        add_scaled(motion->transition + at * shape->stride, direction_of(motion, line)[i], missing, shape->stride);
+    }
+}
+
+bool motion_carry_stretches(Motion *motion, const double *from, const Uncertainty *uncertainty, bool *carried) {
+    const Shape *shape = &motion->shape;
+    foretell(motion, from);
+    *carried = false;
+    for (ptrdiff_t line = shape->one_sided_rows; !*carried && line < shape->lines; line++)
+        *carried = is_taut(motion, line) && turns_noticeably(motion, uncertainty, line);
+    if (!*carried)
+        return true;
+    motion_clear_transition(motion);
+    if ((motion->projects && !motion_settle(motion, true, uncertainty)) || !motion_solve_held(motion))
+        return false;
+    motion_run(motion, TAPE_LINES);
+    row_scaled(motion->stretches->present, 1, motion_state(motion), PADDED(shape->states));
+    for (ptrdiff_t line = shape->one_sided_rows; line < shape->lines; line++)
+        find_direction(motion, line);
+    for (int of_rate = 0; of_rate < 2; of_rate++)
+        for (ptrdiff_t line = shape->one_sided_rows; line < shape->lines; line++)
+            if (is_taut(motion, line))
+                restore_stretch(motion, line, of_rate);
+    return true;
+}
