@@ -27,8 +27,9 @@ sheave_status scout_hypotheses(Fitting *fitting, const Variant *variant, sheave_
     TRY(replay_run(&replay, error));
     for (Lineage *lineage = fitting->lineages; lineage < fitting->lineages + fitting->study->log_count; lineage++) {
         lineage->following = true;
-        for (int i = 0; i < lineage->count; i++)
-            lineage->rounds[i].rivals = 0;
+        // Rivals that were alive at the end of an earlier round decide what the next one takes as still open.
+        if (lineage->count > 0)
+            lineage->rounds[lineage->count - 1].rivals = 0;
     }
     return SHEAVE_OK;
 }
