@@ -40,7 +40,6 @@ static const struct {
                 {NULL, "bodies.cart.unknown.walk=0.01"},
                 {NULL, "bodies.cart.unknown.walk=20"},
                 {NULL, "sensors.tape.sd=0.1 mm"},
-                {NULL, "bodies.cart.unknown={}"},
                 {COUNTING, "bodies.cart.unknown.walk=0.01"},
                 {COUNTING, "bodies.cart.unknown.walk=20"},
                 {NULL, "filter.method=sqrt"},
@@ -54,6 +53,17 @@ START_TEST(wrong_levels_do_nearly_as_well_as_the_right_ones) {
                          1500, 4000);
     Errors found = follow(rig_simulator(CART, SETTINGS(DISTURBED, sensor), 1), rig, 0, 1500, 4000);
     ck_assert_double_lt(found.rms, 1.12 * best.rms);
+    assert_near(log(found.nees), 0, log(1.7));
+}
+
+// The default walk dies away. That suits a passing force, and costs a little against one that wanders off for good.
+START_TEST(no_noise_stated_does_nearly_as_well_as_the_true_kind) {
+    const char *kind = _i ? "bodies.cart.unknown={walk: 0.5, sd: 0.5}" : "bodies.cart.unknown={walk: 0.5, time: 0.5}";
+    Rig *rig = rig_observer(CART, SETTINGS("bodies.cart.unknown={}", ADAPT));
+    Errors best =
+        follow(rig_simulator(CART, SETTINGS(DISTURBED, kind), 1), rig_observer(CART, SETTINGS(kind)), 0, 1500, 4000);
+    Errors found = follow(rig_simulator(CART, SETTINGS(DISTURBED, kind), 1), rig, 0, 1500, 4000);
+    ck_assert_double_lt(found.rms, (_i ? 1.25 : 1.12) * best.rms);
     assert_near(log(found.nees), 0, log(1.7));
 }
 
@@ -175,6 +185,7 @@ START_TEST(a_model_that_states_no_noise_gets_the_kinds_that_suit_it) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_model_that_states_no_noise_gets_the_kinds_that_suit_it);
     tcase_add_loop_test(tests, wrong_levels_do_nearly_as_well_as_the_right_ones, 0, COUNT(MISTAKES));
+    tcase_add_loop_test(tests, no_noise_stated_does_nearly_as_well_as_the_true_kind, 0, 2);
     tcase_add_test(tests, levels_are_quantities_and_stay_within_bounds);
     tcase_add_loop_test(tests, a_push_after_an_hour_s_calm_is_followed_within_a_second, 0, 2);
     tcase_add_test(tests, a_lone_spike_does_not_raise_the_level);

@@ -1,8 +1,10 @@
 // Noise levels, and the unknown forces and accelerations that they drive.
 #include "model/parts/noise.h"
-#include "core/numbers.h"
 
 #include <string.h>
+
+// In seconds. A default walk dies away, or where sensors are few it would settle on a false steady force.
+static const double USUAL_TIME = 1.5;
 
 // Of wheels on a hard floor, in root metres.
 static const double USUAL_SLIP = 0.02;
@@ -98,15 +100,15 @@ Expr default_unknown(Part *part, const char *path, const char *name, const char 
     bool adapts = part->builder->model->methods.adapt;
     NoiseLevel white = {arena_print(arena, "%s.white", path), part->name, .value = adapts ? levels.white : levels.alone,
                         .sensor = -1, .kind = SHEAVE_KIND_WHITE_NOISE};
-    white.suited = arena_print(arena, "%s={white: %s, walk: %s}", path, number_text(levels.white).text,
-                               number_text(levels.walk).text);
     Expr unknown = white_noise(part, default_level(part, white));
     if (!adapts)
         return unknown;
     NoiseLevel walk = {arena_print(arena, "%s.walk", path), part->name, .value = levels.walk, .sensor = -1,
                        .kind = SHEAVE_KIND_WALK_NOISE};
     Expr level = default_level(part, walk);
-    return add(unknown, add_walk(part, name, unit, level, level)->variable);
+    State *state = add_walk(part, name, unit, level, level);
+    state->rate = sub(state->rate, times(1 / USUAL_TIME, state->variable));
+    return add(unknown, state->variable);
 }
 
 // A constraint that could slip, but does not, has its slip for a level of 1. Where a model has masses, slip would let
