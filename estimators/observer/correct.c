@@ -194,7 +194,8 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
     observer->relinearized = false;
     if (!any)
         row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
-    else if (!observer_linearize_readings(observer, solved))
+    else if (!observer_linearize_readings(
+                 observer, solved, observer->ledger->started ? seconds_between(observer->ledger->time, time) : 0))
         return motion_report(observer->motion, error);
     for (int i = 0; i < observer->sensors; i++)
         if (fed[i].present && !take_reading(observer, i, time))

@@ -95,9 +95,10 @@ static inline size_t square_size(const sheave_observer *observer) {
     return sizeof(double) * (size_t)observer->states * (size_t)PADDED(observer->states);
 }
 
-// In one step: its readings, and the misfits of its constraints in position and in rate.
+// In one step: its readings, the misfits of its constraints in position and in rate, and elastic lines found slack.
 static inline int most_updates(const sheave_observer *observer) {
-    return observer->sensors + 2 * observer->model->shape.uncertain_rows;
+    const Shape *shape = &observer->model->shape;
+    return observer->sensors + 2 * shape->uncertain_rows + shape->lines - shape->one_sided_rows;
 }
 
 static inline size_t fed_size(const sheave_observer *observer) {
@@ -232,7 +233,7 @@ void observer_watch_lines(sheave_observer *observer);
 // ---- linearize.c ----
 
 // Probes the sensors, and leaves in `predicted` the state at which it did. False after a fault.
-bool observer_linearize_readings(sheave_observer *observer, bool solved);
+bool observer_linearize_readings(sheave_observer *observer, bool solved, double interval);
 
 // ---- misfit.c ----
 

@@ -173,7 +173,7 @@ sheave_status observer_advance(sheave_observer *observer, int64_t time, bool sam
     for (passage_begin(&passage, motion, seconds_between(observer->ledger->time, time)); passage.left > 0;) {
         if (!take_sub_step(observer, &passage, sampling && observer->sampled))
             return motion_report(motion, error);
-        if (passage.left > 0)
+        if (passage.left > 0 || passage.crossed)
             observer_watch_lines(observer);
     }
     return SHEAVE_OK;

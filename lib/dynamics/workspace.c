@@ -53,6 +53,8 @@ static void lay_out_stretches(const Shape *shape, StretchWork *work, Space *spac
     work->before = space_take(space, 2 * elastic * shape->stride);
     work->directions = space_take(space, elastic * PADDED(shape->coordinates));
     work->present = space_take(space, shape->states);
+    work->forcing = space_take(space, PADDED(shape->coordinates) + PADDED(shape->rows));
+    work->solution = space_take(space, PADDED(shape->coordinates) + PADDED(shape->rows));
 }
 
 static void lay_out_implicit(const Shape *shape, ImplicitWork *work, Space *space) {

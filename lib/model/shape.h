@@ -72,12 +72,13 @@ typedef enum LineRecord {
     RECORD_COUNT
 } LineRecord;
 
-// What the probe of the lines holds. The last three are of elastic lines.
+// What the probe of the lines holds. All but the first are of elastic lines.
 typedef enum LineValue {
     LINE_TENSION,
     LINE_PULL, // what the tension would be if the line could push
     LINE_STRETCH,
     LINE_STRETCH_RATE,
+    LINE_STIFFNESS,
     LINE_VALUES
 } LineValue;
 

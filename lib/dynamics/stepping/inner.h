@@ -22,10 +22,11 @@ typedef struct LineWork {
 
 // With e the number of lines that have no row.
 typedef struct StretchWork {
-    double *targets;    // [e][2]: each stretch and its rate, as a linear correction foretells them
-    double *before;     // [e][2][stride]: their derivatives before it
-    double *directions; // [e][N]
-    double *present;    // [states]
+    double *targets;            // [e][2]: each stretch and its rate, as a linear correction foretells them
+    double *before;             // [e][2][stride]: their derivatives before it
+    double *directions;         // [e][N]
+    double *present;            // [states]
+    double *forcing, *solution; // [J]
 } StretchWork;
 
 typedef struct ImplicitWork {

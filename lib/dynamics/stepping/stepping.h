@@ -91,6 +91,10 @@ static inline double motion_record_variance(const Motion *motion, const ProbeRow
 // the state, and left in the motion's transition how the uncertainty goes with it. False after a fault.
 bool motion_carry_stretches(Motion *motion, const double *from, const Uncertainty *uncertainty, bool *carried);
 
+// After a solve and the lines' tape: the change of the rates for a unit impulse that stretches an elastic line, and in
+// `mobility` that of the stretch's rate.
+double *motion_line_response(Motion *motion, int line, double *mobility);
+
 // ---- redundancy.c ----
 
 // Finds the combinations of rows on positions that no motion of the mechanism can change, and that no slackening of a

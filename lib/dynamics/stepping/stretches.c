@@ -81,22 +81,29 @@ static double stretch_along(Motion *motion, ptrdiff_t line, const double *direct
     return sum;
 }
 
+double *motion_line_response(Motion *motion, int line, double *mobility) {
+    const Shape *shape = &motion->shape;
+    double *forcing = motion->stretches->forcing, *solution = motion->stretches->solution;
+    SparseRow row = motion_row(motion, stretch_row(motion, line, false));
+    row_clear(forcing, PADDED(shape->coordinates) + PADDED(shape->rows));
+    for (int k = 0; k < row.count; k++)
+        if (row.columns[k] < shape->coordinates)
+            forcing[row.columns[k]] = row.values[k];
+    motion->formulation->solve(motion, forcing, solution);
+    *mobility = stretch_along(motion, line, solution);
+    return solution;
+}
+
 // The motion that stretches this line by 1, and none of those before it; or zeros.
 static void find_direction(Motion *motion, ptrdiff_t line) {
     const Shape *shape = &motion->shape;
     ptrdiff_t width = PADDED(shape->coordinates);
-    double *forcing = motion->projection.forcing, *solution = motion->projection.solution;
-    SparseRow row = motion_row(motion, stretch_row(motion, line, false));
-    row_clear(forcing, width + PADDED(shape->rows));
-    for (int k = 0; k < row.count && is_taut(motion, line); k++)
-        if (row.columns[k] < shape->coordinates)
-            forcing[row.columns[k]] = row.values[k];
-    motion->formulation->solve(motion, forcing, solution);
-    double alone = stretch_along(motion, line, solution);
+    double alone, *solution = motion_line_response(motion, (int)line, &alone);
     for (ptrdiff_t other = shape->one_sided_rows; other < line; other++)
         add_scaled(solution, -stretch_along(motion, other, solution), direction_of(motion, other), width);
     double own = stretch_along(motion, line, solution);
-    row_scaled(direction_of(motion, line), own > DEPENDENT * alone && own > 0 ? 1 / own : 0, solution, width);
+    row_scaled(direction_of(motion, line), is_taut(motion, line) && own > DEPENDENT * alone && own > 0 ? 1 / own : 0,
+               solution, width);
 }
 
 // The probe was at `present`, and the state may have moved since.

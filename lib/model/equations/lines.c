@@ -68,6 +68,7 @@ const Expr *line_probe_values(const Equations *equations) {
         values[LINE_PULL * shape->lines + i] = i < shape->one_sided_rows ? zero : line->pull;
         values[LINE_STRETCH * shape->lines + i] = stretch;
         values[LINE_STRETCH_RATE * shape->lines + i] = rate_of(stretch);
+        values[LINE_STIFFNESS * shape->lines + i] = i < shape->one_sided_rows ? zero : line->stiffness;
     }
     return values;
 }

@@ -41,8 +41,8 @@ typedef struct Guard {
 // The last five are variables; see LineRecord and bias_at in shape.h.
 typedef struct LineVariables {
     Part *part;
-    Constraint *constraint;              // of a rigid line, else NULL
-    Expr tension, pull, margin, stretch; // the last three are 1 unless the line is elastic
+    Constraint *constraint;                         // of a rigid line, else NULL
+    Expr tension, pull, margin, stretch, stiffness; // all but the first are 1 unless the line is elastic
     Expr bias, doubt, peak, excess, impulse;
 } LineVariables;
 

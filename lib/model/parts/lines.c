@@ -8,6 +8,7 @@ static LineVariables *add_line(Part *part) {
                             .pull = graph->one,
                             .margin = graph->one,
                             .stretch = graph->one,
+                            .stiffness = graph->one,
                             .bias = variable(graph, ON_TURN, 0),
                             .doubt = variable(graph, ON_TURN, 0),
                             .peak = variable(graph, ON_MULTIPLIER, 0),
@@ -40,6 +41,7 @@ Expr add_elastic_line(Part *part, Expr stretch, Expr stiffness, Expr damping) {
     line->pull = is_zero(damping) ? pull : lesser(spring, pull);
     line->margin = is_zero(damping) ? stretch : divide(line->pull, stiffness);
     line->stretch = stretch;
+    line->stiffness = stiffness;
     return offer_peak(line, choose(apply2(OP_LESS, zero, add(line->margin, line->bias)), pull, zero));
 }
 
