@@ -41,8 +41,9 @@ int stem_length(const char *path) {
 
 sheave_status list_inputs(Task *task, const sheave_model *model, sheave_error *error) {
     const Document *document = model ? model_document(model) : NULL;
-    for (int i = 0; document && i < document->files.count; i++)
-        TRY(words_add(task->arena, &task->inputs, document->files.items[i].name, error));
+    for (int i = 0; document && i < document->files.count; i++) // copied, since the summary outlives the model
+        TRY(words_add(task->arena, &task->inputs, arena_print(task->arena, "%s", document->files.items[i].name),
+                      error));
     for (int i = 0; i < task->runs.count; i++)
         for (int k = 0; k < task->runs.items[i].count; k++)
             TRY(words_add(task->arena, &task->inputs, task->runs.items[i].files[k].path, error));
