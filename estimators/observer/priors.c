@@ -172,8 +172,6 @@ void plan_start(sheave_observer *observer, StartKind kind, int64_t time, Prior *
         priors[i] = is_partial(kind) ? kept_prior(observer, i) : stated_prior(model, i);
         if (kind <= START_POSE)
             priors[i].sd = awaited_sd(observer, i);
-        if (model->methods.still && model_is_rate(model, i))
-            priors[i] = (Prior){0, 0, START_STATED, false};
     }
     if (kind == START_PLACING)
         plan_placing(observer, priors);

@@ -56,6 +56,8 @@ static sheave_status go_on(sheave_observer *observer, int64_t time, bool leads, 
         reopening = START_PLACING;
     if (reopening && leads && is_worth_reopening(observer, reopening) && observer_reopen(observer, reopening, time))
         return SHEAVE_OK;
+    if (reopening == START_PLACING)
+        observer_place(observer, true);
     return observer_finish_step(observer, time, error);
 }
 

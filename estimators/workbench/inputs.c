@@ -54,8 +54,7 @@ static void pass_warning_on(void *context, const char *message) {
     task_warn(context, "%s", message);
 }
 
-static sheave_status open_for_task(Task *task, const RunFiles *run, LogRequest request, Log **log,
-                                   sheave_error *error) {
+sheave_status open_for_task(Task *task, const RunFiles *run, LogRequest request, Log **log, sheave_error *error) {
     request.files = run->files;
     request.file_count = run->count;
     request.stop = task->stop;
@@ -96,6 +95,7 @@ sheave_status open_log_with(Task *task, const sheave_model *model, const RunFile
         return out_of_memory(error);
     request.columns = columns;
     request.section = log_section(model);
+    request.untimed = model_is_still(model);
     sheave_status status = open_for_task(task, run, request, log, error);
     free(columns);
     return status;

@@ -19,6 +19,9 @@ int stem_length(const char *path);
 // Adds to the task's inputs the model's files (it may be NULL) and those of its runs.
 sheave_status list_inputs(Task *task, const sheave_model *model, sheave_error *error);
 
+// Completes a request with the run's files and the task's callbacks, and opens it.
+sheave_status open_for_task(Task *task, const RunFiles *run, LogRequest request, Log **log, sheave_error *error);
+
 // Opens a log of the columns given. Its warnings are the task's, and a stop ends a wait for it.
 sheave_status open_columns(Task *task, const RunFiles *run, const LogColumn *columns, int count, const Node *section,
                            LogClock clock, Log **log, sheave_error *error);

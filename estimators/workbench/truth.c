@@ -1,4 +1,5 @@
 #include "workbench/truth.h"
+#include "model/model.h"
 
 #include "workbench/outputs.h"
 
@@ -10,8 +11,12 @@ sheave_status truth_open_list(Task *task, const sheave_model *model, sheave_list
     TRY(truth_columns_list(held, model, list, error));
     LogFile named = *file;
     named.name = TRUTH_NAME;
-    TRY(open_columns(task, &(RunFiles){&named, 1}, held->columns.items, held->columns.count, log_section(model),
-                     (LogClock){.origin = origin}, &truth->log, error));
+    LogRequest request = {.columns = held->columns.items,
+                          .column_count = held->columns.count,
+                          .section = log_section(model),
+                          .clock.origin = origin,
+                          .untimed = model_is_still(model)};
+    TRY(open_for_task(task, &(RunFiles){&named, 1}, request, &truth->log, error));
     truth_columns_attach(held, truth->log);
     return SHEAVE_OK;
 }

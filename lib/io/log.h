@@ -56,6 +56,7 @@ typedef struct LogRequest {
     sheave_status (*wait)(void *waiter, sheave_error *error);
     void *waiter;
     Vigil *vigil; // may be NULL
+    bool untimed; // the rows need no time: a file with no time column has them numbered from 0
 } LogRequest;
 
 // Since the log was opened or rewound.

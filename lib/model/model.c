@@ -153,6 +153,10 @@ int model_history(const sheave_model *model) {
     return model->methods.history;
 }
 
+bool model_is_still(const sheave_model *model) {
+    return model->methods.still;
+}
+
 bool model_is_kinematic(const sheave_model *model) {
     return model->kinematic;
 }

@@ -49,6 +49,9 @@ double model_shortest_gap(const sheave_model *model);
 // filter.history
 int model_history(const sheave_model *model);
 
+// Each row of its logs is a pose of its own.
+bool model_is_still(const sheave_model *model);
+
 // It has no masses and no forces: its coordinates follow its encoders.
 bool model_is_kinematic(const sheave_model *model);
 

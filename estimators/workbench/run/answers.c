@@ -116,7 +116,7 @@ sheave_status answer_last_step(Run *run, sheave_error *error) {
         return SHEAVE_OK;
     sheave_status status = sheave_observer_read(run->observer, run->values, run->sds, error);
     if (status == SHEAVE_ESTIMATE_FAILED && run->plan->options.restart)
-        return tell_undefined(run, error);
+        return tell_undefined(run, &run->last, error);
     TRY(failed_at_row(&run->last, status, error));
     if (run->covariance && is_written(run))
         TRY(sheave_observer_get_state(run->observer, NULL, run->covariance, error));

@@ -50,6 +50,10 @@ void run_close(Run *run) {
 static sheave_status step(Run *run, const Row *row, sheave_error *error) {
     sheave_status status = run->smoother ? sheave_smoother_step(run->smoother, row->time, error)
                                          : sheave_observer_step(run->observer, row->time, error);
+    if (status == SHEAVE_ESTIMATE_FAILED && run->started && run->plan->options.restart) {
+        sheave_observer_discard(run->observer); // not even a new start can be made of this row
+        return tell_undefined(run, row, error);
+    }
     if (status != SHEAVE_OK)
         return failed_at_row(row, status, error);
     if (run->tally.rows++ == 0) {
@@ -90,7 +94,7 @@ static sheave_status take_row(Run *run, const Row *row, sheave_error *error) {
         return SHEAVE_OK;
     }
     TRY(step(run, row, error));
-    if (run->live)
+    if (run->live && run->unanswered)
         TRY(answer_last_step(run, error));
     return state_save_if_due(run, error);
 }

@@ -131,10 +131,10 @@ static sheave_status tell_gap(Run *run, const Row *row, bool restarted, sheave_e
                      : tell_upset(run, row, "gap", &run->tally.gaps, message, error);
 }
 
-sheave_status tell_undefined(Run *run, sheave_error *error) {
+sheave_status tell_undefined(Run *run, const Row *row, sheave_error *error) {
     char message[sizeof error->message + 40];
     snprintf(message, sizeof message, "%s (the row is left out)", error->message);
-    return tell_upset(run, &run->last, "undefined", &run->tally.undefined, message, error);
+    return tell_upset(run, row, "undefined", &run->tally.undefined, message, error);
 }
 
 static sheave_status tell_findings(Run *run, const Row *row, sheave_error *error) {

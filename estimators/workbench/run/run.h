@@ -123,7 +123,8 @@ sheave_status answer_smoothed(Run *run, sheave_error *error);
 // events.c: gaps, restarts, slack lines and ailing sensors.
 sheave_status watch_start(Run *run, sheave_error *error);
 sheave_status watch_step(Run *run, const Row *row, sheave_error *error);
-sheave_status tell_undefined(Run *run, sheave_error *error); // `error` says why the last step has no result
+sheave_status tell_undefined(Run *run, const Row *row,
+                             sheave_error *error); // `error` says why the last step has no result
 
 // Into the output if that has room for events, else to the notices of a live run, after `label` if that is not "".
 sheave_status tell_event(Run *run, const Event *event, const char *label, sheave_error *error);

@@ -46,9 +46,8 @@ static void take_stated(Assembler *assembler, StartRequest request) {
     // A delayed reading looks at the accelerations, which are not known yet.
     row_clear(motion->memory + model->shape.solution_at, PADDED(model->shape.coordinates));
     follow_relations(assembler, NULL);
-    assembler->priors = request.priors;
     for (int i = 0; i < assembler->states; i++) {
-        Prior prior = request.priors ? request.priors[i] : stated_prior(model, i);
+        Prior prior = assembler->priors[i] = request.priors ? request.priors[i] : stated_prior(model, i);
         if (!isnan(prior.value))
             motion_state(motion)[i] = prior.value;
         assembler->values[i] = motion_state(motion)[i];
@@ -60,7 +59,7 @@ static void take_stated(Assembler *assembler, StartRequest request) {
 
 Prior assembled_prior(const Assembler *assembler, int state) {
     return (Prior){assembler->values[state], assembler->sds[state], assembler->firmness[state],
-                   assembler->priors && assembler->priors[state].kept};
+                   assembler->priors[state].kept};
 }
 
 // At the last tier each state moves in proportion to its sd. The search for an equilibrium only begins at the start.
@@ -270,7 +269,7 @@ static void catch_resting(Assembler *assembler) {
 }
 
 static sheave_status come_to_rest(Assembler *assembler, sheave_error *error) {
-    TRY(find_equilibrium(assembler, error));
+    TRY(find_equilibrium_with_lent_mass(assembler, error));
     for (int i = 0; i < 2 * assembler->motion->shape.coordinates; i++)
         if (assembler->firmness[i] != START_STATED)
             assembler->sds[i] *= RESTING_SHARE;
@@ -282,7 +281,8 @@ sheave_status assemble(Assembler *assembler, StartRequest request, sheave_error 
     assembler->readings = request.readings;
     take_stated(assembler, request);
     TRY(assemble_positions(assembler, error));
-    TRY(assemble_rates(assembler, error));
+    if (!assembler->model->methods.still)
+        TRY(assemble_rates(assembler, error));
     catch_resting(assembler);
     if (assembler->rests)
         TRY(come_to_rest(assembler, error));
@@ -292,4 +292,16 @@ sheave_status assemble(Assembler *assembler, StartRequest request, sheave_error 
     spread_stated(assembler);
     spread_on_constraints(assembler);
     return SHEAVE_OK;
+}
+
+sheave_status assemble_next_pose(Assembler *assembler, sheave_error *error) {
+    const sheave_model *model = assembler->model;
+    for (int i = 0; i < assembler->states; i++) {
+        sheave_kind kind = model->lists[SHEAVE_STATES].items[i].kind;
+        bool constant = kind == SHEAVE_KIND_PARAMETER || kind == SHEAVE_KIND_OFFSET ||
+                        i >= assembler->states - model->shape.tolerances;
+        assembler->priors[i] =
+            constant ? (Prior){motion_state(assembler->motion)[i], 0, START_STATED, true} : stated_prior(model, i);
+    }
+    return assemble(assembler, (StartRequest){.priors = assembler->priors}, error);
 }

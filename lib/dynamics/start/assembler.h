@@ -17,7 +17,7 @@ struct Assembler {
     const sheave_model *model;
     int states, width;
     const double *readings;
-    const Prior *priors;  // or NULL
+    Prior *priors;        // [states] as they were given
     bool rests;           // the start goes on to an equilibrium
     Firmness *firmness;   // [states]
     double *values, *sds; // [width]: the priors as numbers
@@ -32,7 +32,7 @@ struct Assembler {
 };
 
 static inline bool is_from_file(const Assembler *assembler, int state) {
-    return !assembler->priors || isnan(assembler->priors[state].value);
+    return isnan(assembler->priors[state].value);
 }
 
 // Whether its start is given by other states.
@@ -68,5 +68,9 @@ void spread_on_constraints(Assembler *assembler);
 // ---- equilibrium.c ----
 
 sheave_status find_equilibrium(Assembler *assembler, sheave_error *error);
+
+// ---- massless.c ----
+
+sheave_status find_equilibrium_with_lent_mass(Assembler *assembler, sheave_error *error);
 
 #endif

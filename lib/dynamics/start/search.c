@@ -14,6 +14,7 @@ Assembler *assembler_create(Arena *arena, Motion *motion) {
     int most = 2 * shape->rows + motion->model->lists[SHEAVE_SENSORS].count + shape->coordinates;
     Assembler *assembler = NEW(arena, Assembler, 1);
     *assembler = (Assembler){.motion = motion, .model = motion->model, .states = shape->states, .width = width};
+    assembler->priors = NEW(arena, Prior, shape->states);
     assembler->firmness = NEW(arena, Firmness, shape->states);
     assembler->slopes = NEW(arena, double, (size_t)most *width);
     assembler->errors = NEW(arena, double, PADDED(most));

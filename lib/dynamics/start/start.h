@@ -17,6 +17,8 @@ typedef struct Prior {
 } Prior;
 
 static inline Prior stated_prior(const sheave_model *model, int state) {
+    if (model->methods.still && model_is_rate(model, state))
+        return (Prior){0, 0, START_STATED, false};
     return (Prior){NAN, NAN, model->states[state].firmness, false};
 }
 
@@ -29,6 +31,9 @@ typedef struct StartRequest {
 // Sets the motion's state and modes, at its present time and inputs. Leaves in its transition matrix a square F, whose
 // column k is the state's change for one sd of prior k; so F F' is the state's covariance.
 sheave_status assemble(Assembler *assembler, StartRequest request, sheave_error *error);
+
+// The same for a simulation's next still pose, in which the parameters and offsets stay exactly as they are.
+sheave_status assemble_next_pose(Assembler *assembler, sheave_error *error);
 
 // A state's prior in the last assembly, with numbers in place of NaN.
 Prior assembled_prior(const Assembler *assembler, int state);

@@ -144,6 +144,13 @@ static void bind(Arena *arena, const Table *table, const Headings *header, int w
         binding_check_unit(arena, table, header->place, binding, heading_unit(arena, header->names[binding->source]));
 }
 
+void number_rows_without_time(Mapping *mapping) {
+    if (mapping->time->source >= 0 || mapping->time->excluded)
+        return;
+    mapping->time->excluded = true;
+    mapping->rate = 1;
+}
+
 void headings_bind(Arena *arena, const Table *table, const Headings *header, int width, const char *place) {
     Mapping *mapping = table->mapping;
     for (int i = 0; i <= mapping->column_count; i++) {
@@ -151,6 +158,7 @@ void headings_bind(Arena *arena, const Table *table, const Headings *header, int
         if (!binding->excluded)
             bind(arena, table, header, width, place, binding);
     }
+    number_rows_without_time(mapping);
 }
 
 const char *heading_unit(Arena *arena, const char *heading) {

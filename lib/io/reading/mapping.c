@@ -139,6 +139,8 @@ Mapping *mapping_read(Arena *arena, const LogRequest *request, int file) {
     mapping->wanted_count = request->column_count;
     mapping->column_count = draft.bindings.count - 1;
     mapping->time = &mapping->bindings[mapping->column_count];
+    if (request->untimed && !mapping->time->from && !mapping->time->position)
+        mapping->time->required = false;
     return mapping;
 }
 

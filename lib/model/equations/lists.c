@@ -105,7 +105,8 @@ static void list_part(Equations *equations, const Part *part, bool usual_columns
         entry->integral = find_integral(equations, first, quantity);
         entry->moves = quantity->value->kinds & ~(ON_PARAMETER | ON_ESTIMATE);
         *PUSH(equations->arena, equations->quantities) = quantity->value;
-        if (usual_columns && quantity->usual)
+        if (usual_columns && quantity->usual &&
+            !(equations->model->methods.still && quantity->kind == SHEAVE_KIND_VELOCITY))
             add_column(equations, equations->quantities.count - 1);
     }
 }

@@ -320,5 +320,6 @@ Hdf5Place *hdf5_find_columns(Arena *arena, hid_t file, const Table *table) {
             find(&catalogue, binding, &places[i]);
         binding->source = places[i].path ? i : -1;
     }
+    number_rows_without_time(mapping);
     return places;
 }
