@@ -201,6 +201,8 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
         if (fed[i].present && !take_reading(observer, i, time))
             return motion_report_undefined(observer->motion, sheave_model_name(observer->model, SHEAVE_SENSORS, i),
                                            error);
+    if (any && observer->model->shape.lines > observer->model->shape.one_sided_rows)
+        observer_keep_slack_lines(observer);
     if (adapts(observer))
         adapt_apply(observer);
     return check_estimate(observer, error);

@@ -132,7 +132,6 @@ static bool search_for_point(sheave_observer *observer, bool solved, double inte
     bool sound = trial_probe(&trial, trial.point);
     row_scaled(motion_state(motion), 1, trial.prediction, width);
     memcpy(motion_modes(motion), modes, sizeof(double) * (size_t)shape->one_sided_rows);
-    memset(motion->memory + shape->bias_at, 0, sizeof(double) * (size_t)shape->lines);
     return sound;
 }
 
@@ -141,6 +140,11 @@ bool observer_linearize_readings(sheave_observer *observer, bool solved, double 
     if (!motion_probe(observer->motion, probe, solved, true) || (solved && !observer_question_slack(observer)))
         return false;
     row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
-    return !observer->model->shape.curved_readings || !any_far(observer) ||
-           search_for_point(observer, solved, interval);
+    const Shape *shape = &observer->model->shape;
+    bool sound = !shape->curved_readings || !any_far(observer) || search_for_point(observer, solved, interval);
+    if (shape->lines > shape->one_sided_rows) {
+        observer_note_slack_lines(observer);
+        memset(observer->motion->memory + shape->bias_at, 0, sizeof(double) * (size_t)shape->lines);
+    }
+    return sound;
 }

@@ -74,6 +74,7 @@ static void allocate(void *context) {
         observer->host_levels[i] = NAN;
     observer->before = NEW(arena, double, model->shape.kept);
     observer->modes_seen = NEW(arena, double, model->shape.lines);
+    observer->taken_as_slack = NEW(arena, bool, model->shape.lines);
     if (model->shape.curved_readings)
         observer->search_space = NEW(arena, double, 2 * width + observer->sensors);
     observer->rows = NEW(arena, ConstraintRow, model->shape.rows);

@@ -75,6 +75,7 @@ struct sheave_observer {
     double *modes_seen;       // [lines] as last reported
     double *gain, *predicted; // [PADDED(states)]
     double *search_space;     // [2 PADDED(states) + sensors], for linearize.c
+    bool *taken_as_slack;     // [lines], for snatch.c
     bool relinearized;        // this step's readings are linearised at another state than the prediction
     double *first_readings;   // [sensors]
     double *tolerance_scratch, *gradient_scratch, *gradient_transition;
@@ -234,6 +235,12 @@ void observer_watch_lines(sheave_observer *observer);
 
 // Probes the sensors, and leaves in `predicted` the state at which it did. False after a fault.
 bool observer_linearize_readings(sheave_observer *observer, bool solved, double interval);
+
+// ---- snatch.c, for a model with elastic lines ----
+
+// Before the readings are used, and after: a line that they were taken to show as slack must not come out taut.
+void observer_note_slack_lines(sheave_observer *observer);
+void observer_keep_slack_lines(sheave_observer *observer);
 
 // ---- misfit.c ----
 

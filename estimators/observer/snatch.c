@@ -9,6 +9,9 @@
 // What another choice of lines must gain in cost: the odds are 20 to 1.
 static const double CLEAR_GAIN = 6;
 
+// An estimate that misses a reading by this many of the sensor's own sds contradicts it.
+static const double CONTRADICTING = 3;
+
 // Beyond this many sds a normal tail is taken to be exponential.
 static const double FAR_TAIL = 6;
 
@@ -122,27 +125,59 @@ static void allow_for_impulses(const TrialUpdate *trial, double interval) {
     }
 }
 
-// All that is known is that the pull is negative. The update is the one that gives the mean and variance of that tail.
-static void slacken(const TrialUpdate *trial, int line) {
-    Pull pull = pull_of(trial, line);
-    double z = pull.mean / pull.sd, shift = tail_mean(z), gain = shift * (shift - z), variance;
-    if (!(pull.mean > 0 && gain > 0 && gain < 1))
-        return;
-    Measurement measurement = {motion_row(trial->motion, line_row(trial, LINE_PULL, line)), -shift * pull.sd / gain,
-                               pull.sd * pull.sd * (1 - gain) / gain};
-    observer_update(trial->observer, &measurement, NULL, &variance);
-    row_scaled(trial->prediction, 1, motion_state(trial->motion), PADDED(trial->observer->states));
-}
-
 bool choose_elastic_lines(const TrialUpdate *trial, double interval) {
-    const Shape *shape = &trial->observer->model->shape;
     bool changed = choose_lines(trial);
     if (!changed && !(trial->observer->ledger->events & (SHEAVE_EVENT_SLACK | SHEAVE_EVENT_TAUT)))
         return false;
     allow_for_impulses(trial, interval);
-    changed = choose_lines(trial);
+    return choose_lines(trial);
+}
+
+// ---- After the readings ----
+
+void observer_note_slack_lines(sheave_observer *observer) {
+    Motion *motion = observer->motion;
+    const Shape *shape = &observer->model->shape;
+    const ProbeRow *pulls = observer->model->lines.rows + (ptrdiff_t)LINE_PULL * shape->lines;
+    motion_run(motion, TAPE_LINES);
     for (int i = shape->one_sided_rows; i < shape->lines; i++)
-        if (biases(trial)[i] < 0)
-            slacken(trial, i);
-    return changed;
+        observer->taken_as_slack[i] = motion->memory[pulls[i].value_at] + motion->memory[shape->bias_at + i] <= 0;
+}
+
+static bool contradicts_readings(const sheave_observer *observer) {
+    const Probe *probe = &observer->model->readings;
+    if (!motion_probe(observer->motion, probe, probe->needs_solution, false))
+        return false;
+    for (int i = 0; i < observer->sensors; i++) {
+        const Sensor *sensor = &observer->model->sensors[i];
+        double miss = observer->tracks[i].reading - observer->motion->memory[probe->rows[i].value_at];
+        double sd = fabs(observer->motion->memory[sensor->sd_at]) + fabs(sensor->step);
+        if (probe->rows[i].curved && observer->tracks[i].outcome == SHEAVE_READING_USED &&
+            fabs(wrapped(miss, sensor->period)) > CONTRADICTING * sd)
+            return true;
+    }
+    return false;
+}
+
+// All that is known is that the pull is negative. The update is the one that gives the mean and variance of that tail.
+static void slacken(sheave_observer *observer, const ProbeRow *pull) {
+    SparseRow row = motion_row(observer->motion, pull);
+    double sd = sqrt(variance_of(observer, row)), z = observer->motion->memory[pull->value_at] / sd;
+    double shift = tail_mean(z), gain = shift * (shift - z), variance;
+    if (gain > 0 && gain < 1)
+        observer_update(observer, &(Measurement){row, -shift * sd / gain, sd * sd * (1 - gain) / gain}, NULL,
+                        &variance);
+}
+
+void observer_keep_slack_lines(sheave_observer *observer) {
+    Motion *motion = observer->motion;
+    const Shape *shape = &observer->model->shape;
+    const ProbeRow *pulls = observer->model->lines.rows + (ptrdiff_t)LINE_PULL * shape->lines;
+    for (int i = shape->one_sided_rows; i < shape->lines; i++) {
+        if (!observer->taken_as_slack[i])
+            continue;
+        motion_run(motion, TAPE_LINES);
+        if (motion->memory[pulls[i].value_at] > 0 && contradicts_readings(observer))
+            slacken(observer, &pulls[i]);
+    }
 }

@@ -22,8 +22,8 @@ double trial_update(const TrialUpdate *trial);
 
 // ---- snatch.c ----
 
-// Gives each elastic line a bias that keeps it as the readings show it, slack or taut. It may change the estimate, and
-// then leaves the new mean in `prediction`. Gives whether any line is not as predicted.
+// Gives each elastic line a bias that keeps it as the readings show it, slack or taut. It may widen the uncertainty.
+// Gives whether any line is not as predicted.
 bool choose_elastic_lines(const TrialUpdate *trial, double interval);
 
 #endif
