@@ -84,8 +84,8 @@ static void find_dimensions(const Group *group, const Node *node, const Node *sd
 
 // One number holds for every pair of dimensions; a matrix has a row for each entry of `of`.
 static double correlation_of(Arena *arena, const Node *node, const Dimension *a, const Dimension *b) {
-    if (!node || node->kind == NODE_TEXT)
-        return a == b ? 1 : node ? node_number(arena, node) : 0;
+    if (node->kind == NODE_TEXT)
+        return a == b ? 1 : node_number(arena, node);
     if (a != b && a->place == b->place)
         node_raise(arena, a->asker, "%s has a row for each number, but '%s' names several; list them one by one",
                    node->path, a->asker->text);
@@ -111,9 +111,10 @@ static void factor_correlations(const Group *group, const Node *node) {
     Dimension *all = group->builder->dimensions.items + group->first;
     for (int i = 0; i < group->builder->dimensions.count - group->first; i++) {
         double *row = all[i].weights = NEW(arena, double, i + 1);
-        for (int j = node ? 0 : i; j <= i; j++) {
+        row[i] = 1;
+        for (int j = 0; node && j <= i; j++) {
             double rest = correlation_of(arena, node, &all[i], &all[j]), pivot = all[j].weights[j];
-            for (int k = 0; node && k < j; k++)
+            for (int k = 0; k < j; k++)
                 rest -= row[k] * all[j].weights[k];
             if (j == i ? !(rest > -ROUNDING) : pivot == 0 && !(fabs(rest) < sqrt(ROUNDING)))
                 node_raise(arena, node, "no errors can have the correlations of %s; make them weaker", node->path);
@@ -179,10 +180,12 @@ static double sd_of(Part *part, const Dimension *dimension, Expr value, double o
     const Node *node = dimension->sd;
     if (!node && !(own_sd > 0))
         refuse(part, dimension->asker, "%s has no sd of its own; add 'sd' to this tolerance", dimension->node->path);
-    double sd = node ? node_number(part->arena, node) : own_sd;
+    if (!node)
+        return own_sd;
+    double sd = node_number(part->arena, node);
     if (!(sd >= 0 && sd < INFINITY))
         refuse(part, node, "%s is negative or infinite; give 0 or more", node->path);
-    if (!node || node->text[strlen(node->text) - 1] != '%')
+    if (node->text[strlen(node->text) - 1] != '%')
         return sd;
     if (value->kinds & ~(unsigned)LEVEL_PARAMETER)
         refuse(part, node, "%s changes with time, so it has no fixed share; give the sd in its own unit",
