@@ -1,6 +1,7 @@
 // Every filter with every formulation on every model in datasets/. A new filter or model is tested without being asked.
 #include "analysis/score.h"
 #include "filters/filter.h"
+#include "model/model.h"
 #include "support/allocations.h"
 #include "support/examples.h"
 #include "support/rail.h"
@@ -201,7 +202,7 @@ START_TEST(a_restart_after_a_gap_finds_the_motion_again) {
         if (row > 4 * count / 5)
             score_row(example, row, &reading, &score);
     }
-    ck_assert_int_eq(health_of(example->rig).restarts, 1);
+    ck_assert_int_eq(health_of(example->rig).restarts, !model_is_still(example->rig->model));
     ck_assert_msg(score_nees(&score) < 100, "%s: NEES %.3g", example_path(_i), score_nees(&score));
 }
 

@@ -94,6 +94,20 @@ START_TEST(a_log_without_times_is_fitted_run_and_scored) {
     assert_contains(shell("sheave run plotter.yaml poses.csv --set motion=continuous").err, "log.time");
 }
 
+START_TEST(a_simulation_draws_each_pose_afresh_for_one_rig) {
+    Rig *rig = rig_simulator(
+        PLOTTER, SETTINGS("simulate.random_start=true", "bodies.pen.start.position={value: [1, -3], sd: 0.2}"), 1);
+    double squares = 0, span = 0;
+    for (int row = 0; row < 400; row++) {
+        rig_step(rig, row);
+        squares += pow(rig_value(rig, "pen.x") - 1, 2);
+        span = row ? span : rig_value(rig, "span.value");
+        assert_value(rig, "span.value", span, 0);
+    }
+    ck_assert(span != 2);
+    assert_near(sqrt(squares / 400), 0.2, 0.02);
+}
+
 // Three legs of 5 m from a circle of radius 3 m meet 4 m below it, and each carries a third of the load times 5/4.
 START_TEST(a_junction_with_no_mass_starts_at_equilibrium) {
     static const char BRIDLE[] = "start: equilibrium\n"
@@ -140,6 +154,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, poses_are_unrelated_whatever_their_times_and_share_the_parameters, 0, 2);
     tcase_add_test(tests, the_smoother_gives_early_poses_what_later_ones_taught);
     tcase_add_test(tests, a_log_without_times_is_fitted_run_and_scored);
+    tcase_add_test(tests, a_simulation_draws_each_pose_afresh_for_one_rig);
     tcase_add_loop_test(tests, a_junction_with_no_mass_starts_at_equilibrium, 0, 3);
     tcase_add_test(tests, restart_leaves_out_the_rows_that_cannot_even_be_assembled);
 }

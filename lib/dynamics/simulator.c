@@ -141,7 +141,8 @@ static sheave_status start(sheave_simulator *simulator, int64_t time, sheave_err
     motion_aim(simulator->motion, simulator->now.histories, time, 0);
     motion_hold_inputs(simulator->motion, simulator->now.histories);
     run_script(simulator, false);
-    TRY(assemble(simulator->assembler, (StartRequest){0}, error));
+    TRY(simulator->now.started ? assemble_next_pose(simulator->assembler, error)
+                               : assemble(simulator->assembler, (StartRequest){0}, error));
     if (!model->methods.random_start)
         return SHEAVE_OK;
     Motion *motion = simulator->motion;
@@ -229,7 +230,7 @@ static sheave_status take_step(sheave_simulator *simulator, int64_t time, sheave
     for (int i = 0; i < model->shape.inputs; i++)
         if (!isnan(simulator->fed[i]))
             history_add(&simulator->now.histories[i], time, simulator->fed[i]);
-    TRY(simulator->now.started ? move(simulator, time, error) : start(simulator, time, error));
+    TRY(simulator->now.started && !model->methods.still ? move(simulator, time, error) : start(simulator, time, error));
     motion_hold_inputs(motion, simulator->now.histories);
     run_script(simulator, false);
     for (int i = 0; i < model->shape.inputs; i++)
