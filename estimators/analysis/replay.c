@@ -18,7 +18,6 @@ typedef struct Lane {
     Row *rows;                   // [STRETCH_ROWS]
     Cell *cells;                 // [STRETCH_ROWS][inputs + sensors]
     sheave_observer **observers; // [variants]
-    double *last_readings;       // [variants][sensors]
 } Lane;
 
 typedef struct Pass {
@@ -40,7 +39,6 @@ static void lay_out(void *context) {
         lane->rows = NEW(arena, Row, STRETCH_ROWS);
         lane->cells = NEW(arena, Cell, STRETCH_ROWS * (pass->feed.inputs + sensors));
         lane->observers = NEW(arena, sheave_observer *, variants);
-        lane->last_readings = NEW(arena, double, (size_t)variants *sensors);
         lane->stretch.innovations = NEW(arena, Innovation *, variants);
         for (int i = 0; i < variants; i++)
             lane->stretch.innovations[i] = NEW(arena, Innovation, STRETCH_ROWS * sensors);
@@ -91,15 +89,13 @@ static sheave_status start_observer(const Variant *variant, sheave_observer **ob
     return SHEAVE_OK;
 }
 
-static Innovation innovation_of(const sheave_observer *observer, int sensor, double *last_reading) {
+static Innovation innovation_of(const sheave_observer *observer, int sensor) {
     sheave_sensor_health health = {.size = sizeof health};
     if (sheave_observer_sensor_health(observer, sensor, &health, NULL) != SHEAVE_OK)
         return (Innovation){0};
-    bool unchanged = health.readings > 1 && health.reading == *last_reading;
-    *last_reading = health.reading;
     if (health.outcome != SHEAVE_READING_USED)
         return (Innovation){.rejected = health.outcome == SHEAVE_READING_REJECTED};
-    return (Innovation){.error = health.innovation, .sd = health.innovation_sd, .unchanged = unchanged};
+    return (Innovation){.error = health.innovation, .sd = health.innovation_sd};
 }
 
 static sheave_status run_stretch(void *context, int index, int worker, sheave_error *error) {
@@ -116,7 +112,6 @@ static sheave_status run_stretch(void *context, int index, int worker, sheave_er
             TRY(replay->begin(replay->context, lane->stretch.log, lane->observers[variant], error));
     }
     sheave_observer *observer = lane->observers[variant];
-    double *last_readings = lane->last_readings + (size_t)variant * sensors;
     for (int k = 0; k < lane->stretch.rows; k++) {
         const Innovation *gated = lane->stretch.innovations[0] + (size_t)k * sensors;
         for (int i = 0; pass->first_variant > 0 && i < sensors; i++)
@@ -125,7 +120,7 @@ static sheave_status run_stretch(void *context, int index, int worker, sheave_er
         TRY(feed_and_step(&pass->feed, observer, &lane->rows[k], &stepped, error));
         Innovation *found = lane->stretch.innovations[variant] + (size_t)k * sensors;
         for (int i = 0; i < sensors; i++)
-            found[i] = stepped ? innovation_of(observer, i, &last_readings[i]) : (Innovation){0};
+            found[i] = stepped ? innovation_of(observer, i) : (Innovation){0};
         if (stepped && replay->visit)
             TRY(replay->visit(replay->context, variant, lane->stretch.first_row + k, observer, error));
     }

@@ -15,7 +15,7 @@ typedef struct Variant {
 
 typedef struct Innovation {
     double error, sd; // sd is 0 where the sensor corrected nothing
-    bool rejected, unchanged;
+    bool rejected;
 } Innovation;
 
 // Consecutive rows of one log.

@@ -94,15 +94,3 @@ Texts noisy_sensors(Arena *arena, const sheave_model *model, const Fit *fit) {
             texts_add(arena, &noisy, sheave_model_name(model, SHEAVE_SENSORS, i));
     return noisy;
 }
-
-bool moved_slowly(const sheave_model *model, const Fit *fit) {
-    int64_t readings = 0, unchanged = 0;
-    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
-        sheave_sensor_info info = {.size = sizeof info};
-        if (sheave_model_sensor(model, i, &info, NULL) == SHEAVE_OK && info.step > 0) {
-            readings += fit->after[i].readings;
-            unchanged += fit->after[i].unchanged;
-        }
-    }
-    return (double)unchanged > 0.8 * (double)readings;
-}

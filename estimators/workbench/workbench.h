@@ -34,10 +34,4 @@ void workbench_close(Workbench *workbench);
 // The sensors that disagree with the fitted model. Raises.
 Texts noisy_sensors(Arena *arena, const sheave_model *model, const Fit *fit);
 
-// Whether counts so often stayed the same that tuned noise levels come out too high.
-bool moved_slowly(const sheave_model *model, const Fit *fit);
-
-#define SLOW_MOTION_ADVICE                                                                                             \
-    "Most counts equal the one before. In such slow motion process noise comes out too high; use a livelier log."
-
 #endif

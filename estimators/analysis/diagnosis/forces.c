@@ -7,6 +7,16 @@ static const double PERIOD = 1;
 // The share of a force's changes that an input must explain.
 static const double FOLLOWING = 0.5;
 
+// The squared correlation from which a force can stand in for a parameter.
+static const double ENTANGLED = 0.1;
+
+static bool is_suspect(const Suspects *suspects, int index) {
+    FOR_EACH (one, suspects->ranked)
+        if (one->index == index)
+            return true;
+    return false;
+}
+
 static bool is_unknown(const sheave_model *model, int state) {
     return model->lists[SHEAVE_STATES].items[state].kind == SHEAVE_KIND_UNKNOWN_FORCE;
 }
@@ -95,11 +105,45 @@ static void tell_following(const Judging *judging, int state, int input, double 
                 sheave_model_name(judging->model, SHEAVE_INPUTS, input), 100 * share);
 }
 
+// An estimated force that is allowed far too much is mostly noise, and the filter takes that noise for a motion from
+// which to learn. So it biases each parameter that it can stand in for, and the sd does not show it.
+static void judge_biases(const Judging *judging) {
+    const Diagnosis *diagnosis = judging->diagnosis;
+    const sheave_model *model = judging->model;
+    Filter *filter = &diagnosis->observer->filter;
+    const double *covariance = filter->method->covariance(filter);
+    ptrdiff_t width = PADDED(filter->states);
+    double periods = (double)diagnosis->periods;
+    Suspects biased = {.list = SHEAVE_PARAMETERS}, quiet = {.list = SHEAVE_STATES};
+    for (int i = 0; periods >= FEWEST_JUDGED && i < filter->states; i++) {
+        double ratio = diagnosis->states[i].unknown.change_ratios / periods;
+        if (!is_unknown(model, i) || !(ratio * chance_limit(periods) < 1 / TOO_LARGE))
+            continue;
+        int before = biased.ranked.count;
+        for (int k = 0; k < sheave_model_count(model, SHEAVE_PARAMETERS); k++) {
+            ptrdiff_t state = model->parameters[k].state;
+            double variance = state < 0 ? NAN : covariance[state * (width + 1)];
+            bool learnt = variance < pow(model->parameters[k].info.sd, 2) / 2;
+            if (learnt && !is_suspect(&biased, k) &&
+                pow(covariance[state * width + i], 2) > ENTANGLED * variance * covariance[i * (width + 1)])
+                suspect(judging, &biased, k, 0);
+        }
+        if (biased.ranked.count > before)
+            suspect(judging, &quiet, i, 1 / sqrt(ratio));
+    }
+    if (biased.ranked.count)
+        finding_add(judging->arena, judging->findings, "biased_by_noise", GRAVITY_CARE, suspect_parts(judging, &biased),
+                    "The model allows %s to change %s times as fast as it does. That can bias the estimate of %s by "
+                    "many sds. Find it with `sheave fit`, which a wrong level does not mislead.",
+                    suspect_names(judging, &quiet), suspect_figure(judging, &quiet), suspect_names(judging, &biased));
+}
+
 void judge_forces(const Judging *judging) {
     const Diagnosis *diagnosis = judging->diagnosis;
     double periods = (double)diagnosis->periods;
     Suspects large = {.list = SHEAVE_STATES};
     bool far = false;
+    judge_biases(judging);
     for (int i = 0; periods > 0 && i < diagnosis->observer->states; i++) {
         const Unknown *own = &diagnosis->states[i].unknown;
         if (!is_unknown(judging->model, i))

@@ -37,9 +37,10 @@ static void lay_out(void *context) {
 static sheave_status survey(Progress *progress, const double *ratios, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     Survey *survey = &progress->survey;
-    survey->views[VIEW_FITTED] = (View){.horizon = fitting->tuner->horizon};
+    survey->views[VIEW_FITTED] = (View){.horizon = fitting->tuner->horizon, .dwells = fitting->sample.dwells};
     survey->views[VIEW_USUAL] = (View){.ratios = ratios};
-    survey->views[VIEW_AHEAD] = (View){progress->ahead.horizon, ratios, progress->ahead.thins_all};
+    survey->views[VIEW_AHEAD] = progress->ahead;
+    survey->views[VIEW_AHEAD].ratios = ratios;
     TRY(survey_run(survey, error));
     survey_tally(survey, VIEW_FITTED, 0, survey_blocks(survey), EVERY_SENSOR, &progress->tally);
     quadratic_of_gram(&progress->quadratic, progress->tally.scaled, fitting->place.x);
@@ -59,6 +60,8 @@ static View view_ahead(const Sample *sample) {
 static sheave_status settle_on_sample(Progress *progress, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     TRY(settle(fitting, error));
+    if (fitting->fit->goal == FIT_PARAMETERS)
+        TRY(dispel_mirages(fitting, error));
     if (fitting->fit->goal == FIT_KINDS)
         TRY(choose_kinds(fitting, error));
     if (fit_is_of_noise(fitting->fit))

@@ -52,7 +52,6 @@ typedef LIST(Fitted) FittedList;
 // How well one sensor's readings were predicted.
 typedef struct Misfit {
     int64_t readings, rejected;
-    int64_t unchanged;  // readings that equal the one before
     double rms;         // of the innovations
     double consistency; // the mean of (innovation / sd)^2
 } Misfit;

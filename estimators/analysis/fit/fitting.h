@@ -22,6 +22,7 @@ typedef struct Sample {
     LIST(Excerpt) excerpts;
     Arena arena;    // of the adjoints
     double *levels; // [levels] as they were recorded
+    double *dwells; // [sensors] as in a View
     bool measured;  // the windows have their lengths
 } Sample;
 
@@ -50,6 +51,7 @@ typedef struct Fitting {
     const sheave_kernel *kernel;
     Layout layout;
     int *level_groups; // [the model's levels] each one's among `levels`, or -1
+    double *mixing;    // as in the Layout
     double *values;    // [the model's parameters] scratch
 
     struct Lineage *lineages; // [logs]: which hypotheses won, once that is known

@@ -112,12 +112,9 @@ static void lay_out(void *context) {
     int sensors = sheave_model_count(model, SHEAVE_SENSORS), parameters = fitting->parameters.count;
     int *states = NEW(arena, int, parameters), *noises = NEW(arena, int, model->shape.noises);
     int *groups = NEW(arena, int, model->noise_levels.count);
-    double *sds = NEW(arena, double, parameters);
     bool *fixes = NEW(arena, bool, sensors);
-    for (int i = 0; i < parameters; i++) {
+    for (int i = 0; i < parameters; i++)
         states[i] = model->parameters[fitting->parameters.items[i].parameter].state;
-        sds[i] = fitting->parameters.items[i].stated_sd;
-    }
     int *sd_places = NEW(arena, int, sensors), *start_places = NEW(arena, int, model->shape.states);
     for (int i = 0; i < sensors; i++) {
         fixes[i] = reads_truth(fitting, i) || gives_fixes(model, i);
@@ -138,7 +135,7 @@ static void lay_out(void *context) {
                  .levels = fitting->levels.count,
                  .most_noises = MOST_MERGED * model->shape.noises + 2 * model->shape.states,
                  .parameter_states = states,
-                 .parameter_sds = sds,
+                 .mixing = fitting->mixing,
                  .noise_levels = noises,
                  .sensor_levels = find_levels(fitting, loading->observer, sd_places, sensors),
                  .start_levels = find_levels(fitting, loading->observer, start_places, model->shape.states),
@@ -180,6 +177,10 @@ static void list_unknowns(void *context) {
         list_other_kinds(fitting);
     fitting->place = unknowns_of(fitting->arena, &fitting->parameters);
     fitting->noise = unknowns_of(fitting->arena, &fitting->levels);
+    ptrdiff_t n = fitting->place.n;
+    fitting->mixing = NEW(fitting->arena, double, n *n);
+    for (ptrdiff_t i = 0; i < n; i++)
+        fitting->mixing[i * n + i] = fitting->parameters.items[i].stated_sd;
 }
 
 sheave_status hold_model(Fitting *fitting, sheave_error *error) {

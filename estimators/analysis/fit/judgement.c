@@ -30,7 +30,6 @@ Misfit *survey_misfits(const Survey *survey, const double *step) {
         add_misfit(&misfits[i], &tally, fitting->place.n, step);
         for (int log = 0; log < fitting->study->log_count; log++) {
             misfits[i].rejected += survey->rejected[log * sensors + i];
-            misfits[i].unchanged += survey->repeats[log * sensors + i];
         }
     }
     return finished(misfits, sensors);

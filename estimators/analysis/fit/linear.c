@@ -28,9 +28,10 @@ static void start(LinearFilter *filter, const double *covariance) {
     row_clear(filter->shifts, states * columns);
     for (int j = 0; j < layout->parameters; j++) {
         const double *row = covariance + layout->parameter_states[j] * width;
-        double scale = layout->parameter_sds[j] / row[layout->parameter_states[j]];
+        const double *mixing = layout->mixing + (ptrdiff_t)j * layout->parameters;
         for (ptrdiff_t i = 0; i < states; i++)
-            filter->shifts[i * columns + 1 + j] = scale * row[i];
+            for (int k = 0; k < layout->parameters; k++)
+                filter->shifts[i * columns + 1 + k] += row[i] / row[layout->parameter_states[j]] * mixing[k];
     }
     for (int i = 0; i < layout->sensors; i++)
         filter->due[i] = -INFINITY;
@@ -59,8 +60,12 @@ static void transform(LinearFilter *filter, Transition transition, const int *le
 
 // Fixes of different sensors fall due together, so that the path between them is predicted without any.
 static bool is_due(LinearFilter *filter, const Event *reading) {
-    double horizon = filter->view.horizon;
-    if (horizon == 0 || reading->sensor < 0 || !(filter->view.thins_all || is_fix(filter->layout, reading)))
+    if (reading->sensor < 0)
+        return true;
+    const View *view = &filter->view;
+    double horizon = view->thins_all || is_fix(filter->layout, reading) ? view->horizon : 0;
+    horizon = view->dwells ? fmax(horizon, view->dwells[reading->sensor]) : horizon;
+    if (horizon == 0)
         return true;
     if (horizon == INFINITY || reading->time < filter->due[reading->sensor])
         return false;

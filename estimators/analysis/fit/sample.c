@@ -8,6 +8,8 @@ enum {
     WINDOWS = 4,        // in all
     FEWEST_SPANS = 32,  // of a horizon, for its errors to show their size
     FEWEST_PER_RUN = 4, // of them in a row
+    FEWEST_CHANGES = 4, // of a count, to tell how long it stays
+    SHORTEST_DWELL = 3, // in readings
     SAMPLE_BYTES = 192 << 20
 };
 
@@ -27,6 +29,7 @@ void sample_plan(Fitting *fitting, double share) {
     }
     FOR_EACH (excerpt, sample->excerpts)
         excerpt->bytes = SAMPLE_BYTES / (size_t)windows;
+    sample->dwells = NEW(fitting->arena, double, fitting->layout.sensors);
     sample->levels = NEW(fitting->arena, double, fitting->levels.count);
 }
 
@@ -93,6 +96,31 @@ static void make_adjoints(void *context) {
         excerpt->adjoint = adjoint_create(&sample->arena, &excerpt->transcript);
 }
 
+// While a count stays, so does its rounding error, which a filter would take for a motion. So such a sensor is heard
+// only about twice while its count stays. The geometric mean is not misled by spells of rest.
+static double dwell_of(const Sample *sample, int sensor) {
+    double changes = 0, log_times = 0, log_readings = 0;
+    FOR_EACH (excerpt, sample->excerpts) {
+        const Transcript *transcript = &excerpt->transcript;
+        const Event *changed = NULL;
+        for (size_t i = 0, readings = 0; i < transcript->used.events; i++) {
+            const Event *event = &transcript->events[i];
+            changed = event->kind == EVENT_START || event->restarted ? NULL : changed;
+            readings += event->sensor == sensor;
+            if (event->sensor != sensor || (changed && event->reading == changed->reading))
+                continue;
+            if (changed && event->time > changed->time) {
+                changes++;
+                log_times += log(event->time - changed->time);
+                log_readings += log((double)readings);
+            }
+            changed = event;
+            readings = 0;
+        }
+    }
+    return changes >= FEWEST_CHANGES && log_readings > changes * log(SHORTEST_DWELL) ? exp(log_times / changes) / 2 : 0;
+}
+
 sheave_status sample_record(Fitting *fitting, sheave_error *error) {
     Sample *sample = &fitting->sample;
     Recorded recorded = {.fitting = fitting};
@@ -102,6 +130,8 @@ sheave_status sample_record(Fitting *fitting, sheave_error *error) {
     study.rows = recorded.rows;
     Replay replay = {.study = &study, .begin = begin_log, .visit = end_row, .context = &recorded};
     TRY(run_pass(fitting, replay, error));
+    for (int i = 0; !sample->measured && i < fitting->layout.sensors; i++)
+        sample->dwells[i] = fitting->model->sensors[i].step != 0 ? dwell_of(sample, i) : 0;
     sample->measured = true;
     fitting->fit->sampled_rows = 0;
     FOR_EACH (excerpt, sample->excerpts) {

@@ -36,18 +36,14 @@ Survey survey_create(Fitting *fitting) {
                      .blend = {1, {1}},
                      .blocks = FIFTHS * ((LEAST_BLOCKS / FIFTHS + logs - 1) / logs),
                      .rejected = NEW(fitting->arena, int64_t, counters),
-                     .repeats = NEW(fitting->arena, int64_t, counters),
                      .lanes = NEW(fitting->arena, SurveyLane, logs)};
     survey.sums = NEW(fitting->arena, double, VIEW_COUNT *(size_t)survey_blocks(&survey) * sums_in_block(&survey));
     return survey;
 }
 
 static int first_alike(const Survey *survey, int view) {
-    int first = view != VIEW_FITTED && survey->blend.count > 1;
-    while (survey->views[first].horizon != survey->views[view].horizon ||
-           survey->views[first].ratios != survey->views[view].ratios)
-        first++;
-    return first;
+    const View *usual = &survey->views[VIEW_USUAL], *ahead = &survey->views[VIEW_AHEAD];
+    return view == VIEW_AHEAD && ahead->horizon == 0 && ahead->ratios == usual->ratios ? VIEW_USUAL : view;
 }
 
 // ---- The pass ----
@@ -60,6 +56,7 @@ static void make_filters(void *context) {
     }
     for (int i = 0; i + 1 < lane->survey->blend.count; i++) {
         lane->longer[i] = linear_create(&lane->arena, &lane->survey->fitting->layout);
+        lane->longer[i].view = lane->survey->views[VIEW_FITTED];
         lane->longer[i].view.horizon = ldexp(lane->survey->views[VIEW_FITTED].horizon, i + 1);
     }
 }
@@ -115,7 +112,6 @@ static void take_stretch(void *context, const Stretch *stretch) {
     ptrdiff_t sensors = survey->fitting->layout.sensors;
     for (ptrdiff_t at = 0; at < stretch->rows * sensors; at++) {
         survey->rejected[stretch->log * sensors + at % sensors] += stretch->innovations[0][at].rejected;
-        survey->repeats[stretch->log * sensors + at % sensors] += stretch->innovations[0][at].unchanged;
     }
     if (stretch->rows > 0 && stretch->first_row + stretch->rows == survey->fitting->study->rows[stretch->log])
         end_log(&survey->lanes[stretch->log]);
@@ -134,7 +130,6 @@ sheave_status survey_run(Survey *survey, sheave_error *error) {
     size_t counters = sizeof(int64_t) * (size_t)study->log_count * (size_t)fitting->layout.sensors;
     memset(survey->sums, 0, sizeof(double) * VIEW_COUNT * (size_t)survey_blocks(survey) * sums_in_block(survey));
     memset(survey->rejected, 0, counters);
-    memset(survey->repeats, 0, counters);
     Replay replay = {.study = study, .take = take_stretch, .begin = begin_log, .visit = end_row, .context = survey};
     sheave_status status = run_pass(fitting, replay, error);
     for (int i = 0; i < study->log_count; i++)

@@ -19,11 +19,11 @@ typedef enum ViewName {
 typedef struct Survey {
     Fitting *fitting;
     View views[VIEW_COUNT];
-    Blend blend;                 // of VIEW_FITTED
-    int blocks;                  // in each log
-    double *sums;                // [views][logs][blocks][sensors + 1], each a count and two sums of squares
-    int64_t *rejected, *repeats; // [logs][sensors]
-    struct SurveyLane *lanes;    // [logs]
+    Blend blend;              // of VIEW_FITTED
+    int blocks;               // in each log
+    double *sums;             // [views][logs][blocks][sensors + 1], each a count and two sums of squares
+    int64_t *rejected;        // [logs][sensors]
+    struct SurveyLane *lanes; // [logs]
 } Survey;
 
 // The readings of one sensor, or of all, in some blocks.
@@ -40,7 +40,7 @@ enum {
 Survey survey_create(Fitting *fitting);
 Tally tally_create(Arena *arena, int parameters);
 
-// With the views that the caller has set. One that equals an earlier one costs nothing.
+// With the views that the caller has set.
 sheave_status survey_run(Survey *survey, sheave_error *error);
 
 // Sums `count` blocks, numbered through all the logs.

@@ -199,6 +199,7 @@ static void attribute(const Transcript *transcript, Event *event, int sensor) {
     double stated = sd * sd + own->step * own->step / 12;
     double whole = fmax(stated, event->steady - 1e-12 * event->scaled); // rounding is of the size of the latter
     event->sensor = sensor;
+    event->reading = observer->tracks[sensor].reading;
     event->scaled = whole * sd * sd / stated;
     event->steady = whole * own->step * own->step / 12 / stated;
 }

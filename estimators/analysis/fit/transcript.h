@@ -17,11 +17,12 @@ typedef struct Layout {
     int states, sensors, parameters, levels;
     int most_noises;             // of a stored transition
     const int *parameter_states; // [parameters]
-    const double *parameter_sds; // [parameters] the unit in which each is counted
-    const int *noise_levels;     // [the model's noises] the level that scales each, or -1
-    const int *sensor_levels;    // [sensors] likewise
-    const int *start_levels;     // [states] likewise, of the sd at the start
-    const bool *fixes;           // [sensors] it gives a position outright, where the others carry the estimate along
+    const double
+        *mixing; // [parameters][parameters] multiplies their slopes; at first the unit in which each is counted
+    const int *noise_levels;  // [the model's noises] the level that scales each, or -1
+    const int *sensor_levels; // [sensors] likewise
+    const int *start_levels;  // [states] likewise, of the sd at the start
+    const bool *fixes;        // [sensors] it gives a position outright, where the others carry the estimate along
 } Layout;
 
 typedef enum EventKind {
@@ -38,7 +39,7 @@ typedef struct Event {
     int sensor;              // -1 for an update that no sensor made
     size_t numbers, indices; // where they begin in the transcript's
     double time;             // of a reading, in seconds from the log's first row
-    double innovation;
+    double reading, innovation;
     double steady, scaled; // the reading's variance: the part that no level changes, and the part that its level does
 } Event;
 

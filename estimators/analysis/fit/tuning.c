@@ -126,7 +126,9 @@ sheave_status tuner_evaluate(Fitting *fitting, double horizon, bool with_derivat
         TRY(study->progress(study->context, fitting->fit->passes, 1, error));
     for (int i = 0; i < fitting->noise.n; i++)
         fitting->tuner->ratios[i] = pow(unknown_value(&fitting->levels.items[i], tuned->x[i]) / sample->levels[i], 2);
-    Evaluation evaluation = {sample->excerpts.items, {.horizon = horizon, .ratios = fitting->tuner->ratios}, tuned};
+    Evaluation evaluation = {sample->excerpts.items,
+                             {.horizon = horizon, .ratios = fitting->tuner->ratios, .dwells = sample->dwells},
+                             tuned};
     TRY(jobs_run(study->jobs, sample->excerpts.count, go_forward, &evaluation, error));
     sum_cost(fitting, tuned);
     if (!with_derivatives || !isfinite(tuned->cost) || fitting->noise.n == 0)
@@ -190,6 +192,11 @@ static bool wake(Fitting *fitting) {
     return woken;
 }
 
+static double negligible_gain(const Tuner *tuner) {
+    return tuner->finely ? NEGLIGIBLE_GAIN / 10
+                         : NEGLIGIBLE_GAIN + NEGLIGIBLE_GAIN_PER_READING * (double)tuner->best.readings;
+}
+
 sheave_status tune_levels(Fitting *fitting, bool waking, sheave_error *error) {
     Tuner *tuner = fitting->tuner;
     memcpy(tuner->best.x, fitting->noise.x, sizeof(double) * (size_t)fitting->noise.n);
@@ -197,8 +204,7 @@ sheave_status tune_levels(Fitting *fitting, bool waking, sheave_error *error) {
     for (int turn = 0, setbacks = 0; turn < MOST_EVALUATIONS && setbacks < MOST_SETBACKS; turn++) {
         if (!isfinite(tuner->best.cost))
             break;
-        if (!(propose(fitting, setbacks) >
-              NEGLIGIBLE_GAIN + NEGLIGIBLE_GAIN_PER_READING * (double)tuner->best.readings)) {
+        if (!(propose(fitting, setbacks) > negligible_gain(tuner))) {
             if (!waking || !wake(fitting))
                 break;
             waking = false;

@@ -20,6 +20,7 @@ typedef struct Tuned {
 struct Tuner {
     Tuned best, trial;
     double horizon;
+    bool finely;               // the search goes on to a seventh of an sd
     double *centres, *weights; // [levels] the prior's cost is weight * (x - centre)^2
     double *ratios, *move;     // [levels] scratch
     double *each_row, *ahead;  // [levels] the best with every fix, and at the horizon
@@ -51,6 +52,11 @@ sheave_status blend_horizons(Fitting *fitting, Blend *blend, sheave_error *error
 // Raises the process noise until it covers the errors of the fixes, up to whole logs ahead. What a model lacks makes
 // errors that grow faster than any noise, and the sensors that read in every row outweigh them in a likelihood.
 sheave_status cover_horizons(Fitting *fitting, sheave_error *error);
+
+// ---- mirage.c ----
+
+// From a settled fit: takes out of the parameters' slopes whatever only seems to determine them.
+sheave_status dispel_mirages(Fitting *fitting, sheave_error *error);
 
 // ---- rounds.c ----
 

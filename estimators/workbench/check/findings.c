@@ -107,8 +107,7 @@ static void tell_of_noise(const Telling *telling, const Check *check) {
              ". Look for a wrong dimension, or a force that the model lacks.", NULL);
     if (contradicted)
         finding_add(telling->arena, telling->findings, "try_fit", GRAVITY_NOTE, NULL, "%s",
-                    moved_slowly(telling->model, tuning) ? SLOW_MOTION_ADVICE
-                                                         : "`sheave fit --noise` writes such levels into the model.");
+                    "`sheave fit --noise` writes such levels into the model.");
     else if (!doubtful && tuning->values.count > 0)
         finding_add(telling->arena, telling->findings, "noise_fits", GRAVITY_GOOD, NULL,
                     "The innovations contradict no noise level.");

@@ -139,8 +139,6 @@ static void tell_of_sensors(Audience *audience) {
                                      : "If `sheave check MODEL LOG` finds no mistake, tune the noise with --noise.");
     tell_of(audience, "gated_out", GRAVITY_CARE, "The gate rejected over 5% of the readings of", &rejected,
             "They took no part; try without the gate.");
-    if (fit_is_of_noise(fit) && moved_slowly(model, fit))
-        tell(audience, "slow_motion", GRAVITY_CARE, NULL, SLOW_MOTION_ADVICE);
 }
 
 // ---- What was held out ----
