@@ -14,9 +14,8 @@ typedef struct NoiseLevel {
     double value;
     int sensor; // the sensor whose reading noise it is, or -1 for process noise
     sheave_kind kind;
-    int value_at;       // in the memory
-    int scale;          // by which it adapts, or -1
-    const char *suited; // for a default: the setting that states the kinds of noise that suit its part; else NULL
+    int value_at; // in the memory
+    int scale;    // by which it adapts, or -1
 } NoiseLevel;
 
 // The file as read. Its log: section is left to the readers of logs.
