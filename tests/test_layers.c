@@ -25,7 +25,8 @@ static const struct {
     {"estimators/analysis", MECHANICS "filters observer analysis "},
     {"estimators/report", " core model analysis report jansson.h "},
     {"estimators/workbench", " core model io analysis report workbench csv.h jansson.h "},
-    {"estimators/cli", " core model io analysis workbench cli jansson.h "},
+    {"estimators/export", MECHANICS "filters observer export "},
+    {"estimators/cli", " core model io analysis export workbench cli jansson.h "},
 };
 
 static const char commands_libraries[] = " hdf5.h csv.h jansson.h ";

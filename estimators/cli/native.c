@@ -2,18 +2,17 @@
 // and code is loaded through that descriptor, so that nobody can put another folder in its place meanwhile.
 #include "cli/native.h"
 
+#include "cli/compiler.h"
 #include "core/hash.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define SYMBOL "sheave_native_kernel"
@@ -22,7 +21,6 @@
 typedef struct Build {
     Arena arena;
     const char *source;
-    const char *compiler; // may be several words, as "ccache gcc" is
     const char *cache;
     int folder, input, output; // descriptors, or -1
     const char *unfinished;    // a file in the cache to remove at the end
@@ -55,31 +53,14 @@ static void open_cache(Build *build) {
                     build->cache);
 }
 
-// Runs the compiler, with no shell, on build->input. What it prints on standard output goes to build->output.
 static void run_compiler(Build *build, const char *more_flags, const char *product) {
     Arena *arena = &build->arena;
-    LIST(char *) words = {0};
-    char *rest = arena_print(arena, "%s " FLAGS " -x c - %s", build->compiler, more_flags);
-    for (char *word; (word = strtok_r(rest, " \t", &rest));)
-        *PUSH(arena, words) = word;
-    if (product)
-        *PUSH(arena, words) = arena_print(arena, "-o%s/%s", build->cache, product);
-    *PUSH(arena, words) = NULL;
-
-    posix_spawn_file_actions_t files;
-    pid_t child = 0;
-    int status = 0, failure = posix_spawn_file_actions_init(&files);
-    if (!failure) {
-        if (!(failure = posix_spawn_file_actions_adddup2(&files, build->input, STDIN_FILENO)) &&
-            !(failure = posix_spawn_file_actions_adddup2(&files, build->output, STDOUT_FILENO)))
-            failure = posix_spawnp(&child, words.items[0], &files, NULL, words.items, environ);
-        posix_spawn_file_actions_destroy(&files);
-    }
-    while (!failure && waitpid(child, &status, 0) < 0)
-        failure = errno == EINTR ? 0 : errno;
-    if (failure || status != 0)
+    const char *failure =
+        compiler_run(arena, arena_print(arena, FLAGS " %s", more_flags),
+                     product ? arena_print(arena, "%s/%s", build->cache, product) : NULL, build->input, build->output);
+    if (failure)
         arena_raise(arena, SHEAVE_IO_FAILED, "%s: %s; set CC to a working C compiler, or leave out --native",
-                    build->compiler, failure ? strerror(failure) : "the compiler failed");
+                    compiler_name(), failure);
 }
 
 static uint64_t hash_file(uint64_t hash, int file, int64_t length) {
@@ -112,7 +93,7 @@ static bool is_sealed(const Build *build, const char *name) {
 // The compiler's predefined macros tell both its version and what this processor can do.
 static const char *name_in_cache(Build *build) {
     run_compiler(build, "-E -dM", NULL);
-    uint64_t hash = hash_text(hash_text(hash_text(HASH_START, build->source), build->compiler), FLAGS);
+    uint64_t hash = hash_text(hash_text(hash_text(HASH_START, build->source), compiler_name()), FLAGS);
     return arena_print(&build->arena, "%016" PRIx64 ".so", hash_file(hash, build->output, INT64_MAX));
 }
 
@@ -160,12 +141,7 @@ sheave_status native_kernel(const Invocation *call, const sheave_model *model, c
         return SHEAVE_OK;
     char *source;
     TRY(sheave_model_compile(model, SYMBOL, &source, error));
-    const char *compiler = getenv("CC");
-    Build build = {.source = source,
-                   .compiler = compiler && compiler[strspn(compiler, " \t")] ? compiler : "cc",
-                   .folder = -1,
-                   .input = -1,
-                   .output = -1};
+    Build build = {.source = source, .folder = -1, .input = -1, .output = -1};
     sheave_status status = arena_guard(&build.arena, find_kernel, &build, error);
     if (build.unfinished)
         unlinkat(build.folder, build.unfinished, 0);

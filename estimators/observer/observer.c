@@ -3,6 +3,7 @@
 
 #include "core/names.h"
 #include "observer/adapt.h"
+#include "observer/create.h"
 #include "observer/hypotheses.h"
 #include "observer/tolerances.h"
 
@@ -90,15 +91,8 @@ static void allocate(void *context) {
     sheave_observer_reset(observer);
 }
 
-sheave_status sheave_observer_create(const sheave_model *model, const sheave_observer_options *given,
-                                     sheave_observer **observer, sheave_error *error) {
-    if (observer)
-        *observer = NULL;
-    if (!model || !observer)
-        return fail(error, SHEAVE_BAD_ARGUMENT, "the model or the place for the observer is NULL; give both");
-    sheave_observer_options options = {0};
-    TRY(sized_read(&options, sizeof options, given, error));
-    Arena arena = {0};
+sheave_status observer_create_in(Arena arena, const sheave_model *model, sheave_observer_options options,
+                                 sheave_observer **observer, sheave_error *error) {
     sheave_observer *made = NEW(&arena, sheave_observer, 1);
     if (!made)
         return out_of_memory(error);
@@ -114,6 +108,17 @@ sheave_status sheave_observer_create(const sheave_model *model, const sheave_obs
     else
         sheave_observer_free(made);
     return status;
+}
+
+sheave_status sheave_observer_create(const sheave_model *model, const sheave_observer_options *given,
+                                     sheave_observer **observer, sheave_error *error) {
+    if (observer)
+        *observer = NULL;
+    if (!model || !observer)
+        return fail(error, SHEAVE_BAD_ARGUMENT, "the model or the place for the observer is NULL; give both");
+    sheave_observer_options options = {0};
+    TRY(sized_read(&options, sizeof options, given, error));
+    return observer_create_in((Arena){0}, model, options, observer, error);
 }
 
 void sheave_observer_free(sheave_observer *observer) {

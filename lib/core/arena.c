@@ -12,6 +12,7 @@ enum {
 // Each allocation is a block of its own, so that memory checkers see its bounds.
 struct ArenaBlock {
     struct ArenaBlock *next;
+    size_t size;
 };
 
 struct ArenaGuard {
@@ -19,6 +20,11 @@ struct ArenaGuard {
     sheave_error *error;
     volatile sheave_status status;
 };
+
+static char *block_start(const struct ArenaBlock *block) {
+    char *start = (char *)(block + 1);
+    return start + ALIGNMENT - (uintptr_t)start % ALIGNMENT;
+}
 
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
     bool fits = size == 0 || count < (SIZE_MAX / 2) / size;
@@ -29,9 +35,25 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
         return NULL;
     }
     block->next = arena->blocks;
+    block->size = count * size;
     arena->blocks = block;
-    char *start = (char *)(block + 1);
-    return start + ALIGNMENT - (uintptr_t)start % ALIGNMENT;
+    return block_start(block);
+}
+
+const void *arena_find(const Arena *arena, const void *place, size_t *size) {
+    for (const struct ArenaBlock *block = arena->blocks; block; block = block->next) {
+        *size = block->size;
+        if ((uintptr_t)place - (uintptr_t)block_start(block) <= block->size)
+            return block_start(block);
+    }
+    return NULL;
+}
+
+size_t arena_size(const Arena *arena, size_t alignment) {
+    size_t size = 0;
+    for (const struct ArenaBlock *block = arena->blocks; block; block = block->next)
+        size += (block->size + alignment - 1) / alignment * alignment;
+    return size;
 }
 
 char *arena_print(Arena *arena, const char *format, ...) {

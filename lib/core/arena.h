@@ -19,6 +19,12 @@ void *arena_allocate(Arena *arena, size_t count, size_t size);
 char *arena_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 void arena_free(Arena *arena);
 
+// The allocation that a place is in or at the end of, with its size; or NULL if it is not this arena's.
+const void *arena_find(const Arena *arena, const void *place, size_t *size);
+
+// The room that its allocations would take if they were packed at that alignment.
+size_t arena_size(const Arena *arena, size_t alignment);
+
 // Runs work(context), and gives the status that it raised or SHEAVE_OK. Guards nest.
 sheave_status arena_guard(Arena *arena, void (*work)(void *context), void *context, sheave_error *error);
 _Noreturn void arena_raise(Arena *arena, sheave_status status, const char *format, ...) PRINTF_LIKE(3);

@@ -1,7 +1,9 @@
 // An entry of a matrix in the memory is always zero if it starts so and no tape writes to it.
+#include "dynamics/pattern.h"
+
 #include "dynamics/dynamics.h"
 
-static const bool *places_in_use(Arena *arena, const sheave_model *model) {
+const bool *places_in_use(Arena *arena, const sheave_model *model) {
     bool *used = NEW(arena, bool, model->memory_size);
     for (int i = 0; i < model->memory_size; i++)
         used[i] = model->memory[i] != 0;

@@ -12,7 +12,7 @@
 
 #ifdef __clang__
 #define LANES_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
+#elif LANES > 1
 typedef long long LanePicks __attribute__((vector_size(sizeof(Lanes))));
 #define LANES_PICK(a, b, ...) __builtin_shuffle(a, b, (LanePicks){__VA_ARGS__})
 #endif
@@ -43,8 +43,10 @@ KERNEL Square square_transposed(Square s) {
     Lanes even23 = LANES_PICK(s.rows[2], s.rows[3], 0, 4, 2, 6), odd23 = LANES_PICK(s.rows[2], s.rows[3], 1, 5, 3, 7);
     return (Square){{LANES_PICK(even01, even23, 0, 1, 4, 5), LANES_PICK(odd01, odd23, 0, 1, 4, 5),
                      LANES_PICK(even01, even23, 2, 3, 6, 7), LANES_PICK(odd01, odd23, 2, 3, 6, 7)}};
-#else
+#elif LANES == 2
     return (Square){{LANES_PICK(s.rows[0], s.rows[1], 0, 2), LANES_PICK(s.rows[0], s.rows[1], 1, 3)}};
+#else
+    return s;
 #endif
 }
 
@@ -54,8 +56,10 @@ KERNEL Square square_symmetric(Square s) {
 #if LANES == 4
     return (Square){{t.rows[0], LANES_PICK(s.rows[1], t.rows[1], 0, 5, 6, 7),
                      LANES_PICK(s.rows[2], t.rows[2], 0, 1, 6, 7), s.rows[3]}};
-#else
+#elif LANES == 2
     return (Square){{t.rows[0], s.rows[1]}};
+#else
+    return t;
 #endif
 }
 

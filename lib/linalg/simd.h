@@ -8,8 +8,10 @@
 
 #ifdef __AVX__
 #define LANES 4
-#else
+#elif defined __SSE2__ || defined __aarch64__
 #define LANES 2
+#else
+#define LANES 1 // a microcontroller has no vectors, and GCC imitates them badly
 #endif
 
 #ifdef SIMD_WIDE
@@ -26,7 +28,11 @@
 #endif
 
 // Kernels are inlined into their callers, so that sizes known there become constants.
+#ifdef __OPTIMIZE_SIZE__
+#define KERNEL static inline
+#else
 #define KERNEL static inline __attribute__((always_inline))
+#endif
 #ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)") // given a count, it would unroll before it inlines, and badly
 #else
@@ -35,7 +41,11 @@
 
 #define PADDED(count) (((count) + 3) & ~3)
 
+#if LANES == 1
+typedef double Lanes;
+#else
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double))));
+#endif
 
 KERNEL Lanes lanes_load(const double *from) {
     return *(const Lanes *)from;
@@ -48,8 +58,10 @@ KERNEL void lanes_store(double *to, Lanes lanes) {
 KERNEL double lanes_sum(Lanes lanes) {
 #if LANES == 4
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
-#else
+#elif LANES == 2
     return lanes[0] + lanes[1];
+#else
+    return lanes;
 #endif
 }
 

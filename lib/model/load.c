@@ -1,4 +1,6 @@
 // Loads a model: text to document, document to parts, parts to equations, equations to tapes.
+#include "model/load.h"
+
 #include "model/equations/equations.h"
 
 #include <string.h>
@@ -7,6 +9,7 @@ typedef struct Loading {
     sheave_model *model;
     DocumentRequest request;
     const char *const *columns;
+    const sheave_model *whole; // to take the document and the columns from, or NULL
 } Loading;
 
 static void check_root(Arena *arena, const Node *root) {
@@ -19,32 +22,36 @@ static void check_root(Arena *arena, const Node *root) {
         node_raise(arena, root, "the format's version is missing; begin the file with 'sheave: 1'");
 }
 
+static const char *const *column_names(Arena *arena, const sheave_model *model) {
+    const char **names = NEW(arena, const char *, model->lists[SHEAVE_COLUMNS].count + 1);
+    for (int i = 0; i < model->lists[SHEAVE_COLUMNS].count; i++)
+        names[i] = sheave_model_name(model, SHEAVE_COLUMNS, i);
+    return names;
+}
+
 static void load(void *context) {
     const Loading *loading = context;
     sheave_model *model = loading->model;
     Arena *arena = &model->arena;
     model->name = arena_print(arena, "%s", loading->request.name);
     model->simulation = loading->request.simulation;
-    model->document = document_load(arena, &loading->request);
+    model->document = loading->whole ? loading->whole->document : document_load(arena, &loading->request);
     check_root(arena, model->document->root);
 
     Builder builder = {model, arena, graph_create(arena, model->name), .root = model->document->root};
     build_parts(&builder);
-    Equations equations = {&builder, model, arena, builder.graph, .shape = &model->shape};
+    Equations equations = {
+        &builder, model, arena, builder.graph, .shape = &model->shape, .columns_alone = loading->whole != NULL};
     read_alarms(&equations);
     derive_equations(&equations);
-    list_names(&equations, loading->columns);
+    list_names(&equations, loading->whole ? column_names(arena, loading->whole) : loading->columns);
     describe_states(&equations);
     make_tapes(&equations);
 }
 
-static sheave_status create(const char *text, const char *name, const sheave_model_options *given, sheave_model **model,
-                            sheave_error *error) {
-    sheave_model_options options = {0};
-    TRY(sized_read(&options, sizeof options, given, error));
+static sheave_status carry_out(Loading loading, sheave_model **model, sheave_error *error) {
     Arena arena = {0};
-    Loading loading = {
-        NEW(&arena, sheave_model, 1), {name, text, options.settings, options.simulation}, options.columns};
+    loading.model = NEW(&arena, sheave_model, 1);
     if (!loading.model)
         return out_of_memory(error);
     loading.model->arena = arena;
@@ -54,6 +61,18 @@ static sheave_status create(const char *text, const char *name, const sheave_mod
     else
         sheave_model_free(loading.model);
     return status;
+}
+
+static sheave_status create(const char *text, const char *name, const sheave_model_options *given, sheave_model **model,
+                            sheave_error *error) {
+    sheave_model_options options = {0};
+    TRY(sized_read(&options, sizeof options, given, error));
+    return carry_out((Loading){.request = {name, text, options.settings, options.simulation}, options.columns}, model,
+                     error);
+}
+
+sheave_status model_with_columns_alone(const sheave_model *whole, sheave_model **model, sheave_error *error) {
+    return carry_out((Loading){.request.name = whole->name, .whole = whole}, model, error);
 }
 
 sheave_status sheave_model_load(const char *path, const sheave_model_options *options, sheave_model **model,

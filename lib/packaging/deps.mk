@@ -1,8 +1,8 @@
 # `make deps` installs the Debian packages that are missing. Nothing else installs any.
 BUILD_PACKAGES := gcc libc6-dev binutils pkgconf libyaml-dev liblapacke-dev libopenblas-dev libhdf5-dev libcsv-dev \
                   libjansson-dev zlib1g-dev
-PACKAGES := $(BUILD_PACKAGES) libjs-dygraphs help2man
-PACKAGES += check g++ locales python3 python3-h5py python3-numpy python3-pandas python3-matplotlib # for `make test`
+PACKAGES := $(BUILD_PACKAGES) libzip-dev libjs-dygraphs help2man python3
+PACKAGES += check g++ locales python3-h5py python3-numpy python3-pandas python3-matplotlib # for `make test`
 
 # These come only when their goal is named too, as in `make deps bench`.
 PACKAGES_FOR_bench         := libeigen3-dev libmujoco-dev

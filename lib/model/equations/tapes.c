@@ -285,8 +285,8 @@ void make_tapes(Equations *equations) {
     make_constraints(equations);
     make_sensors(equations);
     model->columns = make_probe(equations, TAPE_COLUMNS, equations->columns.items, equations->columns.count);
-    model->quantities =
-        make_probe(equations, TAPE_QUANTITIES, equations->quantities.items, equations->quantities.count);
+    model->quantities = make_probe(equations, TAPE_QUANTITIES, equations->quantities.items,
+                                   equations->columns_alone ? 0 : equations->quantities.count);
     model->alarm_probe = make_probe(equations, TAPE_ALARMS, equations->alarm_rows.items, equations->alarm_rows.count);
     model->bounds =
         make_probe(equations, TAPE_BOUNDS, equations->builder->bounds.items, equations->builder->bounds.count);
