@@ -35,16 +35,20 @@ class Chunk:
 
     def uses(self) -> set[str]:
         """The words in it, except for members."""
-        return {word for last, word in zip(["", *self.words], self.words) if is_word(word) and last not in (".", "->")}
+        return {
+            word
+            for last, word in zip(["", *self.words], self.words, strict=False)
+            if is_word(word) and last not in (".", "->")
+        }
 
     def variables(self) -> set[str]:
         """Words that are used here as no function could be, so that a function of that name is not meant."""
         found = set()
-        for last, word, following in zip(self.words, self.words[1:], self.words[2:]):
+        for last, word, following in zip(self.words, self.words[1:], self.words[2:], strict=False):
             declared = last == "*" or (is_word(last) and last not in ("return", "else"))
             if last not in (".", "->") and following != "(" and (declared or following in ("=", "[", ".", "->")):
                 found.add(word)
-        called = {word for word, following in zip(self.words, self.words[1:]) if following == "("}
+        called = {word for word, following in zip(self.words, self.words[1:], strict=False) if following == "("}
         return found - called
 
 
@@ -61,7 +65,7 @@ def outer_words(words: list[str]) -> list[str]:
 
 def declared_names(words: list[str]) -> list[str]:
     outer, names, in_value = outer_words(words), [], False
-    for last, word, following in zip(["", *outer], outer, outer[1:]):
+    for last, word, following in zip(["", *outer], outer, outer[1:], strict=False):
         in_value = word == "=" or (in_value and word != ",")
         is_tag = last in ("struct", "enum", "union") and following in "{;"
         is_macro = word.isupper() and following == "("
@@ -82,7 +86,7 @@ def enumerators(words: list[str]) -> list[str]:
         body = words[words.index("{", start) : words.index("}", start)]
         found += [
             word
-            for last, word, following in zip(body, body[1:], [*body[2:], ","])
+            for last, word, following in zip(body, body[1:], [*body[2:], ","], strict=False)
             if last in "{,)" and following in ",="
         ]
     return found
@@ -135,7 +139,7 @@ def split(file: Path, text: str) -> list[Chunk]:
         if ended:
             chunks.append(classify(Chunk(file, comment, tokens[:-1] if token == "\n" else tokens)))
             comment, tokens, words, is_body = "\n" if token == "\n" else "", [], [], False
-    for chunk, following in zip(chunks, chunks[1:]):
+    for chunk, following in zip(chunks, chunks[1:], strict=False):
         rest_of_line, _, following.comment = following.comment.partition("\n")
         chunk.tokens.append(rest_of_line)
     return chunks

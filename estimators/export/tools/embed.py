@@ -34,7 +34,7 @@ def under_prefix(prototype: Chunk) -> str:
 
 def wrapper(prototype: Chunk) -> str:
     words = prototype.words
-    arguments = [word for word, following in zip(words, words[1:]) if following in ",)"]
+    arguments = [word for word, following in zip(words, words[1:], strict=False) if following in ",)"]
     constant = "const " if words[words.index("(") + 1] == "const" else ""
     call = f"{prototype.names[0]}(({constant}sheave_observer *){', '.join(arguments)})"
     return f"\n{under_prefix(prototype)} {{\n    {'' if words[1] == 'void' else 'return '}{call};\n}}\n"
