@@ -201,9 +201,9 @@ sheave_status observer_correct(sheave_observer *observer, int64_t time, sheave_e
         if (fed[i].present && !take_reading(observer, i, time))
             return motion_report_undefined(observer->motion, sheave_model_name(observer->model, SHEAVE_SENSORS, i),
                                            error);
-    if (any && observer->model->shape.lines > observer->model->shape.one_sided_rows)
-        observer_keep_slack_lines(observer);
     if (adapts(observer))
         adapt_apply(observer);
-    return check_estimate(observer, error);
+    TRY(check_estimate(observer, error));
+    bool elastic = observer->model->shape.lines > observer->model->shape.one_sided_rows;
+    return !any || !elastic || observer_keep_slack_lines(observer) ? SHEAVE_OK : motion_report(observer->motion, error);
 }

@@ -238,9 +238,10 @@ bool observer_linearize_readings(sheave_observer *observer, bool solved, double 
 
 // ---- snatch.c, for a model with elastic lines ----
 
-// Before the readings are used, and after: a line that they were taken to show as slack must not come out taut.
+// Before the readings are used, and after: a line that they were taken to show as slack must not come out taut. The
+// second gives false after a fault.
 void observer_note_slack_lines(sheave_observer *observer);
-void observer_keep_slack_lines(sheave_observer *observer);
+bool observer_keep_slack_lines(sheave_observer *observer);
 
 // ---- misfit.c ----
 

@@ -160,16 +160,18 @@ static bool contradicts_readings(const sheave_observer *observer) {
 }
 
 // All that is known is that the pull is negative. The update is the one that gives the mean and variance of that tail.
-static void slacken(sheave_observer *observer, const ProbeRow *pull) {
+static bool slacken(sheave_observer *observer, const ProbeRow *pull) {
     SparseRow row = motion_row(observer->motion, pull);
     double sd = sqrt(variance_of(observer, row)), z = observer->motion->memory[pull->value_at] / sd;
     double shift = tail_mean(z), gain = shift * (shift - z), variance;
-    if (gain > 0 && gain < 1)
-        observer_update(observer, &(Measurement){row, -shift * sd / gain, sd * sd * (1 - gain) / gain}, NULL,
-                        &variance);
+    if (!(gain > 0 && gain < 1))
+        return true;
+    row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
+    observer_update(observer, &(Measurement){row, -shift * sd / gain, sd * sd * (1 - gain) / gain}, NULL, &variance);
+    return observer_follow_curves(observer, true);
 }
 
-void observer_keep_slack_lines(sheave_observer *observer) {
+bool observer_keep_slack_lines(sheave_observer *observer) {
     Motion *motion = observer->motion;
     const Shape *shape = &observer->model->shape;
     const ProbeRow *pulls = observer->model->lines.rows + (ptrdiff_t)LINE_PULL * shape->lines;
@@ -177,7 +179,8 @@ void observer_keep_slack_lines(sheave_observer *observer) {
         if (!observer->taken_as_slack[i])
             continue;
         motion_run(motion, TAPE_LINES);
-        if (motion->memory[pulls[i].value_at] > 0 && contradicts_readings(observer))
-            slacken(observer, &pulls[i]);
+        if (motion->memory[pulls[i].value_at] > 0 && contradicts_readings(observer) && !slacken(observer, &pulls[i]))
+            return false;
     }
+    return true;
 }

@@ -85,8 +85,10 @@ void allocate_workspace(Arena *arena, Motion *motion) {
     const Shape *shape = &motion->model->shape;
     if (shape->one_sided_rows || shape->uncertain_rows)
         motion->lines = NEW(arena, LineWork, 1);
-    if (shape->lines > shape->one_sided_rows)
+    if (shape->lines > shape->one_sided_rows) {
         motion->stretches = NEW(arena, StretchWork, 1);
+        motion->stretches->listed = NEW(arena, int, shape->lines);
+    }
     if (shape->stiff) {
         motion->implicit = NEW(arena, ImplicitWork, 1);
         motion->implicit->pivots = NEW(arena, int, shape->moving);

@@ -22,6 +22,7 @@ typedef struct LineWork {
 
 // With e the number of lines that have no row.
 typedef struct StretchWork {
+    int *listed;                // [e]: the lines that are carried
     double *targets;            // [e][2]: each stretch and its rate, as a linear correction foretells them
     double *before;             // [e][2][stride]: their derivatives before it
     double *directions;         // [e][N]

@@ -11,6 +11,9 @@
 // Nothing is done until the turn would add this share to a stretch's variance.
 static const double NOTICEABLE = 1e-5;
 
+// A slack line counts too while its gap is under this many sds.
+static const double NEARLY_TAUT = 5;
+
 // A line whose stretch the others fix to within this share adds nothing to them.
 static const double DEPENDENT = 1e-6;
 
@@ -29,10 +32,6 @@ static double *derivatives_before(const Motion *motion, ptrdiff_t line, bool of_
 static void add_row(double *dense, double scale, SparseRow row) {
     for (int k = 0; k < row.count; k++)
         dense[row.columns[k]] += scale * row.values[k];
-}
-
-static bool is_taut(const Motion *motion, ptrdiff_t line) {
-    return motion->stretches->targets[place_of(motion, line, false)] > 0;
 }
 
 // Leaves the lines' probe at the present state.
@@ -54,6 +53,22 @@ static void foretell(Motion *motion, const double *from) {
         }
     }
     motion_run(motion, TAPE_LINES);
+}
+
+// The taut lines come first, since those that come later give way where they cannot all be met.
+static int list_lines(Motion *motion, const Uncertainty *uncertainty) {
+    int count = 0;
+    for (int of_slack = 0; of_slack < 2; of_slack++) {
+        for (int line = motion->shape.one_sided_rows; line < motion->shape.lines; line++) {
+            double stretch = motion->stretches->targets[place_of(motion, line, false)];
+            SparseRow row = motion_row(motion, stretch_row(motion, line, false));
+            if (!row.count || (stretch <= 0) != of_slack)
+                continue;
+            if (!of_slack || -stretch < NEARLY_TAUT * sqrt(uncertainty->variance(uncertainty->context, row, false)))
+                motion->stretches->listed[count++] = line;
+        }
+    }
+    return count;
 }
 
 static bool turns_noticeably(Motion *motion, const Uncertainty *uncertainty, ptrdiff_t line) {
@@ -94,16 +109,14 @@ double *motion_line_response(Motion *motion, int line, double *mobility) {
     return solution;
 }
 
-// The motion that stretches this line by 1, and none of those before it; or zeros.
-static void find_direction(Motion *motion, ptrdiff_t line) {
-    const Shape *shape = &motion->shape;
-    ptrdiff_t width = PADDED(shape->coordinates);
+// The motion that stretches this line by 1, and none of those listed before it; or zeros.
+static void find_direction(Motion *motion, const int *listed) {
+    ptrdiff_t width = PADDED(motion->shape.coordinates), line = *listed;
     double alone, *solution = motion_line_response(motion, (int)line, &alone);
-    for (ptrdiff_t other = shape->one_sided_rows; other < line; other++)
-        add_scaled(solution, -stretch_along(motion, other, solution), direction_of(motion, other), width);
+    for (const int *other = motion->stretches->listed; other < listed; other++)
+        add_scaled(solution, -stretch_along(motion, *other, solution), direction_of(motion, *other), width);
     double own = stretch_along(motion, line, solution);
-    row_scaled(direction_of(motion, line), is_taut(motion, line) && own > DEPENDENT * alone && own > 0 ? 1 / own : 0,
-               solution, width);
+    row_scaled(direction_of(motion, line), own > DEPENDENT * alone && own > 0 ? 1 / own : 0, solution, width);
 }
 
 // The probe was at `present`, and the state may have moved since.
@@ -128,8 +141,9 @@ bool motion_carry_stretches(Motion *motion, const double *from, const Uncertaint
     const Shape *shape = &motion->shape;
     foretell(motion, from);
     *carried = false;
-    for (ptrdiff_t line = shape->one_sided_rows; !*carried && line < shape->lines; line++)
-        *carried = is_taut(motion, line) && turns_noticeably(motion, uncertainty, line);
+    const int *listed = motion->stretches->listed, count = list_lines(motion, uncertainty);
+    for (int k = 0; !*carried && k < count; k++)
+        *carried = turns_noticeably(motion, uncertainty, listed[k]);
     if (!*carried)
         return true;
     motion_clear_transition(motion);
@@ -137,11 +151,10 @@ bool motion_carry_stretches(Motion *motion, const double *from, const Uncertaint
         return false;
     motion_run(motion, TAPE_LINES);
     row_scaled(motion->stretches->present, 1, motion_state(motion), PADDED(shape->states));
-    for (ptrdiff_t line = shape->one_sided_rows; line < shape->lines; line++)
-        find_direction(motion, line);
+    for (int k = 0; k < count; k++)
+        find_direction(motion, &listed[k]);
     for (int of_rate = 0; of_rate < 2; of_rate++)
-        for (ptrdiff_t line = shape->one_sided_rows; line < shape->lines; line++)
-            if (is_taut(motion, line))
-                restore_stretch(motion, line, of_rate);
+        for (int k = 0; k < count; k++)
+            restore_stretch(motion, listed[k], of_rate);
     return true;
 }
