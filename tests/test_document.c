@@ -116,7 +116,7 @@ static const Case EXTENDING[] = {
     OVER("solver: {stabilization: both}", "solver: {stabilization: off}", "{solver:{stabilization:off}}"),
     OVER("outputs: {a: b}", "outputs: {a: 'off'}", "{outputs:{a:off}}"),
     OVER("sensors: {a: {m: 1, f: true}, b: {}, c: {}}", "sensors: {a: {m: false, f: false}, b: false, c: \"off\"}",
-         "{sensors:{a:{f:off}}}"),
+         "{sensors:{a:{f:false}}}"),
     OVER("sensors: {a: {m: 1}}", "sensors: {a: null}\nlog: {columns: {a: ~, b: {missing: null}}}",
          "{sensors:{a:{m:1}} log:{columns:{a: b:{missing:null}}}}"),
     OVER("sensors: {gyro: {}}", "sensors: {giro: off}", "!model.yaml:2:11: there is no 'giro' in sensors"),

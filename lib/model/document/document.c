@@ -70,21 +70,15 @@ static void check_chain(Loader *loader, const char *name, const Node *extends) {
             node_raise(loader->tree.arena, extends, "%s would extend itself; break the circle", name);
 }
 
-// Other libraries write an empty value back as null, and `off` as false or in quotes. A log's cells may be such words.
+// Other libraries write an empty value back as null, and may put `off` in quotes. A log's cells may be such words.
 static void respell(Node *node, const Node *parent, const Node *key) {
     for (int i = 0; i < node->count; i++)
         respell(node->items[i], key, node->keys ? node->keys[i] : NULL);
-    if (node->kind != NODE_TEXT || (parent && node_is_among(parent, "where")) ||
-        (key && node_is_among(key, "missing from")))
-        return;
-    bool is_part = parent && node_is_among(parent, "bodies elements sensors signals tables");
-    if (node->plain && node_is_among(node, "null Null NULL ~")) {
+    bool is_cell = (parent && node_is_among(parent, "where")) || (key && node_is_among(key, "missing from"));
+    if (node->plain && !is_cell && node_is_among(node, "null Null NULL ~"))
         node->text = "";
-    } else if (key &&
-               (node->plain ? node_is_among(node, "false False FALSE") : is_part && node_is_among(node, "off"))) {
-        node->text = "off";
+    else if (parent && node_is_among(parent, "bodies elements sensors signals tables") && node_is_among(node, "off"))
         node->plain = true;
-    }
 }
 
 static Node *load_file(Loader *loader, const char *name, const char *text, const Node *extended_by) {

@@ -48,7 +48,8 @@ static bool differs(const Node *base, const Node *over, const char *key) {
 }
 
 Node *merge(Tree *tree, Node *base, Node *over, const char *parent, const char *key) {
-    if (node_is_off(over)) {
+    bool clears_flag = node_is_among(over, "false") && strchr(base->text, '$'); // one that a table gives
+    if (node_is_off(over) && !clears_flag) {
         over->covered = base->covered ? base->covered : base;
         return over;
     }

@@ -110,8 +110,9 @@ bool node_is_flag(const Node *node) {
     return flag_index(node) >= 0;
 }
 
+// A library of YAML 1.1 that has read a file writes its `off` back as false.
 bool node_is_off(const Node *node) {
-    return node->plain && flag_index(node) == 4;
+    return node->plain && (flag_index(node) == 4 || (node->line && flag_index(node) == 0));
 }
 
 bool node_flag(Arena *arena, const Node *node, bool otherwise) {

@@ -141,13 +141,14 @@ static void read_group(const Group *group) {
 // A simulation is the true mechanism, whose dimensions are as stated.
 void read_tolerances(Builder *builder) {
     const Node *map = node_get(builder->root, "tolerances");
-    if (!map || builder->model->simulation || (map->kind == NODE_TEXT && !*map->text) || node_is_among(map, "off"))
+    if (!map || builder->model->simulation || (map->kind == NODE_TEXT && !*map->text) ||
+        node_is_among(map, "off false"))
         return;
     if (map->kind != NODE_MAP)
         node_raise(builder->arena, map, "tolerances is not a map; write each as 'name: {of: PATH, sd: NUMBER}'");
     for (int i = 0; i < map->count; i++) {
         const char *name = map->keys[i]->text;
-        if (node_is_among(map->items[i], "off"))
+        if (node_is_among(map->items[i], "off false"))
             continue;
         int index = builder->model->lists[SHEAVE_TOLERANCES].count;
         *PUSH(builder->arena, builder->model->lists[SHEAVE_TOLERANCES]) =
