@@ -104,6 +104,7 @@ static const Case REFUSED[] = {
     {"t:0,tau:5 mNm,enc:2\n", "{labels: colon}", "'5 mNm' in column 'tau' is not a number"},
     {"10:00:00.000 -> t,tau,enc\n10:00:00.000 -> 0,1,2\n", NULL, "log.prefix"},
     {"rig {\"t\":0,\"tau\":1,\"enc\":2}\n", NULL, "log.prefix"},
+    {"[{\"t\":0,\"tau\":1,\"enc\":2}]\n", NULL, "a JSON array"},
     {"t,key,value\n0,tau,1\n0,enc,2\n", NULL, "log.long"},
     {"t,key,value\n0,tau,1\n0,encc,2\n", "{" LONG "}",
      "no row has 'enc'; say where 'enc' is in log.columns.enc (did you mean 'encc'?)"},

@@ -49,7 +49,7 @@ test-sanitizers: export ASAN_OPTIONS = exitcode=99
 test-sanitizers: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 test-sanitizers:
 	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='$(SANITIZED) -fsanitize=address,undefined' test-code
-	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS='$(SANITIZED) -fsanitize=thread' test-threads
+	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS='$(SANITIZED) -fsanitize=thread' test-threads test-io_threads
 
 test-packages:
 	+@bash tests/packages.sh

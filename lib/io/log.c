@@ -1,7 +1,9 @@
 // Opens a log's files, and merges their rows by time.
 #include "io/log.h"
 
+#include "io/reading/ahead.h"
 #include "io/reading/stagger.h"
+#include "io/relay.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,15 +24,18 @@ typedef struct Source {
 
 struct Log {
     RowSource rows;
+    Delivery shown; // as of the last row that was given out
+    Ahead *ahead;   // if there is one, its thread has all from `fault` on
+    bool stream, hdf5;
     Arena arena;
     LogRequest request;
+    sheave_error fault;
     Tally tally;
     Source *sources; // [file_count]
     int *owners;     // [column_count] the file that has each column, or -1
     Cell *joined;    // [column_count]
     LogClock clock;
     int64_t zero; // the stamp at which Row.time is 0
-    sheave_error fault;
 };
 
 static sheave_status pass_on(Log *log, sheave_status status, sheave_error *error) {
@@ -56,11 +61,9 @@ static void join(Log *log, int64_t stamp) {
     }
 }
 
-static sheave_status next_row(RowSource *rows, Row *row, bool *more, sheave_error *error) {
-    Log *log = (Log *)rows;
+static sheave_status merge_row(Log *log, Row *row, bool *more, sheave_error *error) {
     Source *earliest = NULL;
     *more = false;
-    vigil_beat(log->request.vigil);
     for (Source *source = log->sources; source < log->sources + log->request.file_count; source++) {
         if (source->given)
             TRY(pass_on(log, stagger_advance(&source->rows, &log->fault), error));
@@ -86,6 +89,39 @@ static sheave_status next_row(RowSource *rows, Row *row, bool *more, sheave_erro
     return SHEAVE_OK;
 }
 
+static void deliver(void *context, Delivery *delivery, sheave_error *error) {
+    Log *log = context;
+    delivery->status = merge_row(log, &delivery->row, &delivery->more, error);
+    delivery->clock = log->clock;
+    delivery->counts = log->tally.counts;
+}
+
+static double least_progress(const void *context) {
+    const Log *log = context;
+    double least = 1;
+    for (const Source *source = log->sources; source < log->sources + log->request.file_count; source++)
+        least = fmin(least, source->table.progress(&source->table));
+    return least;
+}
+
+static sheave_status next_row(RowSource *rows, Row *row, bool *more, sheave_error *error) {
+    Log *log = (Log *)rows;
+    vigil_beat(log->request.vigil);
+    if (log->request.reads_ahead && log->shown.more && log->shown.counts.rows == ROWS_BEFORE_RELAY)
+        log->ahead = ahead_start((Producer){deliver, least_progress, log, &log->request});
+    if (log->ahead)
+        ahead_next(log->ahead, &log->shown, error);
+    else
+        deliver(log, &log->shown, error);
+    *row = log->shown.row;
+    *more = log->shown.more;
+    return log->shown.status;
+}
+
+static void show_start(Log *log) {
+    log->shown = (Delivery){.clock = log->clock, .counts = log->tally.counts};
+}
+
 static sheave_status start_sources(Log *log) {
     const LogClock *earlier = &log->request.clock;
     int64_t resumed = (int64_t)((uint64_t)earlier->origin + (uint64_t)earlier->time);
@@ -100,13 +136,17 @@ static sheave_status start_sources(Log *log) {
 
 static sheave_status rewind_rows(RowSource *rows, sheave_error *error) {
     Log *log = (Log *)rows;
+    ahead_end(log->ahead);
+    log->ahead = NULL;
     for (int f = 0; f < log->request.file_count; f++) {
         Table *table = &log->sources[f].table;
         TRY(table->rewind(table, error));
     }
     log->tally.quiet |= log->tally.counts.rows > 0;
     log->tally.counts = (LogCounts){0};
-    return pass_on(log, start_sources(log), error);
+    sheave_status status = pass_on(log, start_sources(log), error);
+    show_start(log);
+    return status;
 }
 
 // ---- Opening ----
@@ -160,6 +200,9 @@ static void open_source(Log *log, int file) {
     while ((*kind)->recognises && !(*kind)->recognises(given))
         kind++;
     (*kind)->open(&log->arena, &source->table, given);
+    log->hdf5 |= *kind == &hdf5_source;
+    log->stream |= source->table.stream;
+    log->request.reads_ahead &= *kind == &text_source && !log->stream;
     table_survey(&log->arena, &source->table);
     stagger_open(&log->arena, &source->rows, &source->table);
     const char *name = source->table.name;
@@ -233,6 +276,7 @@ static void open_all(void *context) {
     if (start_sources(log) != SHEAVE_OK)
         arena_raise(arena, log->fault.status, "%s", log->fault.message);
     find_origin(log);
+    show_start(log);
 }
 
 sheave_status log_open(const LogRequest *request, Log **opened, sheave_error *error) {
@@ -256,6 +300,7 @@ sheave_status log_open(const LogRequest *request, Log **opened, sheave_error *er
 void log_close(Log *log) {
     if (!log)
         return;
+    ahead_end(log->ahead);
     for (int f = 0; log->sources && f < log->request.file_count; f++) {
         Table *table = &log->sources[f].table;
         if (table->close)
@@ -274,25 +319,21 @@ bool log_found(const Log *log, int column) {
 }
 
 bool log_is_stream(const Log *log) {
-    bool stream = false;
-    for (int f = 0; f < log->request.file_count; f++)
-        stream |= log->sources[f].table.stream;
-    return stream;
+    return log->stream;
+}
+
+bool log_uses_hdf5(const Log *log) {
+    return log && log->hdf5;
 }
 
 double log_progress(const Log *log) {
-    double least = 1;
-    for (int f = 0; f < log->request.file_count; f++) {
-        const Table *table = &log->sources[f].table;
-        least = fmin(least, table->progress(table));
-    }
-    return log_is_stream(log) ? NAN : least;
+    return log->stream ? NAN : log->ahead ? ahead_progress(log->ahead) : least_progress(log);
 }
 
 LogClock log_clock(const Log *log) {
-    return log->clock;
+    return log->shown.clock;
 }
 
 LogCounts log_counts(const Log *log) {
-    return log->tally.counts;
+    return log->shown.counts;
 }

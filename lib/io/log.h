@@ -55,8 +55,9 @@ typedef struct LogRequest {
     // log.
     sheave_status (*wait)(void *waiter, sheave_error *error);
     void *waiter;
-    Vigil *vigil; // may be NULL
-    bool untimed; // the rows need no time: a file with no time column has them numbered from 0
+    Vigil *vigil;     // may be NULL
+    bool untimed;     // the rows need no time: a file with no time column has them numbered from 0
+    bool reads_ahead; // a long log in files of text is read on a thread of its own
 } LogRequest;
 
 // Since the log was opened or rewound.
@@ -80,6 +81,7 @@ RowSource *log_rows(Log *log);
 
 bool log_found(const Log *log, int column);
 bool log_is_stream(const Log *log);  // a pipe or a device: it cannot be rewound, and rows may be slow to come
+bool log_uses_hdf5(const Log *log);  // accepts NULL
 double log_progress(const Log *log); // the fraction read, or NaN for a stream
 LogClock log_clock(const Log *log);  // the origin is known as soon as the log is open
 LogCounts log_counts(const Log *log);

@@ -2,6 +2,8 @@
 
 #include "io/format.h"
 #include "io/places.h"
+#include "io/relay.h"
+#include "io/writing/behind.h"
 #include "io/writing/writer.h"
 
 #include <stdlib.h>
@@ -108,11 +110,16 @@ static sheave_status note(Result *result, sheave_status status) {
 
 sheave_status result_write(Result *result, const ResultRow *row, sheave_error *error) {
     TRY(check_writable(result, error));
-    return note(result, result->writer->write(result, row, error));
+    if (result->given++ == ROWS_BEFORE_RELAY && result->request.writes_behind && *result->output.working &&
+        !result->writer->event && !row->counts)
+        result->behind = behind_start(result);
+    return note(result,
+                result->behind ? behind_write(result->behind, row, error) : result->writer->write(result, row, error));
 }
 
 sheave_status result_sync(Result *result, sheave_error *error) {
     TRY(check_writable(result, error));
+    TRY(note(result, behind_drain(result->behind, error)));
     TRY(note(result, result->writer->flush(result, error)));
     return note(result, output_sync(&result->output, error));
 }
@@ -132,9 +139,13 @@ sheave_status result_event_with(Result *result, const Event *event, sheave_error
 }
 
 static sheave_status finish(Result *result, sheave_error *error) {
+    sheave_status drained = note(result, behind_drain(result->behind, error));
+    behind_end(result->behind);
+    result->behind = NULL;
     bool needed = result->state && !result->finished;
     result->finished = true;
-    return needed ? result->writer->finish(result, error) : SHEAVE_OK;
+    sheave_status status = needed ? result->writer->finish(result, drained == SHEAVE_OK ? error : NULL) : SHEAVE_OK;
+    return drained == SHEAVE_OK ? status : drained;
 }
 
 sheave_status result_commit(Result *result, sheave_error *error) {

@@ -31,6 +31,8 @@ typedef struct ResultRequest {
     bool as_log;    // mark the file as in the model's own names and SI units, so that no log: mapping is applied to it
     bool live;      // pass each row on at once
     bool continues; // it goes on from an earlier result, whose partial file must stay
+    // A long file is written on a thread of its own, unless it holds events or counts. Use HDF5 nowhere else meanwhile.
+    bool writes_behind;
 } ResultRequest;
 
 typedef struct ResultRow {

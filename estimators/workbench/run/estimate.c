@@ -27,6 +27,7 @@ static sheave_status open_run(Run *run, sheave_error *error) {
     LogRequest reading = {.clock = plan->options.replay ? (LogClock){0} : run->clock,
                           .passes_late = model_history(plan->model) && !plan->options.smooth,
                           .wait = run->live ? live_wait : NULL,
+                          .reads_ahead = has_spare_processor(plan),
                           .waiter = run};
     TRY(open_log_with(plan->task, plan->model, run->files, reading, &run->log, error));
     TRY(open_answers(run, error));

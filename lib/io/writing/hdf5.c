@@ -176,6 +176,7 @@ static sheave_status write_block(Result *result, sheave_error *error) {
     hsize_t chunk_rows = hdf5->created || !result->finished ? hdf5->block_rows : rows ? rows : 1;
     if (hdf5->created && first + rows == (hsize_t)result->stored)
         return SHEAVE_OK;
+    hdf5_begin(); // which holds for one thread
     int number = reserve(result, (size_t)chunk_rows * hdf5->row_bytes);
     if (number)
         return output_failure(&result->output, number, error);

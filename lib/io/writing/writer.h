@@ -27,6 +27,8 @@ struct Result {
     void *state;    // the writer's
     int64_t stored; // rows that have reached the file
     bool failed, finished;
+    int64_t given;         // rows
+    struct Behind *behind; // NULL, or the thread that calls the writer
 };
 
 extern const Writer CSV_WRITER, JSONL_WRITER, HDF5_WRITER;

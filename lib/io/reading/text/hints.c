@@ -7,6 +7,8 @@
 const char *hint_for_line(const Mapping *mapping, const Binding *absent, const Line *line) {
     const char *name = absent->from ? absent->from : absent->name, *text = line->text, *end = text + line->length;
     size_t length = strlen(name);
+    if (*text == '[' && strchr("{\n", text[1 + strspn(text + 1, " ")]))
+        return "if it is a JSON array, put each object on a line of its own, as jq -c '.[]' does";
     for (const char *at = text; length && (at = memmem(at, (size_t)(end - at), name, length)); at++) {
         const char *after = at + length;
         if (at > text && is_name_part(at[-1]))

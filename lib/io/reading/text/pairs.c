@@ -108,7 +108,8 @@ static long extend_name(Scanner *scanner, size_t named, int index, bool object) 
     long length = take_string(scanner);
     if (length < 0 || named + (size_t)length + 2 > LONGEST_NAME || !take(scanner, ':'))
         return -1;
-    end = mempcpy(end, ".", named > 0);
+    if (named)
+        *end++ = '.';
     *(char *)mempcpy(end, key, (size_t)length) = '\0';
     return end - scanner->name + (long)unescape(end);
 }

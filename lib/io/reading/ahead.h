@@ -1,0 +1,35 @@
+// Rows read ahead by a second thread. Whoever takes them sees the same rows, counts, warnings and errors, in the same
+// order, as without it.
+#ifndef IO_READING_AHEAD_H
+#define IO_READING_AHEAD_H
+
+#include "io/log.h"
+
+// All that reading one row comes to.
+typedef struct Delivery {
+    Row row;
+    bool more;
+    sheave_status status;
+    LogClock clock;
+    LogCounts counts;
+} Delivery;
+
+typedef struct Ahead Ahead;
+
+// What the second thread calls. Until ahead_end(), no other thread may touch what these use.
+typedef struct Producer {
+    void (*next)(void *log, Delivery *delivery, sheave_error *error);
+    double (*progress)(const void *log);
+    void *log;
+    LogRequest *request; // its warnings are diverted meanwhile
+} Producer;
+
+// NULL if there is no memory or no thread for it.
+Ahead *ahead_start(Producer producer);
+void ahead_end(Ahead *ahead); // accepts NULL
+
+// The last delivery, which has no row, is given again and again. `error` may be NULL.
+void ahead_next(Ahead *ahead, Delivery *delivery, sheave_error *error);
+double ahead_progress(const Ahead *ahead);
+
+#endif
