@@ -48,14 +48,13 @@ static bool is_of_quaternion(Check *check, const char *name) {
 
 static void check_name(Check *check, const Node *key) {
     static const sheave_list LISTS[] = {SHEAVE_SENSORS, SHEAVE_INPUTS, SHEAVE_QUANTITIES};
+    for (size_t i = 0; i < sizeof LISTS / sizeof *LISTS; i++)
+        if (sheave_model_find(check->model, LISTS[i], key->text, &(int){0}, NULL) == SHEAVE_OK)
+            return;
     Spelling spelling = {.wrong = key->text};
     for (size_t i = 0; i < sizeof LISTS / sizeof *LISTS; i++)
-        for (int j = 0; j < sheave_model_count(check->model, LISTS[i]); j++) {
-            const char *name = sheave_model_name(check->model, LISTS[i], j);
-            if (!strcmp(name, key->text))
-                return;
-            spelling_offer(&spelling, name);
-        }
+        for (int j = 0; j < sheave_model_count(check->model, LISTS[i]); j++)
+            spelling_offer(&spelling, sheave_model_name(check->model, LISTS[i], j));
     if (!may_be_for_absent_part(check, key->text) && !is_of_quaternion(check, key->text))
         node_raise(&check->arena, key, "the model has no sensor, input or quantity '%s'; %s", key->text,
                    !strcmp(key->text, "t") ? "describe the time under log.time" : spelling_advice(&spelling));
