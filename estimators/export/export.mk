@@ -18,5 +18,6 @@ $(BUILD)/generated/export/layouts.inc: $(filter lib/%,$(RUNTIME_HEADERS)) $(EXPO
 $(call objects,estimators/export/texts.c): $(BUILD)/generated/export/texts.inc
 $(call objects,estimators/export/model_data.c): $(BUILD)/generated/export/layouts.inc
 
-COMMAND_PACKAGES += libzip
+# Only the command packs FMUs, so the workbench needs no libzip.
+%/sheave: private COMMAND_LIBS += -lzip
 $(BUILD)/internal.a: $(call objects,$(call sources,estimators/export))

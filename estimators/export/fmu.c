@@ -48,6 +48,8 @@ static const char *input_name(const Fmu *fmu, int input) {
     return shared ? arena_print(&fmu->export->arena, "log.%s", name) : name;
 }
 
+// A count is a real too: FMI 2's integers are too short, and importers sample discrete inputs a step apart from the
+// rest.
 static void add_readings(Fmu *fmu) {
     const sheave_model *model = fmu->export->model;
     int first = fmu->variables.count;
@@ -58,7 +60,7 @@ static void add_readings(Fmu *fmu) {
         const Entry *entry = &model->lists[SHEAVE_SENSORS].items[i];
         bool counts = model->sensors[i].counts;
         add_variable(fmu, (Variable){entry->name, counts ? "" : entry->unit, counts ? "A count" : "A reading",
-                                     CAUSALITY_INPUT, .type = counts ? 'i' : 'r'});
+                                     CAUSALITY_INPUT, .type = 'r'});
     }
     begin_group(fmu, "FRESH");
     for (int i = first, end = fmu->variables.count; i < end; i++)

@@ -20,17 +20,23 @@ static sheave_status adjust_unit(Unit *unit, const Value *values, const Value *b
     return SHEAVE_OK;
 }
 
+static sheave_status feed_reading(Unit *unit, int sensor, double value, sheave_error *error) {
+    if (!fixed_model.sensors[sensor].counts)
+        return PREFIX_feed_value(unit->observer, sensor, value, error);
+    if (fabs(value) > 0x1p53)
+        return fail(error, SHEAVE_BAD_INPUT, "%s is too large to be an exact count; give it a modulus",
+                    PREFIX_name(SHEAVE_SENSORS, sensor));
+    return isnan(value) ? SHEAVE_OK : PREFIX_feed_count(unit->observer, sensor, llround(value), error);
+}
+
 static sheave_status feed_unit(Unit *unit, const Value *values, sheave_error *error) {
     PREFIX_discard(unit->observer);
     for (int i = 0; i < fixed_model.shape.inputs; i++)
         if (values[AT_FRESH + i].integer)
             TRY(PREFIX_feed_input(unit->observer, i, values[AT_INPUTS + i].real, error));
-    for (int i = 0, at = fixed_model.shape.inputs; i < fixed_model.lists[SHEAVE_SENSORS].count; i++, at++) {
-        if (values[AT_FRESH + at].integer && fixed_model.sensors[i].counts)
-            TRY(PREFIX_feed_count(unit->observer, i, values[AT_INPUTS + at].integer, error));
-        else if (values[AT_FRESH + at].integer)
-            TRY(PREFIX_feed_value(unit->observer, i, values[AT_INPUTS + at].real, error));
-    }
+    for (int i = 0, at = fixed_model.shape.inputs; i < fixed_model.lists[SHEAVE_SENSORS].count; i++, at++)
+        if (values[AT_FRESH + at].integer)
+            TRY(feed_reading(unit, i, values[AT_INPUTS + at].real, error));
     return SHEAVE_OK;
 }
 
