@@ -18,7 +18,7 @@ static const double UNSEEN_COST = 150;
 typedef struct Route {
     int source, lag;
     double scale;
-    int64_t end;           // the row from which it is left out
+    int64_t end;           // the row after which it is left out
     int64_t ahead;         // the row of the next cell that it gives
     int64_t logged, given; // cells so far
 } Route;
@@ -109,7 +109,7 @@ static Row mended_row(Running *running, int64_t index) {
         Route *route = &running->routes[i];
         bool logged = row.cells[route->source].present;
         route->logged += logged;
-        running->cells[i] = logged && index < route->end ? next_cell(search, i, route) : (Cell){0};
+        running->cells[i] = logged && index <= route->end ? next_cell(search, i, route) : (Cell){0};
         running->readings += logged && i >= search->feed.inputs;
         running->unseen += logged && i >= search->feed.inputs && running->failed;
     }
@@ -147,15 +147,35 @@ static void take_row(Running *running, int64_t index) {
         diagnosis_step(running->diagnosis, &row);
 }
 
+// How far the model alone has taken a sensor that was left out from its last reading, in sds.
+static double departure_of(Running *running, int sensor) {
+    sheave_observer *observer = running->observer;
+    const ProbeRow *probed = &running->model.readings.rows[sensor];
+    const Sensor *own = &running->model.sensors[sensor];
+    double predicted;
+    if (running->failed || sheave_observer_measurement(observer, sensor, &predicted, NULL, NULL) != SHEAVE_OK)
+        return 0;
+    SparseRow row = motion_row(observer->motion, probed);
+    double variance = observer->filter.method->variance(&observer->filter, &row);
+    double miss = predicted - observer->tracks[sensor].reading;
+    miss = own->period > 0 ? remainder(miss, own->period) : miss;
+    return fabs(miss) / sqrt(variance + own->step * own->step + own->nominal_sd * own->nominal_sd);
+}
+
 static void run_rows(Running *running, int64_t rows, const double *leader) {
     Attempt *attempt = running->attempt;
     double so_far = 0;
+    const Mistake *last = attempt->count ? last_mistake(attempt) : NULL;
     attempt->score = -INFINITY;
+    attempt->departure = 0;
     for (int64_t index = 0; index < rows; index++) {
         take_row(running, index);
         if ((index + 1) % BLOCK_ROWS && index + 1 < rows)
             continue;
         so_far = log_likelihood(running);
+        if (last && last->kind == MISTAKE_STUCK && index > last->onset)
+            attempt->departure =
+                fmax(attempt->departure, departure_of(running, last->members.items[0] - running->search->feed.inputs));
         if (attempt->curve)
             attempt->curve[index / BLOCK_ROWS] = so_far;
         if (leader &&

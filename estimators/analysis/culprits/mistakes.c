@@ -9,7 +9,7 @@
 // A radius for a diameter, lines for quadrature counts, turns or degrees for radians, and a prefix such as milli.
 static const double FACTORS[] = {2, 4, 2 * M_PI, 180 / M_PI, 1000};
 static const int LAGS[] = {1, 4, 16};
-static const double DISTURBANCES[] = {10, 100};
+static const double DISTURBANCES[] = {4, 16, 100};
 
 // These decide only between mistakes that explain the readings equally well.
 static const double INPUT_COST = 1, GROUP_COST = 1, SWAP_COST = 2, FACTOR_COST = 2, DELAY_COST = 3, SUDDEN_COST = 5;
@@ -162,13 +162,13 @@ static int64_t fall_of(const Search *search, const double *curve) {
     return deepest_start < 0 ? -1 : (deepest_start - 1) * BLOCK_ROWS;
 }
 
-Attempts sudden_mistakes(const Search *search, const Attempt *base) {
+Attempts sudden_mistakes(const Search *search, const Attempt *base, bool doubtful) {
     Attempts attempts = {0};
     int64_t onset = fall_of(search, base->curve);
     if (onset < 0)
         return attempts;
     for (int i = search->feed.inputs; i < search->channels; i++)
-        if (is_tried(search, i) && !is_left_out(base, i))
+        if (doubtful && is_tried(search, i) && !is_left_out(base, i))
             propose(search, &attempts, base,
                     (Mistake){MISTAKE_ASTRAY, single(search->arena, i), .onset = onset, .cost = SUDDEN_COST});
     Groups groups = noise_groups(search);

@@ -168,7 +168,8 @@ static bool find_mendable(Search *search, Judged *base, Culprit *culprit, int *t
     return pick_culprit(search, base, &attempts, false, culprit);
 }
 
-// A sensor's standstill speaks for itself, if leaving it out ends the doubt or the diagnosis saw it stop dead.
+// A sensor's standstill is a fault if the diagnosis saw it stop dead, if leaving it out ends the doubt, or if the model
+// then moves on decisively without it.
 static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *tried) {
     Attempts attempts = stuck_sensors(search, &base->attempt);
     const Finding *frozen = findings_find(&base->findings, "frozen_sensor");
@@ -178,6 +179,8 @@ static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *trie
     FOR_EACH (attempt, attempts) {
         const Mistake *mistake = last_mistake(attempt);
         bool seen = frozen && texts_hold(&frozen->subjects, channel_entry(search, mistake->members.items[0])->part);
+        if (!base->doubtful && attempt->departure < WILD_SDS)
+            continue;
         *culprit = (Culprit){.mended = judged(search, *attempt), .gain = attempt->score - base->attempt.score};
         if (seen || !culprit->mended.doubtful)
             return true;
@@ -186,7 +189,7 @@ static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *trie
 }
 
 static bool find_sudden(Search *search, Judged *base, Culprit *culprit, int *tried) {
-    Attempts attempts = sudden_mistakes(search, &base->attempt);
+    Attempts attempts = sudden_mistakes(search, &base->attempt, base->doubtful);
     *tried += attempts.count;
     score_attempts(search, attempts.items, attempts.count, search->rows, NULL);
     rank(&attempts);
@@ -200,7 +203,7 @@ static bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tr
         return true;
     Culprit mendable;
     bool found = find_mendable(search, base, &mendable, tried);
-    if (base->doubtful && (!found || mendable.mended.doubtful) &&
+    if ((!found || mendable.mended.doubtful) &&
         ((!frozen && find_stuck(search, base, culprit, tried)) || find_sudden(search, base, culprit, tried)))
         return true;
     if (found)
@@ -248,6 +251,7 @@ static void tell_culprits(const Search *search, Culprit *found, Culprits *culpri
 typedef struct Searching {
     Search search;
     int64_t undoubted_rows;
+    sheave_model *lean; // or NULL
     Culprits *culprits;
 } Searching;
 
@@ -262,6 +266,12 @@ static void search_log(void *context) {
     Searching *searching = context;
     Search *search = &searching->search;
     Culprits *culprits = searching->culprits;
+    Texts settings = study_settings(search->arena, search->study);
+    sheave_error error;
+    if (study_drop_extras(search->arena, search->study, &settings)) {
+        insist(search->arena, study_load(search->study, &settings, &searching->lean, &error), &error);
+        search->model = searching->lean;
+    }
     search->misfits = NEW(search->arena, double, search->feed.sensors);
     Judged base = judged(search, (Attempt){0});
     Findings unmended = base.findings;
@@ -288,9 +298,10 @@ sheave_status culprits_find(Arena *arena, const Study *study, const Recording *l
                             sheave_error *error) {
     *culprits = (Culprits){0};
     Searching searching = {
-        {arena, study, study->model, log, .rows = log->count, .channels = log->width}, rows, culprits};
+        {arena, study, study->model, log, .rows = log->count, .channels = log->width}, rows, .culprits = culprits};
     TRY(feed_create(study->model, &searching.search.feed, error));
     sheave_status status = arena_guard(arena, search_log, &searching, error);
     feed_free(&searching.search.feed);
+    sheave_model_free(searching.lean);
     return status;
 }

@@ -37,7 +37,8 @@ typedef struct Attempt {
     int count;
     const double *noise; // [noise levels] factors, or NULL
     double score;        // the log-likelihood less the mistakes' costs; -INFINITY if it was given up
-    double *curve;       // [blocks] the log-likelihood so far, or NULL
+    double departure; // of the prediction from the reading of a sensor that is taken for stuck, in sds, at its largest
+    double *curve;    // [blocks] the log-likelihood so far, or NULL
 } Attempt;
 typedef LIST(Attempt) Attempts;
 
@@ -95,8 +96,8 @@ Attempts mendable_mistakes(const Search *search, const Attempt *base);
 
 Attempts stuck_sensors(const Search *search, const Attempt *base);
 
-// Those that begin where the curve of `base` falls away.
-Attempts sudden_mistakes(const Search *search, const Attempt *base);
+// Those that begin where the curve of `base` falls away. Sensors are left out only of a run that is `doubtful`.
+Attempts sudden_mistakes(const Search *search, const Attempt *base, bool doubtful);
 
 // ---- tuning.c ----
 
