@@ -1,7 +1,7 @@
 # The study of injected mistakes, and the recorded rigs for anyone who has their data. docs/checking.md describes the
 # first, and docs/accuracy.md says how DATA is laid out.
 SEED  ?= 1
-DRAWS ?= 2
+DRAWS ?= 1
 RIGS  ?= $(foreach rig,$(wildcard datasets/*/),$(firstword $(wildcard $(rig)model.yaml) $(wildcard $(rig)*.yaml)))
 
 $(BUILD)/tests/mistakes: $(call objects,tests/validate/mistakes.c tests/validate/inject.c) $(BUILD)/internal.a

@@ -144,6 +144,17 @@ static void change_pace(Case *own, int channel, int64_t onset, double share) {
     }
 }
 
+// Whether every sensor reads only what moves by itself, as a signal does. No input can then touch a reading.
+static bool readings_ignore_inputs(const Case *own) {
+    const sheave_model *model = own->model;
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
+        const ProbeRow *row = &model->readings.rows[i];
+        if (row->solution_at >= 0 || row->count != 1 || !model->states[row->columns[0]].is_signal)
+            return false;
+    }
+    return true;
+}
+
 bool inject(Case *own, Injection injection) {
     static const double FACTORS[] = {2, 4, 2 * M_PI, 180 / M_PI, 1000};
     own->text = "";
@@ -174,5 +185,6 @@ bool inject(Case *own, Injection injection) {
         scale(own, channel, factor);
         own->text = arena_print(own->arena, "%s times %.3g", name, factor);
     }
+    own->invisible |= !sensor_of(own, channel) && readings_ignore_inputs(own);
     return true;
 }

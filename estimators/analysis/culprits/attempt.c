@@ -21,6 +21,8 @@ typedef struct Route {
     int64_t end;           // the row after which it is left out
     int64_t ahead;         // the row of the next cell that it gives
     int64_t logged, given; // cells so far
+    double value;          // the last that it gave
+    double windings; // what it costs to tell the whole turns by which an angle leaps, to which the filter is blind
 } Route;
 
 typedef struct Running {
@@ -98,6 +100,10 @@ static Cell next_cell(const Search *search, int channel, Route *route) {
     if (channel_counts(search, channel) && channel_sensor(search, channel)->increments)
         cell.count = passed;
     cell.value *= route->scale;
+    double period = channel_sensor(search, channel) ? channel_sensor(search, channel)->period : 0;
+    if (cell.present && period > 0 && route->given > 0 && fabs(cell.value - route->value) > period / 2)
+        route->windings += log(1 + 2 * round(fabs(cell.value - route->value) / period));
+    route->value = cell.value;
     route->given += cell.present;
     return cell;
 }
@@ -125,7 +131,8 @@ static double log_likelihood(const Running *running) {
     for (int i = 0; i < search->feed.sensors; i++) {
         const Route *route = &running->routes[search->feed.inputs + i];
         const Track *track = &running->observer->tracks[i];
-        double own = track_log_likelihood(track) + (double)track->watch.readings * log(fabs(route->scale));
+        double own =
+            track_log_likelihood(track) + (double)track->watch.readings * log(fabs(route->scale)) - route->windings;
         total += route->given ? own * (double)route->logged / (double)route->given : 0;
     }
     return total;

@@ -16,12 +16,12 @@ enum {
 // must gain this much for each reading that it touches.
 static const double LEAST_GAIN = 0.04;
 
-// An attempt with the diagnosis of its run.
+// An attempt with the stated noise, and the diagnosis of its run.
 typedef struct Judged {
     Attempt attempt;
     Findings findings;
     bool doubtful;
-    double tuned; // its score with the best noise levels, or NaN until that is needed
+    Attempt tuned; // with the best noise levels; it has no curve until it is needed
 } Judged;
 
 typedef struct Culprit {
@@ -31,10 +31,17 @@ typedef struct Culprit {
 } Culprit;
 
 static Judged judged(Search *search, Attempt attempt) {
+    attempt.noise = NULL;
     Findings findings = judge_attempt(search, &attempt);
     bool doubtful = findings_suggest_mistake(&findings) || findings_find(&findings, "failed") ||
                     findings_find(&findings, "frozen_sensor") || findings_find(&findings, "wild_readings");
-    return (Judged){attempt, findings, doubtful, NAN};
+    return (Judged){attempt, findings, .doubtful = doubtful};
+}
+
+static const Attempt *tuned(Search *search, Judged *own) {
+    if (!own->tuned.curve)
+        own->tuned = tune_attempt(search, own->attempt, INFINITY);
+    return &own->tuned;
 }
 
 // The best first, and equals in the order in which they came.
@@ -98,18 +105,15 @@ static double readings_touched(const Search *search, const Mistake *mistake) {
     return readings;
 }
 
-// Whether the mistake gains enough over the run as it is, both with the stated noise and with the best.
-static bool holds_up(Search *search, Judged *base, Culprit *culprit) {
-    Attempt *attempt = &culprit->mended.attempt;
+// Whether the attempt gains enough over the one that it ran against, and again when each has its best noise.
+static bool holds_up(Search *search, Judged *base, Attempt attempt, const Culprit *culprit) {
     bool cures = base->doubtful && !culprit->mended.doubtful;
-    double needed = DECISIVE + (cures ? 0 : LEAST_GAIN * readings_touched(search, last_mistake(attempt)));
-    culprit->gain = attempt->score - base->attempt.score;
+    double needed = fmax(DECISIVE, cures ? 0 : LEAST_GAIN * readings_touched(search, last_mistake(&attempt)));
     if (!(culprit->gain > needed) || (culprit->mended.doubtful && !base->doubtful))
         return false;
-    if (isnan(base->tuned))
-        base->tuned = tuned_score(search, base->attempt, INFINITY);
-    double tuned = tuned_score(search, *attempt, base->tuned + needed);
-    return tuned > base->tuned + needed;
+    needed += tuned(search, base)->score;
+    attempt.curve = attempt.noise ? attempt.curve : culprit->mended.attempt.curve;
+    return tune_attempt(search, attempt, needed).score > needed;
 }
 
 static bool same_members(const Mistake *a, const Mistake *b) {
@@ -121,51 +125,72 @@ static bool same_members(const Mistake *a, const Mistake *b) {
 
 // Mistakes that all end the doubt may differ only in how they suit the stated noise, as do a torque that is too large
 // and an encoder that reads too little. So they are compared with the best noise for each.
-static void settle_rivals(Search *search, const Judged *base, const Attempt *others, int count, Culprit *culprit) {
+static void settle_rivals(Search *search, const Attempt *others, int count, double least, Culprit *culprit) {
     Judged finalists[FINALISTS] = {culprit->mended};
     int found = 1, best = 0;
-    for (int i = 0; i < count && i + 1 < FINALISTS; i++) {
+    for (int i = 0; i < count && i + 1 < FINALISTS && !culprit->mended.doubtful; i++) {
         Attempt other = others[i];
-        bool near = other.score > base->attempt.score + culprit->gain / 2;
-        if (!near || same_members(last_mistake(&other), last_mistake(&culprit->mended.attempt)))
+        if (!(other.score > least) || same_members(last_mistake(&other), last_mistake(&culprit->mended.attempt)))
             continue;
         finalists[found] = judged(search, other);
-        found += !finalists[found].doubtful && !culprit->mended.doubtful;
+        found += !finalists[found].doubtful;
     }
-    for (int i = 0; found > 1 && i < found; i++) {
-        finalists[i].tuned = tuned_score(search, finalists[i].attempt, INFINITY);
-        best = finalists[i].tuned > finalists[best].tuned + DECISIVE / 4 ? i : best;
-    }
+    for (int i = 1; i < found; i++)
+        best = tuned(search, &finalists[i])->score > tuned(search, &finalists[best])->score + DECISIVE / 4 ? i : best;
     culprit->mended = finalists[best];
-    culprit->gain = finalists[best].attempt.score - base->attempt.score;
     for (int i = 0; i < found; i++)
-        if (i != best && finalists[i].tuned > finalists[best].tuned - DECISIVE / 2)
+        if (i != best && finalists[i].tuned.score > finalists[best].tuned.score - DECISIVE / 2)
             *PUSH(search->arena, culprit->rivals) = *last_mistake(&finalists[i].attempt);
 }
 
-// The best of the ranked attempts that holds up. With `must_cure`, it must leave nothing in doubt.
-static bool pick_culprit(Search *search, Judged *base, Attempts *ranked, bool must_cure, Culprit *culprit) {
+// The best of the ranked attempts that holds up; `plain` is the score without any. With `must_cure`, it must leave
+// nothing in doubt.
+static bool pick_culprit(Search *search, Judged *base, const Attempts *ranked, double plain, bool must_cure,
+                         Culprit *culprit) {
     int finalists = must_cure ? 2 * FINALISTS : FINALISTS;
-    for (int i = 0; i < ranked->count && i < finalists && ranked->items[i].score > base->attempt.score + DECISIVE;
-         i++) {
-        *culprit = (Culprit){.mended = judged(search, ranked->items[i])};
-        if ((must_cure && culprit->mended.doubtful) || !holds_up(search, base, culprit))
+    for (int i = 0; i < ranked->count && i < finalists && ranked->items[i].score > plain + DECISIVE; i++) {
+        *culprit = (Culprit){.mended = judged(search, ranked->items[i]), .gain = ranked->items[i].score - plain};
+        if ((must_cure && culprit->mended.doubtful) || !holds_up(search, base, ranked->items[i], culprit))
             continue;
-        settle_rivals(search, base, ranked->items + i + 1, ranked->count - i - 1, culprit);
+        settle_rivals(search, ranked->items + i + 1, ranked->count - i - 1, plain + culprit->gain / 2, culprit);
         return true;
     }
     return false;
 }
 
-static bool find_mendable(Search *search, Judged *base, Culprit *culprit, int *tried) {
-    Attempts attempts = mendable_mistakes(search, &base->attempt);
-    *tried += attempts.count;
-    race(search, &attempts, &base->attempt);
-    for (int i = 0; i < attempts.count && i < FINALISTS && attempts.items[i].score > base->attempt.score; i++)
+static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Culprit *culprit, int *tried) {
+    Attempts attempts = mendable_mistakes(search, plain);
+    *tried += plain->noise ? 0 : attempts.count;
+    race(search, &attempts, plain);
+    for (int i = 0; i < attempts.count && i < FINALISTS && attempts.items[i].score > plain->score - DECISIVE / 4; i++)
         if (last_mistake(&attempts.items[i])->kind == MISTAKE_DELAY)
             refine_delay(search, &attempts.items[i]);
     rank(&attempts);
-    return pick_culprit(search, base, &attempts, false, culprit);
+    return pick_culprit(search, base, &attempts, plain->score, false, culprit);
+}
+
+// Noise that is overstated hides mistakes, and rewards any that makes the motion rougher. So unless the stated levels
+// lead to a cure, the race is run again with those lowered that the log shows to be too high.
+static bool find_mendable(Search *search, Judged *base, Culprit *culprit, int *tried) {
+    bool found = race_mendable(search, base, &base->attempt, culprit, tried);
+    if (found && !culprit->mended.doubtful)
+        return true;
+    Attempt calm = *tuned(search, base);
+    double *noise = NEW(search->arena, double, search->model->noise_levels.count);
+    bool lowered = false;
+    for (int i = 0; calm.noise && i < search->model->noise_levels.count; i++) {
+        noise[i] = fmin(calm.noise[i], 1);
+        lowered |= noise[i] * noise[i] <= 1 / TOO_LARGE;
+    }
+    if (!lowered)
+        return found;
+    calm.noise = noise;
+    trace_attempt(search, &calm, NULL);
+    Culprit second;
+    if (!race_mendable(search, base, &calm, &second, tried) || (found && second.mended.doubtful))
+        return found;
+    *culprit = second;
+    return true;
 }
 
 // A sensor's standstill is a fault if the diagnosis saw it stop dead, if leaving it out ends the doubt, or if the model
@@ -179,7 +204,7 @@ static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *trie
     FOR_EACH (attempt, attempts) {
         const Mistake *mistake = last_mistake(attempt);
         bool seen = frozen && texts_hold(&frozen->subjects, channel_entry(search, mistake->members.items[0])->part);
-        if (!base->doubtful && attempt->departure < WILD_SDS)
+        if (!base->doubtful && attempt->departure < CHANCE_SDS)
             continue;
         *culprit = (Culprit){.mended = judged(search, *attempt), .gain = attempt->score - base->attempt.score};
         if (seen || !culprit->mended.doubtful)
@@ -193,7 +218,7 @@ static bool find_sudden(Search *search, Judged *base, Culprit *culprit, int *tri
     *tried += attempts.count;
     score_attempts(search, attempts.items, attempts.count, search->rows, NULL);
     rank(&attempts);
-    return pick_culprit(search, base, &attempts, true, culprit);
+    return pick_culprit(search, base, &attempts, base->attempt.score, true, culprit);
 }
 
 // Leaving a sensor out explains nearly anything, so a mistake that can be mended comes first if it ends the doubt.

@@ -106,8 +106,8 @@ typedef LIST(Indices) Groups;
 // The noise levels of each part: its process noise, and apart from that its reading noise. Raises.
 Groups noise_groups(const Search *search);
 
-// The best score that an attempt reaches when those levels are scaled; it stops early above `enough`. Raises.
-double tuned_score(Search *search, Attempt attempt, double enough);
+// The attempt with those levels scaled for the best score; it stops early above `enough`. Raises.
+Attempt tune_attempt(Search *search, Attempt attempt, double enough);
 
 // ---- mends.c ----
 

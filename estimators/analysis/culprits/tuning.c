@@ -68,9 +68,9 @@ static Attempt climb(Search *search, Attempt best, Indices group, double enough)
     return best;
 }
 
-double tuned_score(Search *search, Attempt attempt, double enough) {
+Attempt tune_attempt(Search *search, Attempt attempt, double enough) {
     if (attempt.score > enough)
-        return attempt.score;
+        return attempt;
     Groups groups = noise_groups(search);
     Indices process = {0};
     for (int i = 0; i < search->model->noise_levels.count; i++)
@@ -81,5 +81,5 @@ double tuned_score(Search *search, Attempt attempt, double enough) {
     FOR_EACH (group, groups)
         if (group->count != process.count || group->items[0] != process.items[0])
             attempt = climb(search, attempt, *group, enough);
-    return attempt.score;
+    return attempt;
 }
