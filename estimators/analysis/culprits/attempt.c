@@ -88,11 +88,11 @@ static void prepare(void *context) {
 
 // A late channel gives, in place of each cell, the one `lag` readings on. Increments that it passes over still count.
 static Cell next_cell(const Search *search, int channel, Route *route) {
-    const Recording *log = search->log;
+    const Recording *rows = search->log;
     Cell cell = {0};
     int64_t passed = 0;
-    for (int skips = route->logged == 1 ? route->lag : 0; skips >= 0 && route->ahead < log->count; route->ahead++) {
-        const Cell *next = &log->cells[route->ahead * log->width + route->source];
+    for (int skips = route->logged == 1 ? route->lag : 0; skips >= 0 && route->ahead < rows->count; route->ahead++) {
+        const Cell *next = &rows->cells[route->ahead * rows->width + route->source];
         passed = add_counts(passed, next->present ? next->count : 0);
         if (next->present && skips-- == 0)
             cell = *next;
@@ -127,7 +127,7 @@ static Row mended_row(Running *running, int64_t index) {
 // sensor's others did.
 static double log_likelihood(const Running *running) {
     const Search *search = running->search;
-    double total = -UNSEEN_COST * (double)running->unseen;
+    double total = running->observer->ledger->misfit_log_likelihood - UNSEEN_COST * (double)running->unseen;
     for (int i = 0; i < search->feed.sensors; i++) {
         const Route *route = &running->routes[search->feed.inputs + i];
         const Track *track = &running->observer->tracks[i];

@@ -82,7 +82,7 @@ static void propose_for_group(const Search *search, Attempts *attempts, const At
         double factor = i % 2 ? FACTORS[i / 2] : 1 / FACTORS[i / 2];
         propose(search, attempts, base, (Mistake){MISTAKE_SCALE, group, factor, .cost = cost + FACTOR_COST});
     }
-    for (size_t i = 0; i < sizeof LAGS / sizeof *LAGS; i++)
+    for (size_t i = 0; !search->model->methods.still && i < sizeof LAGS / sizeof *LAGS; i++)
         if (search->readings[group.items[0]] > (int64_t)FEWEST_JUDGED * LAGS[i])
             propose(search, attempts, base, (Mistake){MISTAKE_DELAY, group, .lag = LAGS[i], .cost = cost + DELAY_COST});
 }

@@ -7,19 +7,23 @@
 static const double UNMET = 1e-3;
 
 static void watch_lines(Diagnosis *diagnosis, double interval) {
-    const double *modes = motion_modes(diagnosis->observer->motion);
-    for (int i = 0; i < diagnosis->model->shape.one_sided_rows; i++) {
-        RowTally *own = &diagnosis->rows[i];
-        own->slack_time += own->slack ? interval : 0;
-        own->spells += modes[i] == 0 && !own->slack;
-        own->slack = modes[i] == 0;
+    unsigned changes = SHEAVE_EVENT_SLACK | SHEAVE_EVENT_TAUT | SHEAVE_EVENT_GAP | SHEAVE_EVENT_FAILURE;
+    bool changed = diagnosis->steps == 0 || diagnosis->observer->ledger->events & changes;
+    FOR_EACH (line, diagnosis->lines) {
+        double taut;
+        line->slack_time += line->slack ? interval : 0;
+        if (!changed || sheave_observer_quantity(diagnosis->observer, line->quantity, &taut, NULL, NULL) != SHEAVE_OK)
+            continue;
+        line->spells += taut < 0.5 && !line->slack;
+        line->slack = taut < 0.5;
     }
 }
 
 void watch_course(Diagnosis *diagnosis) {
     const Ledger *ledger = diagnosis->observer->ledger;
-    double interval = ledger->steps > 1 ? seconds_between(diagnosis->time, ledger->time) : 0;
-    bool restarted = ledger->events & SHEAVE_EVENT_GAP;
+    double interval =
+        ledger->steps > 1 && !diagnosis->model->methods.still ? seconds_between(diagnosis->time, ledger->time) : 0;
+    bool restarted = ledger->events & SHEAVE_EVENT_GAP && !diagnosis->model->methods.still;
     diagnosis->crossed_gap = restarted || (interval >= SHORTEST_GAP / 1e9 && diagnosis->usual_step > 0 &&
                                            interval > GAP_IN_STEPS * diagnosis->usual_step);
     if (restarted) {
@@ -84,6 +88,10 @@ static void tell_occasions(const Judging *judging, const Occasions *occasions, c
              time);
 }
 
+static const char *remedy_of(const ConstraintRow *row) {
+    return row->remedies.misfit ? row->remedies.misfit : "check its dimensions";
+}
+
 static void judge_constraints(const Judging *judging) {
     const Diagnosis *diagnosis = judging->diagnosis;
     Texts parts = {0};
@@ -104,29 +112,50 @@ static void judge_constraints(const Judging *judging) {
                          lasting ? GRAVITY_UNRELIABLE : GRAVITY_CARE, &parts,
                          "The constraints of %s cannot all be met, from %s on. That of %s misses by up to %s; %s.",
                          texts_in_words(judging->arena, &parts), moment(judging, own->first_unmet), row->part,
-                         amount_text(own->worst, "m").text,
-                         row->remedies.misfit ? row->remedies.misfit : "check its dimensions"),
+                         amount_text(own->worst, "m").text, remedy_of(row)),
              own->first_unmet);
 }
 
+// Redundant constraints are met by moving whatever is uncertain, and what that takes is weighed like a reading.
+static void judge_misfits(const Judging *judging) {
+    const Ledger *ledger = judging->diagnosis->observer->ledger;
+    double count = (double)ledger->misfits;
+    if (findings_find(judging->findings, "unmet_constraints") || !exceeds(ledger->misfit_squares, count, TOO_LARGE))
+        return;
+    const ConstraintRow *row = &judging->model->rows[ledger->misfit_row];
+    finding_add(
+        judging->arena, judging->findings, "unmet_constraints",
+        ledger->misfit_squares > FAR_TOO_LARGE * count ? GRAVITY_UNRELIABLE : GRAVITY_CARE,
+        subject(judging->arena, row->part),
+        "The constraints contradict each other, by %s times what the noise levels allow. %s has most part in it; %s.",
+        to_digits(judging->arena, sqrt(ledger->misfit_squares / count), 2), row->part, remedy_of(row));
+}
+
 static void judge_lines(const Judging *judging) {
-    const RowTally *rows = judging->diagnosis->rows;
-    Texts parts = {0};
+    Suspects slack = {.list = SHEAVE_QUANTITIES};
     int64_t spells = 0;
-    int longest = -1;
-    for (int i = 0; i < judging->model->shape.one_sided_rows; i++) {
-        if (rows[i].spells == 0)
-            continue;
-        texts_include(judging->arena, &parts, judging->model->rows[i].part);
-        spells += rows[i].spells;
-        longest = longest < 0 || rows[i].slack_time > rows[longest].slack_time ? i : longest;
+    FOR_EACH (line, judging->diagnosis->lines) {
+        spells += line->spells;
+        if (line->spells)
+            suspect(judging, &slack, line->quantity, line->slack_time);
     }
-    if (longest >= 0)
-        finding_add(judging->arena, judging->findings, "slack", GRAVITY_NOTE, &parts,
+    const Texts *parts = suspect_parts(judging, &slack);
+    if (spells > 0 && !judging->model->methods.still)
+        finding_add(judging->arena, judging->findings, "slack", GRAVITY_NOTE, parts,
                     "By the estimate, %s went slack %" PRId64 " time%s; %s was slack%s for %s in all.",
-                    texts_in_words(judging->arena, &parts), spells, plural(spells),
-                    parts.count > 1 ? judging->model->rows[longest].part : "it", parts.count > 1 ? " longest," : "",
-                    amount_text(rows[longest].slack_time, "s").text);
+                    texts_in_words(judging->arena, parts), spells, plural(spells),
+                    parts->count > 1 ? parts->items[0] : "it", parts->count > 1 ? " longest," : "",
+                    amount_text(slack.ranked.items->figure, "s").text);
+    const Ledger *ledger = judging->diagnosis->observer->ledger;
+    if (ledger->parallel_steps == 0)
+        return;
+    const char *part = judging->model->rows[ledger->parallel_row].part;
+    finding_add(judging->arena, judging->findings, "shared_evenly",
+                (double)ledger->parallel_steps > SOME_SHARE * (double)ledger->steps ? GRAVITY_CARE : GRAVITY_NOTE,
+                subject(judging->arena, part),
+                "%s is so nearly parallel to other lines that their load was shared evenly, though in truth it may not "
+                "be. Rely only on the sum of their tensions, or give them a 'stiffness'.",
+                part);
 }
 
 // What the observer says of its own work.
@@ -148,6 +177,12 @@ static void judge_filter(const Judging *judging) {
                                health.roundings, plural(health.roundings))
                        ->settings,
                   "filter.method=sqrt");
+    if (health.coarse_steps > 0)
+        finding_add(judging->arena, judging->findings, "coarse_steps",
+                    (double)health.coarse_steps > SOME_SHARE * steps ? GRAVITY_CARE : GRAVITY_NOTE, NULL,
+                    "The limit on a row's work made %" PRId64
+                    " sub-step%s too long for the motion. Lower solver.max_step.",
+                    health.coarse_steps, plural(health.coarse_steps));
     if (health.fallbacks > 0)
         finding_add(judging->arena, judging->findings, "ukf_linearised", GRAVITY_NOTE, NULL,
                     "In %.2g%% of its steps the ukf could not use its samples, and linearised as the ekf does.",
@@ -171,6 +206,7 @@ void judge_course(const Judging *judging) {
     tell_occasions(judging, &diagnosis->gaps, "gap", GRAVITY_NOTE, "gap",
                    "the estimate went on from the model's prediction.");
     judge_constraints(judging);
+    judge_misfits(judging);
     judge_lines(judging);
     judge_filter(judging);
 }

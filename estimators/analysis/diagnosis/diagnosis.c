@@ -19,6 +19,9 @@ static void lay_out(void *context) {
     diagnosis->marked_inputs = NEW(arena, double, observer->inputs);
     diagnosis->input_squares = NEW(arena, double, observer->inputs);
     diagnosis->scales = NEW(arena, ScaleTally, diagnosis->model->scales.count);
+    for (int i = 0; i < sheave_model_count(diagnosis->model, SHEAVE_QUANTITIES); i++)
+        if (sheave_model_kind(diagnosis->model, SHEAVE_QUANTITIES, i) == SHEAVE_KIND_TAUT)
+            PUSH(arena, diagnosis->lines)->quantity = i;
     lay_out_states(diagnosis);
 }
 
@@ -64,7 +67,8 @@ void diagnosis_step(Diagnosis *diagnosis, const Row *row) {
         if (row->cells[i].present)
             diagnosis->inputs[i] = row->cells[i].value;
     watch_innovations(diagnosis);
-    watch_logging(diagnosis, row);
+    if (!diagnosis->model->methods.still) // still poses have no times, and may repeat
+        watch_logging(diagnosis, row);
     if (diagnosis->steps++ % STEPS_A_LOOK == 0)
         look(diagnosis);
 }

@@ -105,7 +105,7 @@ static void judge_silence(const Judging *judging) {
     Suspects stopped = {.list = SHEAVE_INPUTS};
     for (int i = 0; i < observer->sensors; i++) {
         const Track *track = &observer->tracks[i];
-        if (!track->disabled && (track->watch.readings == 0 || track->watch.silent))
+        if (!track->disabled && (track->watch.readings == 0 || (track->watch.silent && !judging->model->methods.still)))
             suspect(judging, track->watch.readings ? &silent : &unread, i, 0);
     }
     for (int i = 0; i < observer->inputs; i++) {

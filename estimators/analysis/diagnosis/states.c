@@ -132,7 +132,8 @@ static void judge_places(const Judging *judging) {
         if ((double)own->wide > LARGE_SHARE * (double)diagnosis->looks || (own->wide && sd >= own->widest)) {
             suspect(judging, &wide, i, own->widest);
             lost |= own->lost > 0;
-        } else if (own->earlier_sd > 1e-9 && sd > GROWTH * own->earlier_sd && diagnosis->looks >= FEWEST_JUDGED) {
+        } else if (own->earlier_sd > 1e-9 && !judging->model->methods.still && sd > GROWTH * own->earlier_sd &&
+                   diagnosis->looks >= FEWEST_JUDGED) {
             suspect(judging, &growing, i, sd);
         }
     }

@@ -85,11 +85,15 @@ typedef struct StateTally {
     Place place;
 } StateTally;
 
-// Of a constraint's row.
-typedef struct RowTally {
+typedef struct LineTally {
+    int quantity; // its mode
     bool slack;
     int64_t spells;
-    double slack_time;          // in seconds
+    double slack_time; // in seconds
+} LineTally;
+
+// Of a constraint's row.
+typedef struct RowTally {
     int64_t unmet, first_unmet; // looks
     double worst;
 } RowTally;
@@ -125,6 +129,7 @@ struct Diagnosis {
 
     ScaleTally *scales;
     RowTally *rows; // [rows]
+    LIST(LineTally) lines;
     double usual_step;
     bool crossed_gap;
     Occasions gaps, bent_gaps, restarts, failures;
