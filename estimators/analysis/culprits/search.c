@@ -13,8 +13,9 @@ enum {
 };
 
 // Some mistake always mimics a little of a model's other flaws. One that does not turn a doubtful run into a sound one
-// must gain this much for each reading that it touches.
-static const double LEAST_GAIN = 0.04;
+// must gain this much for each reading that it touches. A factor also scales the noise, which the tuning makes up for
+// only roughly.
+static const double LEAST_GAIN = 0.04, LEAST_GAIN_OF_A_FACTOR = 0.25;
 
 // An attempt with the stated noise, and the diagnosis of its run.
 typedef struct Judged {
@@ -96,21 +97,38 @@ static void refine_delay(Search *search, Attempt *best) {
     }
 }
 
-static double readings_touched(const Search *search, const Mistake *mistake) {
+static double least_gain(const Search *search, const Mistake *mistake) {
     double readings = 0;
     if (mistake->kind == MISTAKE_DISTURBED)
-        return (double)(search->rows - mistake->onset);
+        return LEAST_GAIN * (double)(search->rows - mistake->onset);
     FOR_EACH (channel, mistake->members)
         readings = fmax(readings, (double)search->readings[*channel]);
-    return readings;
+    return readings * (mistake->kind == MISTAKE_SCALE && mistake->factor > 0 ? LEAST_GAIN_OF_A_FACTOR : LEAST_GAIN);
+}
+
+// Whether the mistake is in other channels than some sensor that is in doubt. No mere change of its own noise would
+// then have set that one right.
+static bool has_witness(const Search *search, const Judged *base, const Mistake *mistake) {
+    for (int i = search->feed.inputs; mistake->kind < MISTAKE_STUCK && i < search->channels; i++) {
+        bool member = false;
+        FOR_EACH (channel, mistake->members)
+            member |= *channel == i;
+        FOR_EACH (finding, base->findings)
+            if (!member && finding->gravity >= GRAVITY_CARE &&
+                texts_hold(&finding->subjects, channel_entry(search, i)->part))
+                return true;
+    }
+    return false;
 }
 
 // Whether the attempt gains enough over the one that it ran against, and again when each has its best noise.
 static bool holds_up(Search *search, Judged *base, Attempt attempt, const Culprit *culprit) {
     bool cures = base->doubtful && !culprit->mended.doubtful;
-    double needed = fmax(DECISIVE, cures ? 0 : LEAST_GAIN * readings_touched(search, last_mistake(&attempt)));
-    if (!(culprit->gain > needed) || (culprit->mended.doubtful && !base->doubtful))
+    double needed = fmax(DECISIVE, cures ? 0 : least_gain(search, last_mistake(&attempt)));
+    if (!(culprit->gain > needed))
         return false;
+    if (cures && has_witness(search, base, last_mistake(&attempt)))
+        return true;
     needed += tuned(search, base)->score;
     attempt.curve = attempt.noise ? attempt.curve : culprit->mended.attempt.curve;
     return tune_attempt(search, attempt, needed).score > needed;
@@ -143,14 +161,14 @@ static void settle_rivals(Search *search, const Attempt *others, int count, doub
             *PUSH(search->arena, culprit->rivals) = *last_mistake(&finalists[i].attempt);
 }
 
-// The best of the ranked attempts that holds up; `plain` is the score without any. With `must_cure`, it must leave
-// nothing in doubt.
+// The best of the ranked attempts that holds up; `plain` is the score without any. It must leave nothing in doubt
+// if `must_cure`, and otherwise something.
 static bool pick_culprit(Search *search, Judged *base, const Attempts *ranked, double plain, bool must_cure,
                          Culprit *culprit) {
-    int finalists = must_cure ? 2 * FINALISTS : FINALISTS;
+    int finalists = must_cure && base->doubtful ? 2 * FINALISTS : FINALISTS;
     for (int i = 0; i < ranked->count && i < finalists && ranked->items[i].score > plain + DECISIVE; i++) {
         *culprit = (Culprit){.mended = judged(search, ranked->items[i]), .gain = ranked->items[i].score - plain};
-        if ((must_cure && culprit->mended.doubtful) || !holds_up(search, base, ranked->items[i], culprit))
+        if (culprit->mended.doubtful == must_cure || !holds_up(search, base, ranked->items[i], culprit))
             continue;
         settle_rivals(search, ranked->items + i + 1, ranked->count - i - 1, plain + culprit->gain / 2, culprit);
         return true;
@@ -166,7 +184,8 @@ static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Cu
         if (last_mistake(&attempts.items[i])->kind == MISTAKE_DELAY)
             refine_delay(search, &attempts.items[i]);
     rank(&attempts);
-    return pick_culprit(search, base, &attempts, plain->score, false, culprit);
+    return pick_culprit(search, base, &attempts, plain->score, true, culprit) ||
+           (base->doubtful && pick_culprit(search, base, &attempts, plain->score, false, culprit));
 }
 
 // Noise that is overstated hides mistakes, and rewards any that makes the motion rougher. So unless the stated levels
@@ -187,7 +206,7 @@ static bool find_mendable(Search *search, Judged *base, Culprit *culprit, int *t
     calm.noise = noise;
     trace_attempt(search, &calm, NULL);
     Culprit second;
-    if (!race_mendable(search, base, &calm, &second, tried) || (found && second.mended.doubtful))
+    if (!race_mendable(search, base, &calm, &second, tried))
         return found;
     *culprit = second;
     return true;
