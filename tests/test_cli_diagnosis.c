@@ -204,7 +204,7 @@ static const struct {
     {"$2 *= 1000; $3 *= 1000", "", "wrong_factor", "x", true},
     {"$2 *= 100", "--set 'log.columns.x={scale: 0.02}'", "wrong_factor", "x", true},
     {"kept = $4; $4 = $5; $5 = kept", "", "swapped", "enc_left", true},
-    {"kept = $4; $4 = $5; $5 = kept", "--set 'log.columns={enc_left: 4, enc_right: 5}'", "swapped", "enc_left", true},
+    {"", "--set 'log.columns={enc_left: enc_right, enc_right: enc_left}'", "swapped", "enc_left", true},
     {"past[NR] = $2; $2 = past[NR - 6]", "", "delayed", "x", true},
     {"$3 *= 1000", "--set sensors.enc_left.counts_per_turn=500", NULL, NULL, true},
     {"if ($1 < 8) kept = $5; else $5 = kept", "", "frozen_sensor", "enc_right", false},
