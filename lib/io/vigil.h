@@ -23,6 +23,7 @@ static inline void vigil_parse(Vigil *vigil, const char *log) {
 }
 
 static inline void vigil_wait(Vigil *vigil, sig_atomic_t patient) {
+    vigil_beat(vigil);
     if (vigil)
         vigil->patient = patient;
 }

@@ -170,7 +170,6 @@ static void await_worker(Batch *batch) {
     vigil_wait(interrupt_vigil(), true); // each worker sees to its own end
     pid_t worker = wait(&status);
     vigil_wait(interrupt_vigil(), false);
-    vigil_beat(interrupt_vigil());
     if (worker < 0 && errno != EINTR)
         batch->running = 0;
     for (int i = 0; worker > 0 && i < batch->count; i++) {

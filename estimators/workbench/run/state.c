@@ -36,7 +36,7 @@ static uint64_t checksum(const uint64_t *header) {
 }
 
 // The rows go first, so that a state is never ahead of those that are safely written.
-sheave_status state_save(Run *run, sheave_error *error) {
+static sheave_status save(Run *run, sheave_error *error) {
     const RunOptions *options = &run->plan->options;
     TRY(run->result ? result_sync(run->result, error) : SHEAVE_OK);
     size_t snapshot_size = sheave_observer_snapshot_size(run->observer);
@@ -58,6 +58,15 @@ sheave_status state_save(Run *run, sheave_error *error) {
         status = output_save_at_once(options->state, run->plan->task->inputs.items, words, size, error);
     free(words);
     run->next_save = seconds_now() + 1e-9 * (double)options->save_every;
+    return status;
+}
+
+// A slow disk may take seconds over this, which is no reason to give up a run that is being stopped.
+sheave_status state_save(Run *run, sheave_error *error) {
+    Vigil *vigil = run->plan->task->vigil;
+    vigil_wait(vigil, run->live || !run->result || !path_is_stream(run->output_path));
+    sheave_status status = save(run, error);
+    vigil_wait(vigil, false);
     return status;
 }
 
