@@ -16,8 +16,10 @@ START_TEST(dead_reckoning_through_a_long_gap_has_honest_error_bars) {
     double squares = 0;
     int runs = 30;
     for (int seed = 0; seed < runs; seed++) {
-        Rig *truth =
-            rig_simulator("datasets/axle/model.yaml", SETTINGS("simulate.set={}", "simulate.disturbances=true"), seed);
+        Rig *truth = rig_simulator("datasets/axle/model.yaml",
+                                   SETTINGS("simulate.set={}", "simulate.inputs={tau_left: 0.6, tau_right: 0.5}",
+                                            "simulate.disturbances=true"),
+                                   seed);
         Rig *rig = rig_observer("datasets/axle/model.yaml", NULL);
         for (int row = 0; row < 460; row++) {
             rig_step(truth, 0.01 * row);
@@ -33,6 +35,23 @@ START_TEST(dead_reckoning_through_a_long_gap_has_honest_error_bars) {
         }
     }
     ck_assert_msg(squares > 0.1 && squares < 2, "the mean squared error is %g sds", squares);
+}
+
+// The force is held through the gap, but in truth it turns round. The mass that was learnt must not pay for that.
+START_TEST(a_gap_that_the_readings_refute_is_a_restart) {
+    Rig *rig = rig_observer("parameters: {m: {value: 2.2, sd: 0.3}}\n"
+                            "bodies: {cart: {joint: slide, mass: m, force: log.push, unknown: {white: 1e-3}}}\n"
+                            "sensors: {place: {type: gaussian, of: cart.position, sd: 1e-3}}",
+                            NULL);
+    for (int row = 0; row < 400; row += row == 99 ? 200 : 1) {
+        double time = 0.01 * row, since = fmax(time - 1, 0) * _i;
+        rig_feed(rig, "push", since > 0 ? -1 : 1);
+        rig_feed(rig, "place", time * time / 4 - since * since / 2);
+        rig_step(rig, time);
+    }
+    ck_assert_int_eq(health_of(rig).restarts, _i);
+    assert_value(rig, "m.value", 2, 0.01);
+    assert_value(rig, "cart.rate", 3.99 / 2 - 2.99 * _i, 3 * rig_sd(rig, "cart.rate"));
 }
 
 static const char DRUM[] = "bodies: {drum: {joint: hinge, start: {angle: 0, sd: 1e-3}}}\n"
@@ -161,6 +180,7 @@ START_TEST(a_restart_keeps_the_correlations_of_what_was_learnt) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, dead_reckoning_through_a_long_gap_has_honest_error_bars);
+    tcase_add_loop_test(tests, a_gap_that_the_readings_refute_is_a_restart, 0, 2);
     tcase_add_loop_test(tests, increments_that_were_lost_stay_in_the_error_bars, 0, 5);
     tcase_add_loop_test(tests, increments_that_a_logger_added_up_are_not_lost, 0, 2);
     tcase_add_loop_test(tests, stamps_that_jitter_or_come_in_bursts_lose_nothing, 0, 2);

@@ -82,6 +82,19 @@ START_TEST(hypotheses_allocate_nothing_and_survive_a_snapshot) {
     ck_assert(snapshot_matches(other, snapshot_of(rig)));
 }
 
+// A program may have set aside a fixed buffer, before there were hypotheses to make room for.
+START_TEST(a_snapshot_fits_less_room_once_the_readings_have_chosen) {
+    Course course = {0, 0, 2, .random = {5}};
+    Rig *rig = rig_observer(ROVER, NULL), *other = rig_observer(ROVER, NULL);
+    static char bytes[8192];
+    drive(rig, &course, 0, 5);
+    ck_assert_int_eq(sheave_observer_save(rig->observer, bytes, sizeof bytes, NULL), SHEAVE_BAD_ARGUMENT);
+    drive(rig, &course, 5, 200);
+    ck_assert_int_eq(sheave_observer_save(rig->observer, bytes, sizeof bytes, NULL), SHEAVE_OK);
+    ck_assert_int_eq(sheave_observer_restore(other->observer, bytes, sizeof bytes, NULL), SHEAVE_OK);
+    ck_assert(snapshot_matches(other, snapshot_of(rig)));
+}
+
 START_TEST(a_late_fix_is_weighed_by_every_hypothesis) {
     Rig *sorted = rig_observer(ROVER, NULL), *late = rig_observer(ROVER, SETTINGS("filter.history=8"));
     Course course = {0, 0, 2.5, .random = {5}}, same = course;
@@ -270,6 +283,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_stated_heading_and_a_robot_with_no_fixes_need_one_hypothesis, 0, 3);
     tcase_add_test(tests, the_heading_is_found_again_after_a_restart);
     tcase_add_loop_test(tests, hypotheses_allocate_nothing_and_survive_a_snapshot, 0, 2);
+    tcase_add_test(tests, a_snapshot_fits_less_room_once_the_readings_have_chosen);
     tcase_add_test(tests, a_late_fix_is_weighed_by_every_hypothesis);
     tcase_add_loop_test(tests, the_smoother_follows_the_winner_from_the_first_row, 0, 3);
     tcase_add_loop_test(tests, a_fit_is_the_same_whatever_the_unknown_heading, 0, 3);

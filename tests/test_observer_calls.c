@@ -121,7 +121,7 @@ START_TEST(the_first_step_waits_for_what_places_the_mechanism) {
 }
 
 START_TEST(a_refused_call_changes_nothing) {
-    Rig *rig = hanging_bob(NULL);
+    Rig *rig = hanging_bob(SETTINGS("filter.hypotheses=1")); // so that its snapshot has no room to spare
     sheave_observer *observer = rig->observer;
     Snapshot before = snapshot_of(rig);
     sheave_error error;

@@ -24,7 +24,7 @@ typedef struct Branching {
     const Prior *plain; // [states] as planned
     int count;          // of slots filled
     int angles[MOST_CIRCLED], angle_count, sectors;
-    double centres[MOST_CIRCLED];
+    double centres[MOST_CIRCLED], spans[MOST_CIRCLED]; // of the sectors: the whole circle, or what the prior allows
     double log_weights[MOST_HYPOTHESES];
 } Branching;
 
@@ -66,6 +66,8 @@ static void find_wide_angles(Branching *branching) {
         if (widest < 0)
             break;
         branching->centres[branching->angle_count] = motion_state(observer->motion)[widest];
+        branching->spans[branching->angle_count] =
+            branching->plain[widest].firmness == START_UNSTATED ? 2 * M_PI : fmin(2 * M_PI, 6 * sqrt(largest));
         branching->angles[branching->angle_count++] = widest;
         row_scaled(column, 1, covariance + widest * width, width);
         for (ptrdiff_t i = 0; i < observer->states; i++)
@@ -158,10 +160,10 @@ static void seek_images(Branching *branching, int found, int end) {
 
 // Sectors come in the order 0, 1, 2 ... and then -1, -2 ..., so that a linkage can go on from its last pose.
 static void pin_angles(const Branching *branching, int cell, Prior *priors) {
-    double width = 2 * M_PI / branching->sectors;
     for (int k = 0; k < branching->angle_count; k++, cell /= branching->sectors) {
         int sector = cell % branching->sectors, half = branching->sectors / 2;
-        double value = branching->centres[k] + width * (sector <= half ? sector : half - sector);
+        double width = branching->spans[k] / branching->sectors, shift = branching->sectors == 2 ? -0.5 : 0;
+        double value = branching->centres[k] + width * (shift + (sector <= half ? sector : half - sector));
         priors[branching->angles[k]] = (Prior){value, width / 2, START_STATED, false};
     }
 }

@@ -8,6 +8,9 @@ static const double LATE_INTERVALS = 1.5, LATE_JITTERS = 4;
 // The sensors as a whole have a gap after this many intervals; and a log with no cadence has one after this many.
 static const double BLIND_INTERVALS = 3, UNEVEN_INTERVALS = 20;
 
+// After a gap of this many intervals, a reading this many sds off shows that the model did not hold through it.
+static const double LONG_BLIND_INTERVALS = 20, REFUTING_SDS = 4;
+
 // An angle that is less sure than this, in radians, bends a path by more than the linearisation knows.
 static const double BENDING_SD = 0.05;
 
@@ -57,8 +60,8 @@ bool gap_in_readings(sheave_observer *observer, int64_t time) {
     return any;
 }
 
-// The time since any sensor read, or 0 if that is no more than usual.
-static double blind_time(const sheave_observer *observer, int64_t time) {
+// The time since any sensor read, or 0 if that is no more than so many usual intervals.
+static double blind_time(const sheave_observer *observer, int64_t time, double intervals) {
     double blind = INFINITY, usual = INFINITY;
     for (const Track *track = observer->tracks; track < observer->tracks + observer->sensors; track++) {
         if (track->watch.interval > 0 && !track->disabled) {
@@ -66,7 +69,29 @@ static double blind_time(const sheave_observer *observer, int64_t time) {
             usual = fmin(usual, track->watch.interval);
         }
     }
-    return blind > BLIND_INTERVALS * usual ? blind : 0;
+    return blind > intervals * usual ? blind : 0;
+}
+
+bool is_long_blind(const sheave_observer *observer, int64_t time) {
+    return blind_time(observer, time, LONG_BLIND_INTERVALS) > 0;
+}
+
+// A sensor that has been missing its predictions all along is held to that size of miss.
+bool readings_refute_prediction(sheave_observer *observer) {
+    const double *memory = observer->motion->memory;
+    motion_run(observer->motion, TAPE_SENSORS);
+    for (int i = 0; i < observer->sensors; i++) {
+        const Sensor *sensor = &observer->model->sensors[i];
+        const ProbeRow *probed = &observer->model->readings.rows[i];
+        if (probed->solution_at >= 0 || !was_heard(&observer->tracks[i]))
+            continue;
+        SparseRow row = direct_row(observer, probed);
+        double variance = observer->filter.method->variance(&observer->filter, &row) + reading_noise(observer, i);
+        if (pow((fed_reading(observer, i) - memory[probed->value_at]) / REFUTING_SDS, 2) >
+            variance * fmax(1, observer->tracks[i].recent_surprise) + sensor->step * sensor->step)
+            return true;
+    }
+    return false;
 }
 
 static bool is_dead_reckoned(const StateInfo *info) {
@@ -74,12 +99,12 @@ static bool is_dead_reckoned(const StateInfo *info) {
 }
 
 // Going at v with the errors dv and, in the heading, da, a vehicle strays at the rate v da^2 / 2 + dv da from what the
-// linearisation says. No later reading of its wheels or its heading takes that back. Their product grows about as
-// the cube of the time, so a quarter of its final size is taken for the whole gap.
+// linearisation says. No later reading of its wheels or its heading takes that back. That rate grows about as the cube
+// of the time, which gives a quarter of its final size over the gap; half of that falls on each axis.
 void widen_dead_reckoning(sheave_observer *observer, int64_t time) {
     Motion *motion = observer->motion;
     const StateInfo *states = observer->model->states;
-    double duration = blind_time(observer, time), turn = 0, speed = 0, surge = 0;
+    double duration = blind_time(observer, time, BLIND_INTERVALS), turn = 0, speed = 0, surge = 0;
     for (int i = 0; duration > 0 && i < observer->states; i++) {
         if (states[i].is_angle && !states[i].inert)
             turn = fmax(turn, sqrt(state_variance(observer, i)));
@@ -98,7 +123,7 @@ void widen_dead_reckoning(sheave_observer *observer, int64_t time) {
             continue;
         row_clear(observer->gain, PADDED(observer->states));
         observer->gain[i] = 1;
-        observer_widen(observer, observer->gain, (SparseRow){0}, pow(duration / 4 * turn * (speed * turn + surge), 2));
+        observer_widen(observer, observer->gain, (SparseRow){0}, pow(duration / 8 * turn * (speed * turn + surge), 2));
     }
 }
 

@@ -7,6 +7,12 @@
 // Whether a reading that was fed comes later than its sensor's readings usually do. It notes the sensors' cadence too.
 bool gap_in_readings(sheave_observer *observer, int64_t time);
 
+// Whether no sensor has read for many times as long as usual.
+bool is_long_blind(const sheave_observer *observer, int64_t time);
+
+// After the prediction through such a gap, in which the inputs too were unknown and were held.
+bool readings_refute_prediction(sheave_observer *observer);
+
 // After the prediction: widens what was dead-reckoned through the gap.
 void widen_dead_reckoning(sheave_observer *observer, int64_t time);
 

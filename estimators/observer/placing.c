@@ -133,11 +133,10 @@ void observer_widen(sheave_observer *observer, const double *direction, SparseRo
 // move is not a linear one, and is still to be made.
 static bool place_reading(sheave_observer *observer, int index, double reading, bool assembled) {
     Motion *motion = observer->motion;
-    const Sensor *sensor = &observer->model->sensors[index];
     const ProbeRow *probed = &observer->model->readings.rows[index];
     SparseRow row = direct_row(observer, probed);
     double *direction = observer->gain, miss = reading - motion->memory[probed->value_at];
-    double noise = pow(motion->memory[sensor->sd_at], 2) + sensor->step * sensor->step / 12;
+    double noise = reading_noise(observer, index);
     double prior = observer->filter.method->variance(&observer->filter, &row);
     bool surprising = miss * miss > SURPRISING * SURPRISING * (prior + noise), narrow = prior < WIDE * noise;
     row_scaled(direction, 1 / sparse_row_dot(row, direction), direction, PADDED(observer->states));

@@ -4,6 +4,9 @@
 // A guess is good to this, in SI units, and an unseen mechanism may move this fast.
 static const double LOOSE_SD = 1, UNSEEN_RATE = 1;
 
+// An attitude is not searched, and one that is any vaguer than this cannot be linearised.
+static const double QUATERNION_SD = 0.2;
+
 // Until its sensor reads, a position that was left out may be this many of that sensor's sds away, within WIDEST_SD.
 // Much more would leave the covariance too few digits.
 static const double AWAITED_SDS = 1e5, WIDEST_SD = 1e4;
@@ -47,12 +50,15 @@ static double awaited_sd(const sheave_observer *observer, int state) {
 // Nothing holds a heading or a vehicle's place, so it may have gone on at its last rate or at any usual one.
 static double unseen_sd(const sheave_observer *observer, int state, double duration) {
     const StateInfo *info = &observer->model->states[state];
-    if (info->looped || !(info->inert || info->is_angle))
-        return LOOSE_SD;
+    sheave_kind kind = observer->model->lists[SHEAVE_STATES].items[state].kind;
+    bool winds = kind == SHEAVE_KIND_ROTATION;
+    if (!winds && (info->looped || info->swings || !(info->inert || info->is_angle)))
+        return info->looped && kind == SHEAVE_KIND_POSITION && !info->is_length && !info->is_signal ? QUATERNION_SD
+                                                                                                    : LOOSE_SD;
     double rate = motion_state(observer->motion)[info->rate];
     double travel = duration * sqrt(rate * rate + state_variance(observer, info->rate) + UNSEEN_RATE * UNSEEN_RATE);
     double sd = sqrt(LOOSE_SD * LOOSE_SD + state_variance(observer, state) + travel * travel);
-    return fmin(sd, info->inert && !info->circled ? WIDEST_SD : M_PI);
+    return fmin(sd, winds || (info->inert && !info->circled) ? WIDEST_SD : M_PI);
 }
 
 // Even afresh, an angle keeps its whole turns, and what cannot have caused the failure keeps its value.
@@ -80,6 +86,14 @@ static void keep_constants(const sheave_observer *observer, StartKind kind, Prio
         priors[i] = kept_prior(observer, i);
 }
 
+// What nothing pulls back, such as a vehicle or its wheel, is likelier to keep its rate than to have the file's.
+static bool goes_on_steadily(const sheave_model *model, int rate) {
+    for (int i = 0; i < model->shape.states; i++)
+        if (model->states[i].rate == rate)
+            return model->states[i].inert;
+    return false;
+}
+
 static void plan_restart(const sheave_observer *observer, StartKind kind, double duration, Prior *priors) {
     const sheave_model *model = observer->model;
     for (int i = 0; i < observer->states; i++) {
@@ -87,7 +101,8 @@ static void plan_restart(const sheave_observer *observer, StartKind kind, double
         if (model_is_position(model, i))
             priors[i] = outdated_position(observer, kind, i, duration);
         else if (model_is_rate(model, i))
-            priors[i] = (Prior){NAN, hypot(LOOSE_SD, last), START_GUESSED, false};
+            priors[i] = (Prior){kind == START_AFTER_GAP && goes_on_steadily(model, i) ? last : NAN,
+                                hypot(LOOSE_SD, last), START_GUESSED, false};
     }
 }
 

@@ -47,7 +47,7 @@ static void use_last_readings(sheave_observer *observer, int64_t time, const Pri
         motion_run(observer->motion, TAPE_SENSORS);
         SparseRow row = direct_row(observer, &model->readings.rows[i]);
         double age = seconds_between(observer->tracks[i].watch.last_time, time), variance;
-        double noise = pow(memory[sensor->sd_at], 2) + sensor->step * sensor->step / 12;
+        double noise = reading_noise(observer, i);
         bool forgotten = false;
         for (int k = 0; k < row.count; k++) {
             int rate = model->states[row.columns[k]].rate;

@@ -42,6 +42,12 @@ static inline bool is_near_start(const sheave_observer *observer) {
     return !ledger->restarts && seconds_between(ledger->first_time, ledger->time) < 1;
 }
 
+// The variance of one reading, its step included. The sensors' tape must have run.
+static inline double reading_noise(const sheave_observer *observer, int sensor) {
+    const Sensor *own = &observer->model->sensors[sensor];
+    return pow(observer->motion->memory[own->sd_at], 2) + own->step * own->step / 12;
+}
+
 // ---- priors.c ----
 
 // Fills `priors` [states] from the file and the present estimate.

@@ -50,6 +50,11 @@ static sheave_status go_on(sheave_observer *observer, int64_t time, bool leads, 
     if (gap_in_readings(observer, time)) {
         widen_dead_reckoning(observer, time);
         find_missed_counts(observer, time, true);
+        if (is_long_blind(observer, time) && readings_refute_prediction(observer))
+            return fail(error, SHEAVE_ESTIMATE_FAILED,
+                        "%s: the readings after the gap fit neither the prediction nor a new start; check their units "
+                        "and zeros",
+                        observer->model->name);
         allow_for_missed_counts(observer);
     }
     if (!ledger->placed && !observer_place(observer, false))
@@ -117,7 +122,8 @@ static sheave_status check_step(const sheave_observer *observer, int64_t time, s
 // The event with which to start again after a failed step, or 0. A prediction that fails far from any reading shows
 // only that the gap was too long.
 static unsigned recovery(const sheave_observer *observer, int64_t time) {
-    if (seconds_between(observer->ledger->time, time) > model_shortest_gap(observer->model))
+    if (seconds_between(observer->ledger->time, time) > model_shortest_gap(observer->model) ||
+        is_long_blind(observer, time))
         return SHEAVE_EVENT_GAP;
     return observer->options.restart_on_failure ? SHEAVE_EVENT_FAILURE : 0;
 }
