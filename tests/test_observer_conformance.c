@@ -191,7 +191,7 @@ START_TEST(a_snapshot_continues_bit_for_bit_and_a_reset_starts_afresh) {
 }
 
 // Where the readings do not place the whole mechanism, the first steps are linearised far off, and the error bars come
-// out too narrow by up to six times.
+// out too narrow by up to four times.
 START_TEST(a_restart_after_a_gap_finds_the_motion_again) {
     Example *example = open_example(_i, SETTINGS("filter.max_gap=0.25"));
     Score score = {0};
@@ -203,7 +203,7 @@ START_TEST(a_restart_after_a_gap_finds_the_motion_again) {
             score_row(example, row, &reading, &score);
     }
     ck_assert_int_eq(health_of(example->rig).restarts, !model_is_still(example->rig->model));
-    ck_assert_msg(score_nees(&score) < 100, "%s: NEES %.3g", example_path(_i), score_nees(&score));
+    ck_assert_msg(score_nees(&score) < 25, "%s: NEES %.3g", example_path(_i), score_nees(&score));
 }
 
 void add_tests(TCase *tests) {

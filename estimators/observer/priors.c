@@ -4,9 +4,6 @@
 // A guess is good to this, in SI units, and an unseen mechanism may move this fast.
 static const double LOOSE_SD = 1, UNSEEN_RATE = 1;
 
-// An attitude is not searched, and one that is any vaguer than this cannot be linearised.
-static const double QUATERNION_SD = 0.2;
-
 // Until its sensor reads, a position that was left out may be this many of that sensor's sds away, within WIDEST_SD.
 // Much more would leave the covariance too few digits.
 static const double AWAITED_SDS = 1e5, WIDEST_SD = 1e4;
@@ -50,11 +47,9 @@ static double awaited_sd(const sheave_observer *observer, int state) {
 // Nothing holds a heading or a vehicle's place, so it may have gone on at its last rate or at any usual one.
 static double unseen_sd(const sheave_observer *observer, int state, double duration) {
     const StateInfo *info = &observer->model->states[state];
-    sheave_kind kind = observer->model->lists[SHEAVE_STATES].items[state].kind;
-    bool winds = kind == SHEAVE_KIND_ROTATION;
+    bool winds = observer->model->lists[SHEAVE_STATES].items[state].kind == SHEAVE_KIND_ROTATION;
     if (!winds && (info->looped || info->swings || !(info->inert || info->is_angle)))
-        return info->looped && kind == SHEAVE_KIND_POSITION && !info->is_length && !info->is_signal ? QUATERNION_SD
-                                                                                                    : LOOSE_SD;
+        return LOOSE_SD;
     double rate = motion_state(observer->motion)[info->rate];
     double travel = duration * sqrt(rate * rate + state_variance(observer, info->rate) + UNSEEN_RATE * UNSEEN_RATE);
     double sd = sqrt(LOOSE_SD * LOOSE_SD + state_variance(observer, state) + travel * travel);
