@@ -213,6 +213,23 @@ START_TEST(the_smoother_covers_a_mirror_solution_that_is_never_ruled_out) {
     sheave_smoother_free(smoother);
 }
 
+// The search begins on the line through both anchors. The turn tells the path from its mirror image.
+START_TEST(a_heading_and_a_side_are_found_together) {
+    Course course = {-2 + 3 * _i, _i % 2 ? -8 : 8, 0.4 + 2 * _i, .random = {9}};
+    Rig *rig =
+        rig_observer(ROVER, SETTINGS("sensors.fix=off", "sensors.a={type: range, from: [0, 0], to: rover, sd: 0.03}",
+                                     "sensors.b={type: range, from: [10, 0], to: rover, sd: 0.03}"));
+    for (int row = 0; row < 300; row++) {
+        Pose pose = rover_pose(&course, row);
+        rover_feed(rig, &course, row, false);
+        rig_feed(rig, "a", row % 4 ? NAN : hypot(pose.x, pose.y) + 0.03 * random_normal(&course.random));
+        rig_feed(rig, "b", row % 4 ? NAN : hypot(pose.x - 10, pose.y) + 0.03 * random_normal(&course.random));
+        rig_step(rig, row * ROVER_INTERVAL);
+        ck_assert_double_lt(rover_miss(rig, &course, row), 5);
+    }
+    assert_value(rig, "rover.y", rover_pose(&course, 299).y, 0.1);
+}
+
 START_TEST(a_stated_side_has_no_image) {
     Rig *rig = rig_observer(BEACONS, SETTINGS("bodies.tag.start={position: [3, 2, 1.2], sd: [3, 3, 0.5]}"));
     range_tag(rig, &(Random){1}, 0, false);
@@ -289,6 +306,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_fit_is_the_same_whatever_the_unknown_heading, 0, 3);
     tcase_add_loop_test(tests, a_mirror_solution_is_covered_until_a_reading_rules_it_out, 0, 8);
     tcase_add_test(tests, the_smoother_covers_a_mirror_solution_that_is_never_ruled_out);
+    tcase_add_loop_test(tests, a_heading_and_a_side_are_found_together, 0, 3);
     tcase_add_test(tests, a_stated_side_has_no_image);
     tcase_add_loop_test(tests, a_linkage_with_no_guess_closes_the_way_that_the_readings_say, 0, 2);
     tcase_add_test(tests, a_far_swing_of_a_link_with_no_sensor_is_found);

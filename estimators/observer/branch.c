@@ -25,7 +25,7 @@ typedef struct Branching {
     int count;          // of slots filled
     int angles[MOST_CIRCLED], angle_count, sectors;
     double centres[MOST_CIRCLED], spans[MOST_CIRCLED]; // of the sectors: the whole circle, or what the prior allows
-    double log_weights[MOST_HYPOTHESES];
+    double log_weights[MOST_HYPOTHESES + 1];
 } Branching;
 
 static Prior *priors_of(const sheave_observer *observer, int slot) {
@@ -33,7 +33,7 @@ static Prior *priors_of(const sheave_observer *observer, int slot) {
 }
 
 static void *fork_of(const sheave_observer *observer) {
-    return slot_memento(observer, slot_count(observer));
+    return slot_memento(observer, slot_count(observer) + 1);
 }
 
 static sheave_status start_and_finish(sheave_observer *observer, StartKind kind, int64_t time, const Prior *priors,
@@ -137,10 +137,30 @@ static double reach_of_images(const sheave_observer *observer) {
     return reach;
 }
 
+static void replace_with_last(Branching *branching, int slot) {
+    sheave_observer *observer = branching->observer;
+    int last = --branching->count;
+    if (slot == last)
+        return;
+    branching->log_weights[slot] = branching->log_weights[last];
+    memcpy(priors_of(observer, slot), priors_of(observer, last), sizeof(Prior) * (size_t)observer->states);
+    memento_restore(observer, slot_memento(observer, last));
+    hypothesis_store(observer, slot);
+}
+
+static int least_likely(const Branching *branching, int first) {
+    int least = branching->count - 1;
+    for (int slot = first; slot < branching->count; slot++)
+        least = branching->log_weights[slot] < branching->log_weights[least] - 0.1 ? slot : least;
+    return least;
+}
+
+// Keeps the likeliest in the slots from `found` to `end`. A search that begins between two images can stop there, on
+// neither; so from anything far likelier it begins again.
 static void seek_images(Branching *branching, int found, int end) {
     sheave_observer *observer = branching->observer;
     double reach = reach_of_images(observer);
-    for (int side = 0; side < 2 * observer->states && branching->count < end; side++) {
+    for (int side = 0; side < 2 * observer->states; side++) {
         int state = side / 2;
         if (!may_have_images(branching, state))
             continue;
@@ -155,6 +175,12 @@ static void seek_images(Branching *branching, int found, int end) {
         priors[state].value += (side % 2 ? -1 : 1) * (observer->model->states[state].is_angle ? 2 : reach);
         if (try_priors(branching, priors))
             keep_if_new(branching, found);
+        if (branching->log_weights[found] - branching->log_weights[branching->count - 1] < LEAST_ODDS) {
+            replace_with_last(branching, found);
+            side = -1;
+        }
+        if (branching->count > end)
+            replace_with_last(branching, least_likely(branching, found));
     }
 }
 
@@ -242,7 +268,7 @@ sheave_status observer_branch(sheave_observer *observer, StartKind kind, int64_t
         return start_and_finish(observer, kind, time, observer->priors, error);
 
     Branching branching = {observer, kind, time, hypothesis_score(observer),
-                           .plain = priors_of(observer, slot_count(observer))};
+                           .plain = priors_of(observer, slot_count(observer) + 1)};
     Recorder *recorder = observer->recorder;
     observer->recorder = NULL;
     memento_save(observer, fork_of(observer));
@@ -250,7 +276,7 @@ sheave_status observer_branch(sheave_observer *observer, StartKind kind, int64_t
     if (status == SHEAVE_OK) {
         for (int i = 0; i < observer->states; i++) {
             priors_of(observer, 0)[i] = observer->priors[i];
-            priors_of(observer, slot_count(observer))[i] = assembled_prior(observer->assembler, i);
+            priors_of(observer, slot_count(observer) + 1)[i] = assembled_prior(observer->assembler, i);
         }
         explore(&branching);
         if (kind == START_SWINGING)

@@ -22,9 +22,9 @@ void hypotheses_allocate(sheave_observer *observer) {
     if (slots == 1)
         return;
     Hypotheses *all = observer->hypotheses = NEW(arena, Hypotheses, 1);
-    all->mementos = arena_allocate(arena, (size_t)slots + 1, memento_size(observer));
-    all->priors = NEW(arena, Prior, (slots + 1) * observer->states);
-    all->variances = NEW(arena, double, slots * observer->states);
+    all->mementos = arena_allocate(arena, (size_t)slots + 2, memento_size(observer));
+    all->priors = NEW(arena, Prior, (slots + 2) * observer->states);
+    all->variances = NEW(arena, double, (slots + 1) * observer->states);
 }
 
 void hypotheses_drop_rivals(sheave_observer *observer) {

@@ -26,12 +26,14 @@ typedef struct Lineage {
     bool following; // else it is being written
 } Lineage;
 
+// After the slots comes one for a candidate. After that the mementos have the estimate that a start branches from, and
+// the priors have those of the plain start, as numbers.
 struct Hypotheses {
     Ranking ranking;
-    Lineage *lineage;  // or NULL
-    char *mementos;    // [slots], then one for the estimate that a start branches from
-    Prior *priors;     // [slots][states]: what each was assembled from; then those of the plain start, as numbers
-    double *variances; // [slots][states] of each state, as of the last step
+    Lineage *lineage; // or NULL
+    char *mementos;
+    Prior *priors;     // [states] for each: what it was assembled from
+    double *variances; // [states] for each, as of the last step
 };
 
 static inline int slot_count(const sheave_observer *observer) {
