@@ -150,6 +150,22 @@ START_TEST(a_damaged_hdf5_log_is_read_or_is_an_error) {
     }
 }
 
+// The dataset is kept in a named pipe that nobody writes to. A signal stands in for a crash inside HDF5.
+START_TEST(a_read_that_hangs_or_crashes_in_hdf5_ends_the_command) {
+    succeed("mkfifo pipe; sheave simulate " AXLE " --duration 0.01 --log-only -o log.h5");
+    hid_t file = H5Fopen("log.h5", H5F_ACC_RDWR, H5P_DEFAULT), layout = H5Pcreate(H5P_DATASET_CREATE);
+    hid_t space = H5Screate_simple(1, &(hsize_t){2}, NULL);
+    ck_assert(H5Ldelete(file, "tau_left", H5P_DEFAULT) >= 0 && H5Pset_external(layout, "pipe", 0, 16) >= 0);
+    H5Dclose(H5Dcreate2(file, "tau_left", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, layout, H5P_DEFAULT));
+    H5Sclose(space), H5Pclose(layout), H5Fclose(file);
+    pid_t child = start("sheave run " AXLE " log.h5 2> errors", STDOUT_FILENO);
+    succeed("until grep -q 'partner\\|fifo\\|pipe' /proc/%d/wchan || test $((n += 1)) = 200; do sleep 0.02; done",
+            child);
+    ck_assert(!kill(child, _i ? SIGSEGV : SIGTERM));
+    ck_assert_int_eq(await(child), _i ? 1 : 128 + SIGTERM);
+    assert_contains(file_text("errors"), _i ? "log.h5: the HDF5 file is damaged" : "");
+}
+
 // A sanitizer cannot start under such a limit, and fails; that too is no hang.
 START_TEST(under_a_small_address_space_the_command_runs_or_fails) {
     for (int megabytes = 60; megabytes < 400; megabytes += 30) {
@@ -292,6 +308,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_name_that_would_collide_is_refused);
     tcase_add_test(tests, a_request_to_stop_ends_a_long_step_or_a_blocked_write);
     tcase_add_test(tests, a_damaged_hdf5_log_is_read_or_is_an_error);
+    tcase_add_loop_test(tests, a_read_that_hangs_or_crashes_in_hdf5_ends_the_command, 0, 2);
     tcase_add_test(tests, under_a_small_address_space_the_command_runs_or_fails);
     tcase_add_loop_test(tests, a_run_that_is_killed_again_and_again_leaves_no_hole, 0, 2);
     tcase_add_test(tests, a_full_disk_leaves_no_hole);

@@ -13,10 +13,15 @@ $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 $(BUILD)/tests/%: $(BUILD)/objects/tests/test_%.o $(BUILD)/tests/support.a $(BUILD)/internal.a
 	@$(LINK) $^ $(TEST_LINK_FLAGS) $(COMMAND_LIBS) $(TEST_LIBS) -o $@
 
-# This one needs only the library, so no more than that is built again for ThreadSanitizer.
+# These two need only the library and lib/io, so no more than that is built again for ThreadSanitizer.
 $(BUILD)/tests/threads: $(call objects,tests/test_threads.c tests/support/main.c) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(LIBRARY_LIBS) $(TEST_LIBS) -o $@
+
+$(BUILD)/tests/io_threads: $(call objects,tests/test_io_threads.c tests/support/main.c tests/support/command.c \
+                                          $(call sources,lib/io)) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(COMMAND_LIBS) $(TEST_LIBS) -o $@
 
 .PHONY: test test-code test-sanitizers test-packages stage $(TESTS)
 test: $(TESTS)
