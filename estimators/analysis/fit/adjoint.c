@@ -46,6 +46,7 @@ Adjoint adjoint_create(Arena *arena, const Transcript *transcript) {
                      .expected = NEW(arena, double, levels),
                      .found = NEW(arena, double, levels),
                      .information = NEW(arena, double, levels *levels),
+                     .shared = NEW(arena, double, levels *PADDED(1 + (size_t)layout->parameters)),
                      .kept = NEW(arena, double, count_readings(transcript) * kept_width(layout)),
                      .pulls = NEW(arena, double, transcript->used.indices),
                      .later = NEW(arena, double, rows *PADDED(states)),
@@ -196,14 +197,17 @@ static void read_errors(Adjoint *adjoint, const Event *event, Kept kept) {
     if (event_level(layout, event) >= 0)
         innovations[event_level(layout, event)] += *kept.pull;
     dense_kernels()->subtract_outer(adjoint->errors, kept.gain, innovations, layout->states, width);
-    for (ptrdiff_t i = 0; i < layout->levels; i++)
+    for (ptrdiff_t i = 0, columns = PADDED(1 + layout->parameters); i < layout->levels; i++) {
         add_scaled(adjoint->information + i * width, innovations[i] / *kept.variance, innovations, width);
+        add_scaled(adjoint->shared + i * columns, innovations[i] / *kept.variance, kept.residual, columns);
+    }
 }
 
 static void gather_information(Adjoint *adjoint) {
     const Transcript *transcript = adjoint->transcript;
     ptrdiff_t width = PADDED(transcript->layout->levels);
     row_clear(adjoint->information, width * width);
+    row_clear(adjoint->shared, width * PADDED(1 + transcript->layout->parameters));
     for (size_t i = 0, reading = 0; i < transcript->used.events; i++) {
         const Event *event = &transcript->events[i];
         if (event->kind == EVENT_START)

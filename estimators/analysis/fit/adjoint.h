@@ -19,6 +19,7 @@ typedef struct Adjoint {
     // From the pass back. The gradient is expected - found, and both count degrees of freedom.
     double *expected, *found; // [levels]
     double *information;      // [levels][PADDED(levels)], which stands in for the Hessian
+    double *shared; // [levels][PADDED(1 + parameters)] the same between a level and each of a residual's entries
 
     double *kept;    // for each reading: its variance, or 0 if it was not used; its pull; its residual; its gain
     double *pulls;   // for each column of each transition: the smoothed noise

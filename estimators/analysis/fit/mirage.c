@@ -1,164 +1,142 @@
 // Finds information that is not there. A linearised run takes its own estimate for the truth, noise and all, and so can
 // seem to determine what only the noise levels depend on: the mass of a pendulum whose unknown torque has any size.
 //
-// The test is to displace the parameters, linearise and tune again, and see whether the logs bring them back. What they
-// do not bring back is a direction in which the slopes are scaled down to the share that they did.
+// The suspect is the direction in which the levels can best stand in for the parameters. Real runs to either side show
+// how much the likelihood curves there, and the slopes are scaled down to match.
 #include "analysis/fit/tuning.h"
 
+#include <cblas.h>
+#include <lapacke.h>
 #include <string.h>
 
-// The first displacement, in sds of the estimate; and what is left of it by rounding, by the search and by curvature.
-static const double DISPLACEMENT = 4, LEFT_ANYWAY = 0.7;
+// The share of a direction's information that the levels must be able to take over, and that may be missing unharmed.
+static const double SUSPECT_SHARE = 0.25, HARMLESS_LOSS = 0.3;
 
-// If more than this share comes back, the scatter of the readings covers the rest.
-static const double MOSTLY = 0.5;
+// How far the runs are displaced: so many sds of the estimate, and at least so many of the prior.
+static const double DISPLACEMENT = 3, LEAST_DISPLACEMENT = 0.3;
+
+// Of a cost, from the search and from the linearisation.
+static const double COST_ERROR = 1;
 
 typedef struct Probing {
     Fitting *fitting;
     double *base, *levels; // the best parameters, and the levels with them
-    double *gram;          // about there
-    double *move, *left;   // [parameters] a displacement, and what the logs leave of it
-    double *pull;          // [parameters]
+    double *mixing;        // before the trial
+    double *move, *pull;   // [parameters] the displacement m; and G m, with G the logs' curvature
+    double claimed;        // m'G m, or 0 if there is no suspect
 } Probing;
 
-static void lay_out(void *context) {
+static double *duplicate(Arena *arena, const double *values, int count) {
+    return memcpy(NEW(arena, double, count), values, sizeof(double) * (size_t)count);
+}
+
+// C'H^-1 C, with H the levels' curvature and C what they share with the parameters.
+static double *taken_over(const Fitting *fitting) {
+    Quadratic *levels = &fitting->tuner->best.levels;
+    int n = fitting->place.n, count = levels->n;
+    double *shared = NEW(fitting->arena, double, count *n), *taken = NEW(fitting->arena, double, n *n);
+    FOR_EACH (excerpt, fitting->sample.excerpts)
+        for (int at = 0; at < count * n; at++)
+            shared[at] += 2 * NOISE_LOG_SD * excerpt->adjoint.shared[at / n * PADDED(1 + n) + 1 + at % n];
+    if (count == 0 || !isfinite(quadratic_inverse_root(levels)))
+        return taken;
+    cblas_dtrmm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, count, n, 1, levels->factor, count,
+                shared, n);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, count, 1, shared, n, shared, n, 0, taken, n);
+    return taken;
+}
+
+// It goes at most half the way to a bound.
+static void set_move(Probing *probing, const double *direction) {
+    const Fitting *fitting = probing->fitting;
+    const Unknowns *place = &fitting->place;
+    int n = place->n;
+    double scale = fmax(DISPLACEMENT, LEAST_DISPLACEMENT / fabs(direction[cblas_idamax(n, direction, 1)]));
+    for (int i = 0; i < n; i++)
+        scale = fmin(scale, fmin(place->high[i] - place->x[i], place->x[i] - place->low[i]) / 2 / fabs(direction[i]));
+    for (int i = 0; i < n; i++)
+        probing->move[i] = scale * direction[i];
+    cblas_dsymv(CblasRowMajor, CblasUpper, n, 1, fitting->tuner->best.gram + PADDED(1 + n) + 1, PADDED(1 + n),
+                probing->move, 1, 0, probing->pull, 1);
+    probing->claimed = cblas_ddot(n, probing->move, 1, probing->pull, 1);
+}
+
+static void find_suspect(void *context) {
     Probing *probing = context;
-    Fitting *fitting = probing->fitting;
-    double **vectors[] = {&probing->base, &probing->move, &probing->left, &probing->pull};
-    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
-        *vectors[i] = NEW(fitting->arena, double, fitting->place.n);
-    probing->levels = NEW(fitting->arena, double, fitting->noise.n);
-    probing->gram = NEW(fitting->arena, double, gram_size(fitting->place.n));
+    const Fitting *fitting = probing->fitting;
+    Arena *arena = fitting->arena;
+    int n = fitting->place.n;
+    *probing = (Probing){probing->fitting,
+                         duplicate(arena, fitting->place.x, n),
+                         duplicate(arena, fitting->noise.x, fitting->noise.n),
+                         duplicate(arena, fitting->mixing, n * n),
+                         NEW(arena, double, n),
+                         .pull = NEW(arena, double, n)};
+    double *vectors = taken_over(fitting), *shares = NEW(arena, double, n);
+    double *curvature = duplicate(arena, fitting->tuner->best.parameters.curvature, n * n);
+    if (LAPACKE_dsygv_work(LAPACK_COL_MAJOR, 1, 'V', 'U', n, vectors, n, curvature, n, shares,
+                           NEW(arena, double, 3 * n), 3 * n) == 0 &&
+        shares[n - 1] > SUSPECT_SHARE)
+        set_move(probing, vectors + (ptrdiff_t)(n - 1) * n);
 }
 
-// Leaves the logs' curvature times `b` in the probing's `pull`, and gives its product with `a`.
-static double product(const Probing *probing, const double *a, const double *b) {
+// Multiplies the slopes by  I - (1 - root of the share) m (G m)' / m'G m.
+static void scale_slopes(const Probing *probing, double share) {
     int n = probing->fitting->place.n;
-    double sum = 0;
-    for (int i = 0; i < n; i++) {
-        probing->pull[i] = gram_slope(probing->gram, n, b, i) - gram_at(probing->gram, n, 1 + i, 0);
-        sum += a[i] * probing->pull[i];
-    }
-    return sum;
+    double *mixing = memcpy(probing->fitting->mixing, probing->mixing, sizeof(double) * (size_t)n * (size_t)n);
+    for (double *row = mixing; row < mixing + (ptrdiff_t)n * n; row += n)
+        cblas_daxpy(n, (sqrt(share) - 1) * cblas_ddot(n, row, 1, probing->move, 1) / probing->claimed, probing->pull, 1,
+                    row, 1);
 }
 
-static void return_to_base(const Probing *probing) {
+static void go_to_side(const Probing *probing, int side) {
     Fitting *fitting = probing->fitting;
-    memcpy(fitting->place.x, probing->base, sizeof(double) * (size_t)fitting->place.n);
+    for (int i = 0; i < fitting->place.n; i++)
+        fitting->place.x[i] = probing->base[i] + side * probing->move[i];
     memcpy(fitting->noise.x, probing->levels, sizeof(double) * (size_t)fitting->noise.n);
 }
 
-static sheave_status tune_finely(Fitting *fitting, sheave_error *error) {
-    fitting->tuner->finely = true;
-    sheave_status status = tune_levels(fitting, false, error);
-    fitting->tuner->finely = false;
-    return status;
-}
-
-// Of the last recording.
-static sheave_status find_base(Probing *probing, sheave_error *error) {
+// The logs' own, with the levels tuned there. It is infinite where the filter fails.
+static sheave_status cost_at_side(const Probing *probing, int side, double *cost, sheave_error *error) {
     Fitting *fitting = probing->fitting;
-    const Tuner *tuner = fitting->tuner;
-    for (int i = 0; i < fitting->place.n; i++)
-        fitting->place.x[i] -= tuner->last_step[i];
-    TRY(tune_finely(fitting, error));
-    for (int i = 0; i < fitting->place.n; i++)
-        probing->base[i] = fitting->place.x[i] + tuner->best.step[i];
-    memcpy(probing->levels, fitting->noise.x, sizeof(double) * (size_t)fitting->noise.n);
-    memcpy(probing->gram, tuner->best.gram, sizeof(double) * gram_size(fitting->place.n));
-    return_to_base(probing);
-    return SHEAVE_OK;
-}
-
-// So many sds in each direction that the logs seem to determine, with signs that depend on the turn: R'R G R' signs.
-static void choose_move(const Probing *probing, int turn) {
-    int n = probing->fitting->place.n;
-    Quadratic *quadratic = &probing->fitting->tuner->trial.parameters;
-    quadratic_of_gram(quadratic, probing->gram, probing->base);
-    quadratic_inverse_root(quadratic);
-    const double *root = quadratic->factor;
-    memset(probing->left, 0, sizeof(double) * (size_t)n);
-    memset(probing->move, 0, sizeof(double) * (size_t)n);
-    for (int at = 0; at < n * n; at++)
-        probing->left[at % n] += (at / n % 2 && turn % 2 ? -DISPLACEMENT : DISPLACEMENT) * root[at];
-    product(probing, probing->left, probing->left);
-    for (int k = 0; k < n; k++) {
-        double along = 0;
-        for (int j = 0; j < n; j++)
-            along += root[k * n + j] * probing->pull[j];
-        for (int j = 0; j < n; j++)
-            probing->move[j] += along * root[k * n + j];
-    }
-}
-
-// Goes at most half the way to a bound. Where the filter fails there, the logs mind the move, and leave none of it.
-static sheave_status try_move(const Probing *probing, sheave_error *error) {
-    Fitting *fitting = probing->fitting;
-    Unknowns *place = &fitting->place;
-    for (int i = 0; i < place->n; i++) {
-        double low = (place->low[i] - probing->base[i]) / 2, high = (place->high[i] - probing->base[i]) / 2;
-        probing->move[i] = fmin(fmax(probing->move[i], low), high);
-        place->x[i] = probing->base[i] + probing->move[i];
-    }
+    const Tuned *best = &fitting->tuner->best;
     sheave_error failure = {0};
-    sheave_status status = sample_record(fitting, &failure);
-    if (status == SHEAVE_OK)
-        status = tune_finely(fitting, &failure);
-    for (int i = 0; i < place->n; i++)
-        probing->left[i] = status == SHEAVE_OK ? probing->move[i] + fitting->tuner->best.step[i] : 0;
-    return_to_base(probing);
-    if (status == SHEAVE_ESTIMATE_FAILED)
-        return sample_record(fitting, error);
-    return status == SHEAVE_OK ? status : fail(error, status, "%s", failure.message);
+    sheave_status status = SHEAVE_OK;
+    go_to_side(probing, side);
+    // The second recording is with the levels that the first one found.
+    for (int turn = 0; status == SHEAVE_OK && turn < (side ? 2 : 1); turn++)
+        if ((status = sample_record(fitting, &failure)) == SHEAVE_OK)
+            status = tune_levels(fitting, false, &failure);
+    *cost = status == SHEAVE_OK ? best->cost : INFINITY;
+    for (int i = 0; status == SHEAVE_OK && i < fitting->place.n; i++)
+        *cost -= pow(fitting->place.x[i] + best->step[i], 2);
+    return status == SHEAVE_OK || status == SHEAVE_ESTIMATE_FAILED ? SHEAVE_OK
+                                                                   : fail(error, status, "%s", failure.message);
 }
 
-// Multiplies the slopes by  I - (1 - root of the share) m (G m)' / m'G m,  with m the move and G the curvature.
-static void scale_slopes(const Probing *probing, double share) {
-    int n = probing->fitting->place.n;
-    double scale = (1 - sqrt(share)) / product(probing, probing->move, probing->move);
-    for (double *row = probing->fitting->mixing; row < probing->fitting->mixing + (ptrdiff_t)n * n; row += n) {
-        double along = 0;
-        for (int j = 0; j < n; j++)
-            along += row[j] * probing->move[j];
-        for (int j = 0; j < n; j++)
-            row[j] -= scale * along * probing->pull[j];
-    }
-}
-
-// Moves again along what was left, by the same number of sds or by a tenth of the prior's, whichever is further.
-static sheave_status confirm(const Probing *probing, bool *found, sheave_error *error) {
-    int n = probing->fitting->place.n;
-    double largest = 0;
-    for (int i = 0; i < n; i++)
-        largest = fmax(largest, fabs(probing->left[i]));
-    double scale = fmax(DISPLACEMENT / sqrt(product(probing, probing->left, probing->left)), 0.1 / largest);
-    for (int i = 0; i < n; i++)
-        probing->move[i] = fmin(scale, 1.5 / largest) * probing->left[i];
-    TRY(try_move(probing, error));
-    double claimed = product(probing, probing->move, probing->move);
-    double unreal = product(probing, probing->left, probing->move);
-    for (int i = 0; i < n; i++)
-        unreal += probing->left[i] * probing->move[i];
-    double share = 1 - unreal / claimed;
-    *found = share < MOSTLY && claimed > 1;
-    if (*found)
-        scale_slopes(probing, fmax(share - 2 * LEFT_ANYWAY / sqrt(claimed), 0));
+// With no slope along the move, the parameters cannot take it back, but follow it in every other direction.
+static sheave_status measure_share(const Probing *probing, double *share, sheave_error *error) {
+    double costs[3];
+    scale_slopes(probing, 0);
+    for (int side = -1; side <= 1; side++)
+        TRY(cost_at_side(probing, side, &costs[side + 1], error));
+    go_to_side(probing, 0);
+    double rise = (costs[0] + costs[2]) / 2 - costs[1];
+    *share = rise < (1 - HARMLESS_LOSS) * probing->claimed ? fmax(rise - COST_ERROR, 0) / probing->claimed : 1;
     return SHEAVE_OK;
 }
 
 sheave_status dispel_mirages(Fitting *fitting, sheave_error *error) {
     Probing probing = {.fitting = fitting};
-    TRY(arena_guard(fitting->arena, lay_out, &probing, error));
-    bool found = true;
-    for (int turn = 0; found && turn < fitting->place.n; turn++) {
-        TRY(find_base(&probing, error));
-        choose_move(&probing, turn);
-        TRY(try_move(&probing, error));
-        found = product(&probing, probing.left, probing.left) > LEFT_ANYWAY * LEFT_ANYWAY;
-        if (found)
-            TRY(confirm(&probing, &found, error));
-        if (found)
-            TRY(settle(fitting, error));
+    double share = 0;
+    for (int turn = 0; share < 1 && turn < fitting->place.n; turn++) {
+        TRY(tuner_evaluate(fitting, fitting->tuner->horizon, true, &fitting->tuner->best, error));
+        TRY(arena_guard(fitting->arena, find_suspect, &probing, error));
+        if (!(probing.claimed > 2 * COST_ERROR))
+            break;
+        TRY(measure_share(&probing, &share, error));
+        scale_slopes(&probing, share);
+        TRY(settle(fitting, error));
     }
     return SHEAVE_OK;
 }

@@ -193,8 +193,7 @@ static bool wake(Fitting *fitting) {
 }
 
 static double negligible_gain(const Tuner *tuner) {
-    return tuner->finely ? NEGLIGIBLE_GAIN / 10
-                         : NEGLIGIBLE_GAIN + NEGLIGIBLE_GAIN_PER_READING * (double)tuner->best.readings;
+    return NEGLIGIBLE_GAIN + NEGLIGIBLE_GAIN_PER_READING * (double)tuner->best.readings;
 }
 
 sheave_status tune_levels(Fitting *fitting, bool waking, sheave_error *error) {

@@ -20,7 +20,6 @@ typedef struct Tuned {
 struct Tuner {
     Tuned best, trial;
     double horizon;
-    bool finely;               // the search goes on to a seventh of an sd
     double *centres, *weights; // [levels] the prior's cost is weight * (x - centre)^2
     double *ratios, *move;     // [levels] scratch
     double *each_row, *ahead;  // [levels] the best with every fix, and at the horizon

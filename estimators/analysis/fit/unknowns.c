@@ -14,12 +14,12 @@ bool parameter_walks(const sheave_model *model, int parameter) {
     return node_get(parameter_entry(model, parameter), "walk") != NULL;
 }
 
-FittedList list_parameters(Arena *arena, const sheave_model *model, bool but_walking) {
+FittedList list_parameters(Arena *arena, const sheave_model *model, bool as_in_run) {
     FittedList list = {0};
     for (int i = 0; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
         sheave_parameter_info info = {.size = sizeof info};
         if (sheave_model_parameter(model, i, &info, NULL) != SHEAVE_OK || info.sd <= 0 ||
-            (but_walking && parameter_walks(model, i)))
+            (as_in_run && (!info.estimated || parameter_walks(model, i))))
             continue;
         const Node *prior = node_get(parameter_entry(model, i), "prior");
         Fitted *unknown = PUSH(arena, list);

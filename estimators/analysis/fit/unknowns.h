@@ -9,8 +9,8 @@
 #define NOISE_LOG_SD 5.0
 #define NOISE_RANGE 1e6
 
-// Those with an sd. One that walks can be left to the filter.
-FittedList list_parameters(Arena *arena, const sheave_model *model, bool but_walking);
+// Those with an sd. `as_in_run` leaves out the fixed ones, and those that walk, which the filter can follow.
+FittedList list_parameters(Arena *arena, const sheave_model *model, bool as_in_run);
 const Node *parameter_entry(const sheave_model *model, int parameter);
 bool parameter_walks(const sheave_model *model, int parameter);
 
