@@ -5,8 +5,7 @@
 #include "analysis/fit/tuning.h"
 
 enum {
-    MOST_SURVEYS = 8,
-    ROWS_AHEAD = 32
+    MOST_SURVEYS = 8
 };
 
 typedef struct Progress {
@@ -49,14 +48,6 @@ static sheave_status survey(Progress *progress, const double *ratios, sheave_err
     return SHEAVE_OK;
 }
 
-// Fixes are judged as far apart as the logs allow. Without any, all readings are withheld, and not for so long.
-static View view_ahead(const Sample *sample) {
-    Spacing fixes = sample_spacing(sample, false), rows = sample_spacing(sample, true);
-    if (fixes.any)
-        return (View){.horizon = fixes.longest};
-    return (View){.horizon = fmin(rows.longest, ROWS_AHEAD * rows.usual), .thins_all = true};
-}
-
 static sheave_status settle_on_sample(Progress *progress, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     TRY(settle(fitting, error));
@@ -68,7 +59,7 @@ static sheave_status settle_on_sample(Progress *progress, sheave_error *error) {
         TRY(cover_horizons(fitting, error));
     else
         TRY(blend_horizons(fitting, &progress->survey.blend, error));
-    progress->ahead = view_ahead(&fitting->sample);
+    progress->ahead = (View){.horizon = fix_spacing(fitting).longest};
     fitting->fit->horizon = fitting->tuner->horizon;
     sample_free(&fitting->sample);
     return SHEAVE_OK;

@@ -50,6 +50,8 @@ typedef struct Fitting {
     sheave_model *model;
     const sheave_kernel *kernel;
     Layout layout;
+    bool *fixes;       // as in the Layout
+    bool fixless;      // the logs hold no fix, so every sensor counts as one
     int *level_groups; // [the model's levels] each one's among `levels`, or -1
     double *mixing;    // as in the Layout
     double *values;    // [the model's parameters] scratch
@@ -101,6 +103,9 @@ typedef struct Spacing {
     double whole;   // that would leave one, near the end of a run of them
 } Spacing;
 Spacing sample_spacing(const Sample *sample, bool any_sensor);
+
+// That of the fixes, as far as the horizons of use go.
+Spacing fix_spacing(const Fitting *fitting);
 
 void sample_free(Sample *sample);
 

@@ -112,12 +112,12 @@ static void lay_out(void *context) {
     int sensors = sheave_model_count(model, SHEAVE_SENSORS), parameters = fitting->parameters.count;
     int *states = NEW(arena, int, parameters), *noises = NEW(arena, int, model->shape.noises);
     int *groups = NEW(arena, int, model->noise_levels.count);
-    bool *fixes = NEW(arena, bool, sensors);
+    bool *fixes = fitting->fixes = NEW(arena, bool, sensors);
     for (int i = 0; i < parameters; i++)
         states[i] = model->parameters[fitting->parameters.items[i].parameter].state;
     int *sd_places = NEW(arena, int, sensors), *start_places = NEW(arena, int, model->shape.states);
     for (int i = 0; i < sensors; i++) {
-        fixes[i] = reads_truth(fitting, i) || gives_fixes(model, i);
+        fixes[i] = fitting->fixless || reads_truth(fitting, i) || gives_fixes(model, i);
         sd_places[i] = model->sensors[i].sd_at;
     }
     for (int i = 0; i < model->shape.states; i++)

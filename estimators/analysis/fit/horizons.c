@@ -13,7 +13,8 @@ enum {
 };
 
 // The mean square of the fixes' innovations may be off by this factor, beside chance, and do no harm.
-static const double HARMLESS_MISFIT = 1.3;
+// With no readings at all, which is seldom, it may be off by more.
+static const double HARMLESS_MISFIT = 1.3, HARMLESS_UNREAD = 2;
 
 // A level is raised if the fixes' variance rests on it at least this much, beside the level on which it rests most.
 static const double TELLING_SHARE = 0.3;
@@ -37,9 +38,9 @@ static sheave_status look_ahead(Fitting *fitting, double horizon, bool with_deri
 }
 
 // Whether the fixes have the wrong size, or call for other parameters.
-static bool contradicts(Tuned *ahead, const Tuned *near, double misfit) {
+static bool contradicts(Tuned *ahead, const Tuned *near, double misfit, double harmless) {
     int parameters = ahead->parameters.n;
-    if (fabs(log(misfit)) > log(HARMLESS_MISFIT) + 3 * sqrt(2 / (double)ahead->fixes))
+    if (fabs(log(misfit)) > log(harmless) + 3 * sqrt(2 / (double)ahead->fixes))
         return true;
     double *difference = ahead->parameters.aim;
     for (int i = 0; i < parameters; i++)
@@ -49,10 +50,10 @@ static bool contradicts(Tuned *ahead, const Tuned *near, double misfit) {
 
 sheave_status find_horizon(Fitting *fitting, sheave_error *error) {
     Tuner *tuner = fitting->tuner;
-    Spacing fixes = sample_spacing(&fitting->sample, false);
+    Spacing fixes = fix_spacing(fitting);
     for (double horizon = fixes.longest, misfit; horizon > 2 * fixes.usual; horizon /= HORIZON_RATIO) {
         TRY(look_ahead(fitting, horizon, false, &misfit, error));
-        if (contradicts(&tuner->trial, &tuner->best, misfit)) {
+        if (contradicts(&tuner->trial, &tuner->best, misfit, fitting->fixless ? HARMLESS_UNREAD : HARMLESS_MISFIT)) {
             tuner->horizon = horizon;
             break;
         }
@@ -64,7 +65,7 @@ sheave_status find_horizon(Fitting *fitting, sheave_error *error) {
 sheave_status blend_horizons(Fitting *fitting, Blend *blend, sheave_error *error) {
     const Tuner *tuner = fitting->tuner;
     const Tuned *ahead = &tuner->trial;
-    double whole = sample_spacing(&fitting->sample, false).whole, horizon = tuner->horizon, misfit;
+    double whole = fix_spacing(fitting).whole, horizon = tuner->horizon, misfit;
     for (int i = 0; horizon > 0 && horizon <= whole && i < MOST_BLENDED; i++, horizon *= 2) {
         TRY(look_ahead(fitting, horizon, false, &misfit, error));
         double freedom = (double)ahead->fixes - fitting->place.n;
@@ -145,9 +146,9 @@ static sheave_status keep_stated_drifts(Fitting *fitting, Spacing fixes, sheave_
 }
 
 sheave_status cover_horizons(Fitting *fitting, sheave_error *error) {
-    Spacing fixes = sample_spacing(&fitting->sample, false);
+    Spacing fixes = fix_spacing(fitting);
     for (int halvings = COVERED_HALVINGS; fixes.whole > 0 && halvings >= 0; halvings--)
         TRY(cover(fitting, ldexp(fixes.whole, -halvings), error));
     bool inexact = fitting->tuner->horizon > 0 || fitting->fit->covered > 0;
-    return inexact ? keep_stated_drifts(fitting, fixes, error) : SHEAVE_OK;
+    return inexact && fixes.whole > 0 ? keep_stated_drifts(fitting, fixes, error) : SHEAVE_OK;
 }

@@ -40,7 +40,7 @@ static void add_judged(const Survey *survey, int first, int count, const double 
     const Layout *layout = &survey->fitting->layout;
     for (int i = 0; i < layout->sensors; i++) {
         survey_tally(survey, VIEW_AHEAD, first, count, i, tally);
-        if (layout->fixes[i] || survey->views[VIEW_AHEAD].thins_all)
+        if (layout->fixes[i])
             add_misfit(&misfits[i], tally, layout->parameters, step);
     }
 }

@@ -63,7 +63,7 @@ static bool is_due(LinearFilter *filter, const Event *reading) {
     if (reading->sensor < 0)
         return true;
     const View *view = &filter->view;
-    double horizon = view->thins_all || is_fix(filter->layout, reading) ? view->horizon : 0;
+    double horizon = is_fix(filter->layout, reading) ? view->horizon : 0;
     horizon = view->dwells ? fmax(horizon, view->dwells[reading->sensor]) : horizon;
     if (horizon == 0)
         return true;

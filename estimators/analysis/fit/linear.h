@@ -11,7 +11,6 @@ typedef struct View {
     double horizon;       // a fix is used once in so many seconds; 0 for all, and infinity for none
     const double *ratios; // [levels] of each variance to the recorded one; NULL for 1
     const double *dwells; // [sensors] each is used at most once in so many seconds; or NULL
-    bool thins_all;       // every sensor is treated as the fixes are
 } View;
 
 typedef struct LinearFilter {

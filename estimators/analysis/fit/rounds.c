@@ -25,7 +25,7 @@ static void set_priors(Fitting *fitting) {
     Tuner *tuner = fitting->tuner;
     for (int i = 0; i < fitting->noise.n; i++) {
         int sensor = fitting->levels.items[i].sensor;
-        bool held = tuner->horizon > 0 && sensor >= 0 && fitting->layout.fixes[sensor];
+        bool held = tuner->horizon > 0 && !fitting->fixless && sensor >= 0 && fitting->layout.fixes[sensor];
         tuner->centres[i] = held ? tuner->each_row[i] : 0;
         tuner->weights[i] = held ? pow(NOISE_LOG_SD / FIX_LOG_SD, 2) : 1;
     }

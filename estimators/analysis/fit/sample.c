@@ -10,6 +10,7 @@ enum {
     FEWEST_PER_RUN = 4, // of them in a row
     FEWEST_CHANGES = 4, // of a count, to tell how long it stays
     SHORTEST_DWELL = 3, // in readings
+    ROWS_UNREAD = 32,
     SAMPLE_BYTES = 192 << 20
 };
 
@@ -121,6 +122,16 @@ static double dwell_of(const Sample *sample, int sensor) {
     return changes >= FEWEST_CHANGES && log_readings > changes * log(SHORTEST_DWELL) ? exp(log_times / changes) / 2 : 0;
 }
 
+static void measure(Fitting *fitting) {
+    Sample *sample = &fitting->sample;
+    fitting->fixless = !sample_spacing(sample, false).any;
+    for (int i = 0; i < fitting->layout.sensors; i++) {
+        sample->dwells[i] = fitting->model->sensors[i].step != 0 ? dwell_of(sample, i) : 0;
+        fitting->fixes[i] |= fitting->fixless;
+    }
+    sample->measured = true;
+}
+
 sheave_status sample_record(Fitting *fitting, sheave_error *error) {
     Sample *sample = &fitting->sample;
     Recorded recorded = {.fitting = fitting};
@@ -130,9 +141,8 @@ sheave_status sample_record(Fitting *fitting, sheave_error *error) {
     study.rows = recorded.rows;
     Replay replay = {.study = &study, .begin = begin_log, .visit = end_row, .context = &recorded};
     TRY(run_pass(fitting, replay, error));
-    for (int i = 0; !sample->measured && i < fitting->layout.sensors; i++)
-        sample->dwells[i] = fitting->model->sensors[i].step != 0 ? dwell_of(sample, i) : 0;
-    sample->measured = true;
+    if (!sample->measured)
+        measure(fitting);
     fitting->fit->sampled_rows = 0;
     FOR_EACH (excerpt, sample->excerpts) {
         excerpt->transcript.layout = &fitting->layout; // an empty log was never begun
@@ -170,4 +180,14 @@ Spacing sample_spacing(const Sample *sample, bool any_sensor) {
     Spacing spacing = {runs > 0, duration / intervals, duration / fmax(FEWEST_SPANS, FEWEST_PER_RUN * runs),
                        0.9 * duration / runs};
     return spacing.longest > 2 * spacing.usual ? spacing : (Spacing){.any = spacing.any};
+}
+
+// An estimate may go long without a fix, but not without any reading.
+Spacing fix_spacing(const Fitting *fitting) {
+    Spacing spacing = sample_spacing(&fitting->sample, false);
+    if (fitting->fixless) {
+        spacing.longest = fmin(spacing.longest, ROWS_UNREAD * spacing.usual);
+        spacing.whole = 0;
+    }
+    return spacing;
 }

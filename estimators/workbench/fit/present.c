@@ -143,9 +143,9 @@ static void tell_of_sensors(Audience *audience) {
 
 // ---- What was held out ----
 
-// Over the judged sensors, the geometric means of the ratio of their errors and of their consistencies.
+// Over the judged sensors, the geometric mean of the ratio of their errors, and the means of their consistencies.
 typedef struct Gains {
-    double ratio, before, after;
+    double ratio, before, after, readings;
     int typical; // the sensor whose ratio is the nearest to that, or -1 if none was judged
 } Gains;
 
@@ -158,8 +158,9 @@ static Gains gains_of(const HeldOut *held, int sensors) {
             continue;
         judged++;
         gains.ratio += log(after->rms / before->rms);
-        gains.before += log(before->consistency);
-        gains.after += log(after->consistency);
+        gains.readings += (double)after->readings;
+        gains.before += before->consistency;
+        gains.after += after->consistency;
     }
     double nearest = INFINITY;
     for (int i = 0; judged && i < sensors; i++) {
@@ -167,7 +168,8 @@ static Gains gains_of(const HeldOut *held, int sensors) {
         gains.typical = distance < nearest ? i : gains.typical;
         nearest = fmin(nearest, distance);
     }
-    return (Gains){exp(gains.ratio / judged), exp(gains.before / judged), exp(gains.after / judged), gains.typical};
+    return (Gains){exp(gains.ratio / judged), gains.before / judged, gains.after / judged, gains.readings,
+                   gains.typical};
 }
 
 static void tell_of_held_out(Audience *audience) {
@@ -187,11 +189,12 @@ static void tell_of_held_out(Audience *audience) {
     const char *errors = arena_print(arena, "the error of predictions %s ahead",
                                      held->horizon > 0 ? amount_text(held->horizon, "s").text : "one reading");
     const char *change =
-        percent == 0 ? arena_print(arena, "left %s as it was", errors)
-                     : arena_print(arena, "%s %s by %.0f%% (%s: from %s to %s)", gains.ratio < 1 ? "cut" : "raised",
-                                   errors, percent, sheave_model_name(model, SHEAVE_SENSORS, gains.typical),
-                                   amount_text(held->before[gains.typical].rms, unit).text,
-                                   amount_text(held->after[gains.typical].rms, unit).text);
+        percent == 0 || fabs(log(gains.ratio)) < 1 / sqrt(gains.readings)
+            ? arena_print(arena, "left %s much as it was", errors)
+            : arena_print(arena, "%s %s by %.0f%% (%s: from %s to %s)", gains.ratio < 1 ? "cut" : "raised", errors,
+                          percent, sheave_model_name(model, SHEAVE_SENSORS, gains.typical),
+                          amount_text(held->before[gains.typical].rms, unit).text,
+                          amount_text(held->after[gains.typical].rms, unit).text);
     const char *honesty = arena_print(arena, ", and took their consistency from %s to %s",
                                       ratio_text(gains.before).text, ratio_text(gains.after).text);
     finding_add(arena, &audience->account->findings, "held_out", GRAVITY_NOTE, NULL,
