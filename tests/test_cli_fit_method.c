@@ -56,8 +56,8 @@ START_TEST(a_mass_that_only_scales_the_noise_stays_as_stated) {
 // The counts are read early and late by turns, which no noise of the model describes.
 START_TEST(more_fixes_do_not_spoil_a_calibration) {
     put_cart();
-    drive_cart("log.csv",
-               "--duration 60 --set 'elements.*.slip=0.001' --set 'sensors.x.sd=1 mm' --set 'sensors.y.sd=1 mm'");
+    drive_cart("log.csv", "--duration 60 --set simulate.set.unknown.white=0.3 --set 'elements.*.slip=0.001' --set "
+                          "'sensors.x.sd=1 mm' --set 'sensors.y.sd=1 mm'");
     succeed("awk -F, -v OFS=, 'NR > 2 { $4 += NR %% 2 ? 8 : -8 } 1' log.csv > dense.csv");
     succeed("awk -F, -v OFS=, 'NR > 1 && NR %% 40 != 2 { $2 = $3 = \"\" } 1' dense.csv > sparse.csv");
     succeed("sheave fit cart.yaml dense.csv -o dense.yaml && sheave fit cart.yaml sparse.csv -o sparse.yaml");

@@ -58,7 +58,7 @@ static void lay_out(void *context) {
 static void record(Bench *bench, const char *model, const char *const *settings, int rows) {
     simulate_log(&bench->log, rig_simulator(model, NULL, 1), rows, 0.03);
     bench->study = study_of(&bench->log, rig_model(model, settings), settings);
-    bench->fit.goal = FIT_NOISE;
+    bench->fit.goal = FIT_FORECAST;
     bench->fitting = (Fitting){.arena = &bench->arena, .study = &bench->study, .fit = &bench->fit};
     sheave_error error;
     if (hold_model(&bench->fitting, &error) || arena_guard(&bench->arena, lay_out, &bench->fitting, &error) ||

@@ -75,7 +75,7 @@ void adjoint_forward(Adjoint *adjoint, View view) {
         *kept.variance = used ? filter->variance : 0;
         if (!used)
             continue;
-        bool fix = is_fix(transcript->layout, event);
+        bool fix = filter->ahead;
         row_scaled(kept.residual, 1, filter->residual, PADDED(1 + parameters));
         row_scaled(kept.gain, 1, filter->gain, PADDED(transcript->layout->states));
         gram_add(fix ? adjoint->fix_gram : adjoint->gram, parameters, 1 / filter->variance, filter->residual);

@@ -12,7 +12,7 @@ typedef struct Adjoint {
     LinearFilter filter;
 
     // From the pass forward.
-    double *gram, *fix_gram; // of the innovations over their sds: all, and those of the fixes
+    double *gram, *fix_gram; // of the innovations over their sds: all, and those of the fixes but the first
     double log_variances, fix_log_variances;
     int64_t readings, fixes;
 

@@ -100,9 +100,10 @@ void list_other_kinds(Fitting *fitting) {
     const Node *root = model_document(fitting->study->model)->root;
     Site whole = {.node = node_get(root, "unknown")};
     texts_add(fitting->arena, &whole.paths, "unknown");
-    if (fitting->study->model->shape.coordinates > 0)
+    bool all = fitting->fit->goal == FIT_KINDS;
+    if (all && fitting->study->model->shape.coordinates > 0)
         offer_unknown(fitting, &whole);
     for (const struct Key *key = KEYS; key < KEYS + sizeof KEYS / sizeof *KEYS; key++)
-        if (node_get(root, key->section))
+        if (node_get(root, key->section) && (all || !strcmp(key->section, "sensors")))
             offer_in_section(fitting, node_get(root, key->section), key);
 }

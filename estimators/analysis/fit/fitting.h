@@ -51,6 +51,7 @@ typedef struct Fitting {
     const sheave_kernel *kernel;
     Layout layout;
     bool *fixes;       // as in the Layout
+    bool reckons;      // other sensors carry the motion between fixes, so that fixes far apart can tell the parameters
     bool fixless;      // the logs hold no fix, so every sensor counts as one
     int *level_groups; // [the model's levels] each one's among `levels`, or -1
     double *mixing;    // as in the Layout
@@ -111,7 +112,8 @@ void sample_free(Sample *sample);
 
 // ---- candidates.c and kinds.c ----
 
-// Adds the levels that the model could have, too small to matter. Raises.
+// Adds the levels that the model could have, too small to matter. A fit of parameters gets only those of sensors, which
+// cost it nothing. Raises.
 void list_other_kinds(Fitting *fitting);
 
 static inline bool is_dropped(const Fitting *fitting, int level) {

@@ -51,7 +51,7 @@ static void word_settings(void *context) {
             texts_add(arena, settings, arena_print(arena, "%s.walk=off", entry));
     }
     FOR_EACH (level, fitting->levels) {
-        bool written = !loading->as_stated && fitting->fit->goal == FIT_KINDS && (level->added || !level->text);
+        bool written = !loading->as_stated && (level->added || (fitting->fit->goal == FIT_KINDS && !level->text));
         for (int i = 0; written && i < level->paths.count; i++)
             set_number(arena, settings, level->paths.items[i], level->stated);
         for (int i = 0; !loading->as_stated && level->time > 0 && i < level->time_paths.count; i++)
@@ -162,7 +162,8 @@ static Unknowns unknowns_of(Arena *arena, const FittedList *list) {
     for (int i = 0; i < list->count; i++) {
         const Fitted *unknown = &list->items[i];
         unknowns.low[i] = unknown_position(unknown, unknown->min);
-        unknowns.high[i] = unknown->added ? unknowns.low[i] : unknown_position(unknown, unknown->max);
+        unknowns.high[i] =
+            unknown->added && unknown->sensor < 0 ? unknowns.low[i] : unknown_position(unknown, unknown->max);
         unknowns.x[i] = fmin(fmax(unknown_position(unknown, unknown->former), unknowns.low[i]), unknowns.high[i]);
     }
     return unknowns;
@@ -173,7 +174,7 @@ static void list_unknowns(void *context) {
     Fit *fit = fitting->fit;
     fitting->parameters = list_parameters(fitting->arena, fitting->study->model, fit_is_of_noise(fit));
     fitting->levels = list_noise_levels(fitting->arena, fitting->study->model, &fit->zero_levels);
-    if (fit->goal == FIT_KINDS)
+    if (fit->goal == FIT_KINDS || fit->goal == FIT_PARAMETERS)
         list_other_kinds(fitting);
     fitting->place = unknowns_of(fitting->arena, &fitting->parameters);
     fitting->noise = unknowns_of(fitting->arena, &fitting->levels);

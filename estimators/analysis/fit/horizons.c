@@ -19,6 +19,9 @@ static const double HARMLESS_MISFIT = 1.3, HARMLESS_UNREAD = 2;
 // A level is raised if the fixes' variance rests on it at least this much, beside the level on which it rests most.
 static const double TELLING_SHARE = 0.3;
 
+// If the misfit falls by less than this power of a raise, it is not of that noise's making, and the raise is undone.
+static const double LEAST_HELP = 0.2;
+
 // A chi-square exceeds this once in a thousand (Wilson and Hilferty's form).
 static double rare_chi_square(double freedom) {
     double spread = 2 / (9 * freedom);
@@ -99,6 +102,12 @@ static sheave_status mark_drifts(Fitting *fitting, double horizon, bool *any, sh
     return SHEAVE_OK;
 }
 
+// Multiplies their variances.
+static void raise_marked(Fitting *fitting, double factor) {
+    for (int i = 0; i < fitting->noise.n; i++)
+        fitting->noise.x[i] += fitting->tuner->move[i] * log(factor) / (2 * NOISE_LOG_SD);
+}
+
 static sheave_status cover(Fitting *fitting, double horizon, sheave_error *error) {
     Tuner *tuner = fitting->tuner;
     double misfit;
@@ -108,11 +117,14 @@ static sheave_status cover(Fitting *fitting, double horizon, sheave_error *error
     if (raising)
         TRY(mark_drifts(fitting, horizon, &raising, error));
     for (int turn = 0; raising && turn < MOST_RAISES && misfit > 1.05; turn++) {
-        for (int i = 0; i < fitting->noise.n; i++)
-            fitting->noise.x[i] =
-                fmin(fitting->noise.x[i] + tuner->move[i] * log(misfit) / (2 * NOISE_LOG_SD), fitting->noise.high[i]);
+        double before = misfit;
+        raise_marked(fitting, before);
         TRY(look_ahead(fitting, horizon, false, &misfit, error));
-        fitting->fit->covered = horizon;
+        raising = misfit < pow(before, 1 - LEAST_HELP);
+        if (raising)
+            fitting->fit->covered = horizon;
+        else
+            raise_marked(fitting, 1 / before);
     }
     return SHEAVE_OK;
 }

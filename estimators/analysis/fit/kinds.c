@@ -42,7 +42,7 @@ static sheave_status wake_candidates(Fitting *fitting, sheave_error *error) {
     for (int i = 0; i < fitting->noise.n; i++) {
         const Fitted *level = &fitting->levels.items[i];
         target += level->added || level->sensor >= 0 ? 0 : tuned->expected[i] / 10;
-        if (level->added)
+        if (level->added && level->sensor < 0)
             guess_level(fitting, i, unknown_value(level, fitting->noise.x[i]));
     }
     for (int turn = 0; turn < WAKING_TURNS; turn++) {

@@ -65,8 +65,10 @@ static bool is_due(LinearFilter *filter, const Event *reading) {
     const View *view = &filter->view;
     double horizon = is_fix(filter->layout, reading) ? view->horizon : 0;
     horizon = view->dwells ? fmax(horizon, view->dwells[reading->sensor]) : horizon;
-    if (horizon == 0)
+    if (horizon == 0) {
+        filter->due[reading->sensor] = 0;
         return true;
+    }
     if (horizon == INFINITY || reading->time < filter->due[reading->sensor])
         return false;
     filter->due[reading->sensor] = (floor(reading->time / horizon) + 1) * horizon;
@@ -92,6 +94,7 @@ bool linear_take(LinearFilter *filter, const Transcript *transcript, const Event
         transform(filter, transcript_transition(transcript, event), transcript->indices + event->indices);
     if (event->kind != EVENT_READING)
         return false;
+    filter->ahead = is_fix(filter->layout, event) && filter->due[event->sensor] > -INFINITY;
     bool due = is_due(filter, event);
     if (due)
         update(filter, transcript_jacobian(transcript, event), event);

@@ -25,6 +25,7 @@ typedef struct LinearFilter {
     // Of the last reading that was used.
     double *gain, *residual; // [PADDED(states)], [PADDED(1 + parameters)]
     double variance;
+    bool ahead; // it was a fix, and not its sensor's first since a start
 } LinearFilter;
 
 // Raises.

@@ -43,7 +43,9 @@ static sheave_status tune_at_any_horizon(Fitting *fitting, int round, sheave_err
     set_priors(fitting);
     TRY(tune_levels(fitting, true, error));
     copy(tuner->each_row, fitting->noise.x, n);
-    TRY(find_horizon(fitting, error));
+    copy(tuner->near_step, tuner->best.step, fitting->place.n);
+    if (fitting->reckons || fit_is_of_noise(fitting->fit))
+        TRY(find_horizon(fitting, error));
     if (tuner->horizon == 0)
         return SHEAVE_OK;
     if (was_ahead)
@@ -126,6 +128,7 @@ sheave_status settle(Fitting *fitting, sheave_error *error) {
         TRY(record(fitting, error));
         TRY(round < OPEN_ROUNDS ? tune_at_any_horizon(fitting, round, error) : tune_levels(fitting, false, error));
         bool moved = take_step(fitting, &tuner->best.parameters, tuner->best.step);
+        memset(tuner->near_step, 0, sizeof(double) * (size_t)fitting->place.n);
         fitting->fit->converged = !moved && !levels_moved(fitting);
     }
     return SHEAVE_OK;

@@ -122,6 +122,21 @@ static double dwell_of(const Sample *sample, int sensor) {
     return changes >= FEWEST_CHANGES && log_readings > changes * log(SHORTEST_DWELL) ? exp(log_times / changes) / 2 : 0;
 }
 
+// A linearised run knows the motion between two fixes from those that it leaves out. If the slopes by the parameters
+// rest on that knowledge, they are correlated with the very error that they should predict, and the result is biased.
+static bool reckons(const Fitting *fitting) {
+    const sheave_model *model = fitting->model;
+    bool carried = false, forces_estimated = false;
+    FOR_EACH (excerpt, fitting->sample.excerpts)
+        for (size_t i = 0; !carried && i < excerpt->transcript.used.events; i++) {
+            const Event *event = &excerpt->transcript.events[i];
+            carried = event->sensor >= 0 && !is_fix(&fitting->layout, event);
+        }
+    for (int i = 0; !model->kinematic && i < model->shape.states; i++)
+        forces_estimated |= sheave_model_kind(model, SHEAVE_STATES, i) == SHEAVE_KIND_UNKNOWN_FORCE;
+    return carried && !forces_estimated;
+}
+
 static void measure(Fitting *fitting) {
     Sample *sample = &fitting->sample;
     fitting->fixless = !sample_spacing(sample, false).any;
@@ -129,6 +144,7 @@ static void measure(Fitting *fitting) {
         sample->dwells[i] = fitting->model->sensors[i].step != 0 ? dwell_of(sample, i) : 0;
         fitting->fixes[i] |= fitting->fixless;
     }
+    fitting->reckons = reckons(fitting);
     sample->measured = true;
 }
 

@@ -80,10 +80,10 @@ static void follow_row(const SurveyLane *lane, LinearFilter *filter, int view, i
     const Transcript *transcript = &lane->transcript;
     int parameters = transcript->layout->parameters;
     for (size_t i = 0; i < transcript->used.events; i++) {
-        if (!linear_take(filter, transcript, &transcript->events[i]))
+        if (!linear_take(filter, transcript, &transcript->events[i]) || (view == VIEW_AHEAD && !filter->ahead))
             continue;
         double *sum = sum_at(lane->survey, view, block, transcript->events[i].sensor);
-        double share = is_fix(transcript->layout, &transcript->events[i]) ? weight * fix_weight : weight;
+        double share = filter->ahead ? weight * fix_weight : weight;
         sum[0] += weight;
         gram_add(sum + 1, parameters, share / filter->variance, filter->residual);
         gram_add(sum + 1 + gram_size(parameters), parameters, weight, filter->residual);

@@ -38,6 +38,7 @@ Tuner *tuner_create(Arena *arena, int parameters, int levels) {
                      .trial = tuned_create(arena, parameters, levels),
                      .each_row = NEW(arena, double, levels),
                      .ahead = NEW(arena, double, levels),
+                     .near_step = NEW(arena, double, parameters),
                      .last_levels = NEW(arena, double, levels),
                      .centres = NEW(arena, double, levels),
                      .weights = NEW(arena, double, levels),
@@ -74,7 +75,7 @@ static sheave_status go_back(void *context, int index, int worker, sheave_error 
 }
 
 // Leaves the cost infinite where the filter broke down.
-static void sum_cost(const Fitting *fitting, Tuned *tuned) {
+static void sum_cost(const Fitting *fitting, double horizon, Tuned *tuned) {
     const Tuner *tuner = fitting->tuner;
     int parameters = fitting->place.n;
     row_clear(tuned->gram, (ptrdiff_t)gram_size(parameters));
@@ -91,7 +92,13 @@ static void sum_cost(const Fitting *fitting, Tuned *tuned) {
     }
     quadratic_of_gram(&tuned->parameters, tuned->gram, fitting->place.x);
     bool solved = quadratic_minimise(&tuned->parameters, &fitting->place, tuned->step);
-    cost += gram_value(tuned->gram, parameters, tuned->step) + quadratic_inverse_root(&tuned->parameters);
+    if (horizon == 0 || fitting->reckons) {
+        cost += quadratic_inverse_root(&tuned->parameters);
+    } else { // the parameters are taken as known
+        memcpy(tuned->step, tuner->near_step, sizeof(double) * (size_t)parameters);
+        memset(tuned->parameters.factor, 0, sizeof(double) * (size_t)parameters * (size_t)parameters);
+    }
+    cost += gram_value(tuned->gram, parameters, tuned->step);
     for (int i = 0; i < parameters; i++)
         cost += pow(fitting->place.x[i] + tuned->step[i], 2);
     for (int i = 0; i < fitting->noise.n; i++)
@@ -130,7 +137,7 @@ sheave_status tuner_evaluate(Fitting *fitting, double horizon, bool with_derivat
                              {.horizon = horizon, .ratios = fitting->tuner->ratios, .dwells = sample->dwells},
                              tuned};
     TRY(jobs_run(study->jobs, sample->excerpts.count, go_forward, &evaluation, error));
-    sum_cost(fitting, tuned);
+    sum_cost(fitting, horizon, tuned);
     if (!with_derivatives || !isfinite(tuned->cost) || fitting->noise.n == 0)
         return SHEAVE_OK;
     TRY(jobs_run(study->jobs, sample->excerpts.count, go_back, &evaluation, error));

@@ -23,6 +23,7 @@ struct Tuner {
     double *centres, *weights; // [levels] the prior's cost is weight * (x - centre)^2
     double *ratios, *move;     // [levels] scratch
     double *each_row, *ahead;  // [levels] the best with every fix, and at the horizon
+    double *near_step;         // [parameters] the best with every fix
     double *last_levels;       // [levels] with which the filter last ran
     double *last_step;         // [parameters] since then
     Quadratic damped;
