@@ -1,4 +1,4 @@
-// CSV: the search for its header (csv_header.c), and the reading of its rows (csv.c).
+// CSV: the search for its header (csv_header.c, csv_start.c), and the reading of its rows (csv.c).
 #ifndef IO_READING_TEXT_CSV_H
 #define IO_READING_TEXT_CSV_H
 

@@ -2,7 +2,7 @@
 // there need be none, and the table starts at the first line with numbers in those places.
 #include "io/format.h"
 #include "io/reading/limits.h"
-#include "io/reading/text/csv.h"
+#include "io/reading/text/csv_search.h"
 #include "io/reading/text/hints.h"
 
 #include <inttypes.h>
@@ -17,26 +17,12 @@ enum {
     MOST_HEADER_LINES = 64
 };
 
-struct Search {
-    Arena *arena;
-    Csv *csv;
-    Table *table;
-    Mapping *mapping;
-    Line line;
-    Line open;        // the lines since a quote was opened, joined by spaces, which may yet be a header
-    int open_count;   // of those
-    int numeric;      // lines in a row that began with a digit
-    bool by_number;   // no header is needed
-    int score;        // of the line most like a header so far, which is kept in csv->header
-    const char *hint; // why there may be no better
-};
-
 static void must(Search *search, sheave_status status, const sheave_error *error) {
     if (status != SHEAVE_OK)
         arena_raise(search->arena, status, "%s", error->message);
 }
 
-static const char *here(Search *search) {
+const char *search_place(Search *search) {
     return arena_print(search->arena, "%s:%" PRId64, search->table->name, search->csv->lines->number);
 }
 
@@ -46,16 +32,15 @@ Line csv_search_line(Search *search) {
     return search->line;
 }
 
-// For a header, `marked` takes off the comment's mark that NumPy and MATLAB put before it.
-static Headings split(Search *search, const Line *line, char separator, bool marked) {
+Headings search_split(Search *search, const Line *line, char separator, bool marked) {
     Fields *fields = &search->csv->fields;
     size_t prefix = marked ? strspn(line->text, "#%") : 0;
     sheave_error error;
     fields_restart(fields, separator);
     must(search, fields_split(fields, line->text + prefix, line->length - prefix, &error), &error);
     if (fields->too_large && separator != ' ')
-        arena_raise(search->arena, SHEAVE_BAD_INPUT, "%s: there are more than %d columns; leave some out", here(search),
-                    MOST_COLUMNS);
+        arena_raise(search->arena, SHEAVE_BAD_INPUT, "%s: there are more than %d columns; leave some out",
+                    search_place(search), MOST_COLUMNS);
     return (Headings){.names = fields->texts, .count = fields->count, .marked = prefix > 0};
 }
 
@@ -76,7 +61,7 @@ static void list_separators(const Mapping *mapping, const Line *line, char list[
 
 static bool has_format_mark(Search *search, const Line *line) {
     for (const char *c = SEPARATORS; *c && memchr(line->text, '_', line->length); c++) {
-        Headings headings = split(search, line, *c, false);
+        Headings headings = search_split(search, line, *c, false);
         for (int i = 1; i < headings.count; i++)
             if (!strcasecmp(headings.names[i], FORMAT_MARK) && !csv_is_comment(search->mapping, line->text))
                 return true;
@@ -98,13 +83,13 @@ static void keep_header(Search *search, const Headings *found) {
     char **names = NEW(search->arena, char *, found->count);
     for (int i = 0; i < found->count; i++)
         names[i] = arena_print(search->arena, "%s", found->names[i]);
-    search->csv->header = (Headings){names, found->count, here(search), found->marked};
+    search->csv->header = (Headings){names, found->count, search_place(search), found->marked};
 }
 
 // Keeps the line if it is the best so far, and tells whether it has all that is required.
 static bool try_as_header(Search *search, const Line *line, char separator) {
     const Mapping *mapping = search->mapping;
-    Headings headings = split(search, line, separator, true);
+    Headings headings = search_split(search, line, separator, true);
     int found = 0, columns = 0, wanted = 0, rival;
     bool complete = !search->csv->fields.open && !search->by_number;
     for (const Binding *b = mapping->bindings; b <= mapping->time; b++) {
@@ -128,7 +113,7 @@ static bool try_as_header(Search *search, const Line *line, char separator) {
 // How many numbered columns hold numbers, or 0 if more hold words. One word is a fault to report, not a title to pass.
 static int score_as_row(Search *search, const Line *line, char separator) {
     const Mapping *mapping = search->mapping;
-    Headings cells = split(search, line, separator, false);
+    Headings cells = search_split(search, line, separator, false);
     int numbers = 0, words = 0;
     for (const Binding *b = mapping->bindings; b <= mapping->time; b++) {
         if (!b->position || b->excluded || (mapping->tagged && b->role != ROLE_TIME && !mapping->rate))
@@ -184,16 +169,7 @@ static char try_joined_lines(Search *search) {
     return (char)(closed && joined.length <= LONGEST_LINE ? try_line(search, &joined) : 0);
 }
 
-// ---- Binding ----
-
-static void bind_all(Search *search, int width) {
-    Csv *csv = search->csv;
-    csv->most = search->mapping->tagged && !csv->header.count ? MOST_COLUMNS : width; // each tag has a row of its own
-    headings_bind(search->arena, search->table, &csv->header, csv->most, here(search));
-    for (const Binding *b = search->mapping->bindings; b <= search->mapping->time; b++)
-        if (b->source > csv->last_used)
-            csv->last_used = b->source;
-}
+// ---- Giving up ----
 
 static void look_for_hint(Search *search) {
     const Mapping *mapping = search->mapping;
@@ -222,7 +198,7 @@ static _Noreturn void raise_no_table(Search *search) {
                     "numbers, or give log.prefix if each line has one",
                     name);
     if (search->score && !search->hint)
-        bind_all(search, search->csv->header.count);
+        search_bind(search, search->csv->header.count);
     Spelling wanted = {.wrong = ""};
     for (const Binding *b = mapping->bindings; b <= mapping->time; b++)
         if (!b->excluded)
@@ -235,104 +211,6 @@ static _Noreturn void raise_no_table(Search *search) {
                 : search->score ? "rename the file's"
                                 : "add one",
                 mapping->time->key, mapping->section);
-}
-
-// ---- The first rows ----
-
-// pandas heads columns without names 0,1,2, which could as well be a row.
-static bool counts_from_zero(const Headings *cells) {
-    int index = cells->count > 0 && !*cells->names[0];
-    for (int i = index; i < cells->count; i++) {
-        char number[DECIMAL_ROOM] = "";
-        decimal_write_count(number, i - index);
-        if (strcmp(cells->names[i], number) != 0)
-            return false;
-    }
-    return cells->count - index > 1;
-}
-
-// Whether a file that starts with a line of numbers has that as its header.
-static bool heads_by_number(Search *search, const Headings *cells) {
-    const Mapping *mapping = search->mapping;
-    if (search->csv->lines->number > 1 || mapping->header != UNSTATED)
-        return search->csv->lines->number == 1 && mapping->header == STATED_TRUE;
-    if (!counts_from_zero(cells))
-        return false;
-    const char *doubt =
-        arena_print(search->arena,
-                    "%s: this could be a row, or a header of numbers as pandas writes; set %s.header to true or false",
-                    here(search), mapping->section);
-    if (cells->count > 2)
-        arena_raise(search->arena, SHEAVE_BAD_INPUT, "%s", doubt);
-    tally_warn(search->table->tally, 1, "%s (it was read as a row)", doubt);
-    return false;
-}
-
-// A row of units has words, and no number, in the columns that are read.
-static bool take_units(Search *search, const Headings *cells) {
-    const Mapping *mapping = search->mapping;
-    int words = 0;
-    for (const Binding *b = mapping->bindings; b <= mapping->time; b++) {
-        const char *text = b->source >= 0 && b->source < cells->count ? cells->names[b->source] : "";
-        if (cell_is_numeric(text) || (*text >= '0' && *text <= '9' && !strchr(text, '/')))
-            return false;
-        words += !cell_is_missing(b, text);
-    }
-    for (const Binding *b = mapping->bindings; words && b <= mapping->time; b++)
-        if (b->source >= 0 && b->source < cells->count) {
-            const char *text = cells->names[b->source], *inner = heading_unit(search->arena, text);
-            if (!mapping->skip_metadata || unit_in_file(inner ? inner : text) > 0) // metadata may be any words
-                binding_check_unit(search->arena, search->table, here(search), b, inner ? inner : text);
-        }
-    return words > 0;
-}
-
-// A row may leave out notes at its end. One that lacks a number has lost a cell, and any cell may be the one.
-static void take_first_row(Search *search, const Headings *cells) {
-    Csv *csv = search->csv;
-    csv->fewest = csv->last_used + 1;
-    for (int i = csv->fewest; i < cells->count && i < csv->most; i++)
-        if (cell_is_numeric(cells->names[i]))
-            csv->fewest = i + 1;
-    csv->fewest = search->mapping->tagged ? 0 : csv->fields.separator == ' ' ? csv->most : csv->fewest;
-    for (int i = 0; i < csv->header.count && i < cells->count; i++) {
-        Decimal version;
-        if (!strcasecmp(csv->header.names[i], FORMAT_MARK) && decimal_scan(cells->names[i], &version) &&
-            decimal_value(&version, cells->names[i]) > FORMAT_VERSION)
-            arena_raise(search->arena, SHEAVE_BAD_INPUT, FORMAT_TOO_NEW, search->table->name);
-    }
-    lines_put_back(csv->lines);
-}
-
-static void find_first_row(Search *search, char separator) {
-    const Mapping *mapping = search->mapping;
-    for (bool had_units = false; csv_search_line(search).text;) {
-        Headings cells = split(search, &search->line, separator, false);
-        bool sample = mapping->time->excluded && (cells.count > 0 || search->csv->most == 1);
-        if ((!fields_filled(&search->csv->fields) && !sample) ||
-            (csv_is_comment(mapping, search->line.text) && cells.count != search->csv->most))
-            continue;
-        if (!had_units && (had_units = take_units(search, &cells)))
-            continue;
-        if (!mapping->skip_metadata || !csv_is_metadata(search->csv, mapping) || mapping->time->excluded) {
-            take_first_row(search, &cells);
-            return;
-        }
-    }
-}
-
-static void start_table(Search *search, char separator) {
-    Csv *csv = search->csv;
-    Headings cells = split(search, &search->line, separator, false);
-    bind_all(search, search->by_number ? cells.count : csv->header.count);
-    if (search->by_number && !heads_by_number(search, &cells))
-        take_first_row(search, &cells);
-    else
-        find_first_row(search, separator);
-    fields_restart(&csv->fields, separator);
-    csv->fields.count = 0;
-    char mark = search->mapping->decimal;
-    search->table->notation = (Notation){.mark = mark, .stated = mark != 0, .separator = separator};
 }
 
 Search *csv_search(Arena *arena, Csv *csv, Lines *lines, Table *table) {
@@ -353,7 +231,7 @@ bool csv_starts(Search *search) {
     if (!separator)
         separator = try_line(search, line);
     if (separator)
-        start_table(search, separator);
+        search_start_table(search, separator);
     else
         look_for_hint(search);
     return separator != 0;

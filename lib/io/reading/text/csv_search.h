@@ -1,0 +1,32 @@
+// What the search for a CSV file's header shares with the start of its table. Everything here raises inside a guard.
+#ifndef IO_READING_TEXT_CSV_SEARCH_H
+#define IO_READING_TEXT_CSV_SEARCH_H
+
+#include "io/reading/text/csv.h"
+
+struct Search {
+    Arena *arena;
+    Csv *csv;
+    Table *table;
+    Mapping *mapping;
+    Line line;
+    Line open;        // the lines since a quote was opened, joined by spaces, which may yet be a header
+    int open_count;   // of those
+    int numeric;      // lines in a row that began with a digit
+    bool by_number;   // no header is needed
+    int score;        // of the line most like a header so far, which is kept in csv->header
+    const char *hint; // why there may be no better
+};
+
+const char *search_place(Search *search); // "FILE:LINE"
+
+// For a header, `marked` takes off the comment's mark that NumPy and MATLAB put before it.
+Headings search_split(Search *search, const Line *line, char separator, bool marked);
+
+// Binds the columns in a table of that width.
+void search_bind(Search *search, int width);
+
+// From the header, or the first row if there is none: binds the columns, and leaves the lines at the first row.
+void search_start_table(Search *search, char separator);
+
+#endif
