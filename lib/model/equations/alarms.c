@@ -16,6 +16,7 @@ typedef struct AlarmDraft {
     const Node *node;
     Alarm *alarm;
     LIST(Clause) clauses;
+    const char *unit; // that a condition's comparisons share: NULL before the first, "" if they differ
 } AlarmDraft;
 
 static int add_row(AlarmDraft *draft, const Node *node, Expr value) {
@@ -55,6 +56,13 @@ static Expr negated_in(Expr x) {
     return is_zero(x->operands[1]) ? x->operands[0] : is_zero(x->operands[0]) ? x->operands[1] : NULL;
 }
 
+static void note_unit(AlarmDraft *draft, Expr comparison) {
+    const Quantity *known = quantity_of(draft->equations->builder, comparison->operands[0]);
+    known = known && *known->unit ? known : quantity_of(draft->equations->builder, comparison->operands[1]);
+    const char *unit = known ? known->unit : "";
+    draft->unit = !draft->unit || !strcmp(draft->unit, unit) ? unit : "";
+}
+
 // The clause for "x is other than 0", or for its opposite if not `wanted`.
 static int add_condition(AlarmDraft *draft, Expr x, bool wanted) {
     if (negated_in(x))
@@ -65,6 +73,7 @@ static int add_condition(AlarmDraft *draft, Expr x, bool wanted) {
                                           .right = right});
     }
     if (x->operation == OP_LESS) {
+        note_unit(draft, x);
         Expr margin = sub(x->operands[1], x->operands[0]);
         return add_margin(draft, wanted ? CLAUSE_POSITIVE : CLAUSE_NOT_NEGATIVE, wanted ? margin : neg(margin), true);
     }
@@ -89,7 +98,7 @@ static const char *read_condition(AlarmDraft *draft, const Node *when) {
                when->path, when->text);
     draft->alarm->value_row = -1;
     draft->alarm->root = add_condition(draft, condition, true);
-    return "";
+    return draft->unit ? draft->unit : "";
 }
 
 static bool is_fixed(Expr x) {
