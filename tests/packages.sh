@@ -30,8 +30,8 @@ use() (
     test "$(wc -l <result.csv)" = "$(wc -l <"$rig/log.csv")"
     cp "$1/share/sheave/docs/examples/monitor.c" .
     cc monitor.c $(pkg-config --cflags --libs sheave)
-    ./a.out "$rig/model.yaml" 60 <"$rig/log.csv" >alarms.txt
-    grep -q 'line3 ALARM overloaded' alarms.txt
+    ./a.out "$rig/../lifting-bridle/model.yaml" <"$rig/../lifting-bridle/log.csv" >alarms.txt
+    grep -q 'overload1 raised' alarms.txt
     cc "$1/share/sheave/docs/examples/calibrate.c" $(pkg-config --cflags --libs sheave-workbench)
     ./a.out "$rig"/../differential-drive/{model.yaml,log.csv} | grep -q '^Verdict: '
 )

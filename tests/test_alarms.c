@@ -64,8 +64,8 @@ START_TEST(an_alarm_follows_its_rules) {
 
 // The normal distribution passes -2.326 with 99%, and 1.645 with 5%.
 START_TEST(the_probability_is_that_of_the_error_bars) {
-    ck_assert_str_eq(states_over(bench("of: slider.x + a, above: 2.67, probability: 0.99"), "45432", NULL), "crrrc");
-    ck_assert_str_eq(states_over(bench("of: slider.x + a, above: 2.68, probability: 0.99"), "5", NULL), "c");
+    ck_assert_str_eq(states_over(bench("of: slider.x + a, above: 2.67, probability: 0.99"), "245432", NULL), "currrc");
+    ck_assert_str_eq(states_over(bench("of: slider.x + a, above: 2.68, probability: 0.99"), "5", NULL), "u");
     ck_assert_str_eq(states_over(bench("when: slider.x + a > 2.64, probability: 0.05"), "010", NULL), "crc");
     ck_assert_str_eq(states_over(bench("when: slider.x + a > 2.65, probability: 0.05"), "1", NULL), "c");
     Rig *rig = bench("of: 2 * slider.x + a, above: 3");
@@ -243,7 +243,7 @@ static const struct {
     {"when: a > 1, above: 2", "takes no 'above'"},
     {"of: a, above: 1, probability: 99", "between 0 and 1"},
     {"of: a, above: 1, for: -1", "is negative"},
-    {"of: a, above: 1, within: 1 h", "filter.max_gap"},
+    {"of: a, above: 1, within: 1 h", "solver.max_step ahead"},
     {"of: a, above: 1, needs: [c]", "no sensor or input 'c'"},
     {"of: a, above: 1, severity: grave", "critical"},
 };

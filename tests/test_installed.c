@@ -127,7 +127,8 @@ static void write_hoist(void) {
                            "bodies: {weight: {joint: point, mass: 2, start: {position: [0, 0, -1], sd: 0.001}}}\n"
                            "elements:\n"
                            "  rope: {type: line, from: [0, 0, 0], to: weight, length: 1}\n"
-                           "  lift: {type: force, at: weight, force: [0, 0, log.lift]}\n");
+                           "  lift: {type: force, at: weight, force: [0, 0, log.lift]}\n"
+                           "alarms: {heavy: {of: rope.tension, above: 30}, slack: {of: rope.tension, below: 1}}\n");
     put_file("hoist.csv", "t,lift\n0,0\n0.01,0\n0.02,-20\n0.03,-20\n0.04,0\n0.05,0\n0.06,40\n0.07,40\n0.08,40\n");
 }
 
@@ -136,12 +137,14 @@ START_TEST(the_monitor_raises_its_alarms) {
     write_hoist();
     succeed("cc" STRICTLY EXAMPLES "/monitor.c $(pkg-config --cflags %s) -o monitor", links[_i]);
     ck_assert_int_eq(shell("readelf -d monitor | grep -q libsheave").status, _i);
-    ck_assert_str_eq(succeed("./monitor hoist.yaml 30 < hoist.csv | sed 's/^t = [^ ]* s: //; s/ (sd.*//'").out,
-                     "rope ALARM overloaded, tension 39.6 N\n"
-                     "rope ok, tension 19.6 N\n"
-                     "rope ALARM slack, tension 0.0 N\n");
-    assert_contains(succeed("printf 't,misspelt\\n0,0\\n2,0\\n' | ./monitor hoist.yaml 30").out, "is silent");
-    Outcome missing = shell("./monitor absent.yaml 30");
+    ck_assert_str_eq(succeed("./monitor hoist.yaml < hoist.csv | sed 's/^t = [^ ]* s: //; s/ (sd.*//'").out,
+                     "heavy clear, 19.6 N\n"
+                     "slack clear, 19.6 N\n"
+                     "heavy raised, 39.6 N\n"
+                     "heavy clear, 19.6 N\n"
+                     "slack raised, 0.0 N\n");
+    assert_contains(succeed("printf 't,lift\\n0,0\\n2,\\n' | ./monitor hoist.yaml").out, "lift is silent");
+    Outcome missing = shell("./monitor absent.yaml");
     assert_status(missing, 1);
     assert_contains(missing.err, "absent.yaml");
 }
@@ -153,8 +156,8 @@ START_TEST(a_compiled_model_links_into_a_program) {
     succeed("sed 's/[.]restart_on_failure/.kernel = \\&hoist, &/; s/^static sheave_error/extern const sheave_kernel "
             "hoist; &/' " EXAMPLES "/monitor.c > monitor.c && sheave compile hoist.yaml --symbol hoist -o hoist.c");
     succeed("cc" STRICTLY "monitor.c hoist.c $(pkg-config --cflags --libs sheave) -lm -o monitor");
-    assert_contains(succeed("./monitor hoist.yaml 30 < hoist.csv").out, "rope ALARM overloaded, tension 39.6 N");
-    Outcome other = shell("./monitor " AXLE " 30 < datasets/axle/log.csv");
+    assert_contains(succeed("./monitor hoist.yaml < hoist.csv").out, "heavy raised, 39.6 N");
+    Outcome other = shell("./monitor " AXLE " < datasets/axle/log.csv");
     assert_status(other, 1);
     assert_contains(other.err, "kernel");
 }

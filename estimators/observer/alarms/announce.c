@@ -106,8 +106,12 @@ const char *sheave_alarm_state_text(sheave_alarm_state state) {
 }
 
 const char *sheave_doubt_text(sheave_doubt doubt) {
-    static const char *const TEXTS[] = {
-        "",          "there is no estimate yet",    "the estimate has failed or started again",
-        "is silent", "disagrees with the estimate", "its quantity is infinite or undefined"};
+    static const char *const TEXTS[] = {"",
+                                        "there is no estimate yet",
+                                        "the estimate has failed or started again",
+                                        "is silent",
+                                        "disagrees with the estimate",
+                                        "its quantity is infinite or undefined",
+                                        "its limit is likely passed, but the error bars are too wide to be sure"};
     return (size_t)doubt < sizeof TEXTS / sizeof *TEXTS ? TEXTS[doubt] : "unknown doubt";
 }

@@ -74,6 +74,10 @@ static bool has_no_sensor_on(const sheave_observer *observer) {
     return observer->sensors > 0;
 }
 
+static bool has_lasted(const Alarm *alarm, const Judgement *judgement, int64_t time) {
+    return judgement->passing && seconds_between(judgement->passing_since, time) >= alarm->info.hold - 1e-9;
+}
+
 static void note_doubt(const sheave_observer *observer, const Alarm *alarm, Judgement *judgement) {
     judgement->source = -1;
     judgement->doubt = SHEAVE_DOUBT_NONE;
@@ -89,6 +93,8 @@ static void note_doubt(const sheave_observer *observer, const Alarm *alarm, Judg
         judgement->doubt = SHEAVE_DOUBT_SILENT;
         judgement->source = observer->inputs;
     }
+    if (!judgement->doubt && !judgement->raised && has_lasted(alarm, judgement, observer->ledger->time))
+        judgement->doubt = SHEAVE_DOUBT_UNSURE;
 }
 
 static void add_outlook(Standing *standing, const Alarm *alarm, const Judgement *judgement, int64_t time) {
@@ -106,7 +112,7 @@ static void follow_standing(const Alarm *alarm, Judgement *judgement, Standing s
     judgement->certain = standing.passing && (judgement->certain || standing.certain);
     if (judgement->raised) {
         judgement->raised = standing.holding || isnan(standing.score);
-    } else if (judgement->certain && seconds_between(judgement->passing_since, time) >= alarm->info.hold - 1e-9) {
+    } else if (judgement->certain && has_lasted(alarm, judgement, time)) {
         judgement->raised = true;
         judgement->raised_at = time;
         judgement->raises++;

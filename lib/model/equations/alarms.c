@@ -7,7 +7,8 @@
 #define ALARM_KEYS "of above below when probability for hysteresis within latch acknowledge severity message needs"
 
 enum {
-    MOST_CLAUSES = 255
+    MOST_CLAUSES = 255,
+    MOST_STEPS_AHEAD = 100000
 };
 
 typedef struct AlarmDraft {
@@ -153,9 +154,9 @@ static void read_handling(AlarmDraft *draft) {
     info->hold = read_extent(draft, "for");
     info->hysteresis = read_extent(draft, "hysteresis");
     info->within = read_extent(draft, "within");
-    if (info->within > draft->equations->model->methods.max_gap / 2)
+    if (info->within > MOST_STEPS_AHEAD * draft->equations->model->methods.max_step)
         refuse(draft->whole, node_get(draft->node, "within"),
-               "%s looks further ahead than half of filter.max_gap; shorten it, or lengthen that", draft->node->path);
+               "%s looks over %d times solver.max_step ahead; shorten it", draft->node->path, MOST_STEPS_AHEAD);
     draft->alarm->acknowledge_row =
         acknowledge ? add_row(draft, acknowledge, read_value(draft->whole, acknowledge, LEVEL_ANY, 0)) : -1;
 }
