@@ -167,6 +167,37 @@ START_TEST(a_look_ahead_follows_the_motion) {
     ck_assert_int_eq(alarm_of(rig, 1).raises, 0);
 }
 
+// The slider's sd is 0.5 t, so a limit of 1 is 2.326 sds away, and passed with 1%, at t = 0.86 s.
+START_TEST(a_look_ahead_has_error_bars_that_grow) {
+    Rig *rig =
+        rig_observer("bodies: {slider: {joint: slide, axis: x, mass: 1,\n"
+                     "                  start: {position: {value: 0, sd: 0}, rate: {value: 0, sd: 0.5}}}}\n"
+                     "unknown: {white: 0}\nalarms: {it: {of: slider.x, above: 1, probability: 0.01, within: 0.5}}\n",
+                     NULL);
+    for (int step = 0; step <= 38; step++) {
+        rig_step(rig, 0.01 * step);
+        if (step <= 35)
+            ck_assert_int_eq(alarm_of(rig, 0).state, SHEAVE_ALARM_CLEAR);
+    }
+    ck_assert_int_eq(alarm_of(rig, 0).state, SHEAVE_ALARM_RAISED);
+    assert_near(alarm_of(rig, 0).ahead, 0.86 - 0.38, 0.011);
+}
+
+// 1 kg falls 5 cm onto a line of 1e5 N/m, and bounces off it within 10 ms, between two rows. By its energy, the peak is
+// m g (1 + sqrt(1 + 2 k h / (m g))).
+START_TEST(a_peak_between_rows_raises_an_alarm) {
+    Rig *rig =
+        rig_observer("bodies: {weight: {joint: slide, axis: z, mass: 1, start: {position: -0.95, rate: 0, sd: 1e-5}}}\n"
+                     "elements: {rope: {type: line, from: [0, 0, 0], to: weight, length: 1, stiffness: 1e5}}\n"
+                     "unknown: {white: 0}\nalarms:\n  rows: {of: rope.tension, above: 200}\n"
+                     "  peak: {of: rope.peak, above: 200, probability: 0.99}\n",
+                     NULL);
+    for (int step = 0; step <= 2; step++)
+        rig_step(rig, 0.08 * step);
+    ck_assert(alarm_of(rig, 0).raises == 0 && alarm_of(rig, 1).state == SHEAVE_ALARM_RAISED);
+    assert_near(alarm_of(rig, 1).value, 9.81 * (1 + sqrt(1 + 1e4 / 9.81)), 3);
+}
+
 enum {
     LIFTS = 300,
     ROWS = 200,
@@ -260,6 +291,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_cannot_be_judged_is_not_clear);
     tcase_add_test(tests, a_failed_step_leaves_no_alarm_clear);
     tcase_add_test(tests, a_look_ahead_follows_the_motion);
+    tcase_add_test(tests, a_look_ahead_has_error_bars_that_grow);
+    tcase_add_test(tests, a_peak_between_rows_raises_an_alarm);
     tcase_add_test(tests, an_alarm_at_99_percent_misses_no_overload_and_is_seldom_false);
     tcase_add_loop_test(tests, a_mistake_in_an_alarm_is_refused, 0, COUNT(MISTAKES));
 }

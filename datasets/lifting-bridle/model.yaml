@@ -42,6 +42,7 @@ sensors:
   roll: {type: gaussian, of: vessel.roll, sd: 0.02 deg}
   payout: {type: encoder, of: paid, step: 2 mm}
   pin: {type: load_cell, of: wire, sd: 200 N}
+  tilt: {type: gaussian, of: skid.roll, sd: 0.2 deg}
   camera: {type: marker, at: hook, axes: [x, y], sd: 3 cm}
 
 alarms:
@@ -54,7 +55,7 @@ alarms:
     latch: true
     severity: critical
     needs: [pin]
-  snatch: {of: wire.tension, above: 57 kN, latch: true, severity: critical, needs: [pin]}
+  snatch: {of: wire.peak, above: 57 kN, latch: true, severity: critical, needs: [pin]}
   slack: {when: leg1.tension < 2 kN or leg2.tension < 2 kN or leg3.tension < 2 kN, needs: [pin]}
   side: {of: skid.y, below: 8 m, within: 2 s, hysteresis: 10 cm, message: The skid swings towards the vessel's side}
 

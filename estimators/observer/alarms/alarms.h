@@ -46,8 +46,8 @@ typedef struct Standing {
 
 // ---- judge.c ----
 
-bool alarms_probe(sheave_observer *observer);
-Standing alarm_standing(sheave_observer *observer, int alarm); // after the probe
+// After the alarms' probe. Without `sds`, every margin is taken to be exact.
+Standing alarm_standing(sheave_observer *observer, int alarm, bool sds);
 
 // After a step that succeeded.
 void alarms_judge(sheave_observer *observer);

@@ -5,11 +5,6 @@
 // The gate may be rejecting the very overload that the alarm is for.
 static const int64_t REJECTIONS_IN_A_ROW = 3;
 
-bool alarms_probe(sheave_observer *observer) {
-    const Probe *probe = &observer->model->alarm_probe;
-    return observer_probe(observer, &observer->filter, probe);
-}
-
 static double row_value(const sheave_observer *observer, int row) {
     return observer->motion->memory[observer->model->alarm_probe.rows[row].value_at];
 }
@@ -27,19 +22,19 @@ static double score_of(const Clause *clause, double margin, double sd) {
 }
 
 // At a probability above a half, a limit that is still more likely passed than not must not read as clear.
-static Standing leaf_standing(sheave_observer *observer, const Alarm *alarm, const Clause *clause) {
-    double margin = row_value(observer, clause->row), sd = row_sd(observer, clause->row);
+static Standing leaf_standing(sheave_observer *observer, const Alarm *alarm, const Clause *clause, bool sds) {
+    double margin = row_value(observer, clause->row), sd = sds ? row_sd(observer, clause->row) : 0;
     double score = score_of(clause, margin, sd), least = fmin(alarm->certainty, 0);
     double widened = score_of(clause, margin + (clause->graded ? alarm->info.hysteresis : 0), sd);
     return (Standing){margin, sd, score, score > alarm->certainty, score > least, widened > least};
 }
 
 // The weakest comparison decides an `and`, and the strongest an `or`.
-static Standing clause_standing(sheave_observer *observer, const Alarm *alarm, const Clause *clause) {
+static Standing clause_standing(sheave_observer *observer, const Alarm *alarm, const Clause *clause, bool sds) {
     if (clause->row >= 0)
-        return leaf_standing(observer, alarm, clause);
-    Standing left = clause_standing(observer, alarm, &alarm->clauses[clause->left]);
-    Standing right = clause_standing(observer, alarm, &alarm->clauses[clause->right]);
+        return leaf_standing(observer, alarm, clause, sds);
+    Standing left = clause_standing(observer, alarm, &alarm->clauses[clause->left], sds);
+    Standing right = clause_standing(observer, alarm, &alarm->clauses[clause->right], sds);
     bool both = clause->kind == CLAUSE_AND;
     bool stronger = left.score != right.score ? left.score > right.score : left.margin > right.margin;
     Standing joined = stronger != both ? left : right;
@@ -50,9 +45,9 @@ static Standing clause_standing(sheave_observer *observer, const Alarm *alarm, c
     return joined;
 }
 
-Standing alarm_standing(sheave_observer *observer, int index) {
+Standing alarm_standing(sheave_observer *observer, int index, bool sds) {
     const Alarm *alarm = &observer->model->alarms[index];
-    return clause_standing(observer, alarm, &alarm->clauses[alarm->root]);
+    return clause_standing(observer, alarm, &alarm->clauses[alarm->root], sds);
 }
 
 static sheave_doubt doubt_of_source(const sheave_observer *observer, const Alarm *alarm, int source) {
@@ -121,11 +116,11 @@ static void follow_standing(const Alarm *alarm, Judgement *judgement, Standing s
 
 void alarms_judge(sheave_observer *observer) {
     alarms_look_ahead(observer);
-    bool probed = alarms_probe(observer);
+    bool probed = observer_probe(observer, &observer->filter, &observer->model->alarm_probe);
     for (int i = 0; i < observer_alarms(observer); i++) {
         const Alarm *alarm = &observer->model->alarms[i];
         Judgement *judgement = &observer->judgements[i];
-        Standing standing = probed ? alarm_standing(observer, i) : (Standing){NAN, NAN, .score = NAN};
+        Standing standing = probed ? alarm_standing(observer, i, true) : (Standing){NAN, NAN, .score = NAN};
         bool own_value = probed && alarm->value_row >= 0;
         judgement->value = own_value ? row_value(observer, alarm->value_row) : standing.margin;
         judgement->sd = own_value ? row_sd(observer, alarm->value_row) : standing.sd;
