@@ -74,7 +74,7 @@ START_TEST(every_method_follows_the_truth_and_agrees_with_the_default) {
     int filter = _i % filter_count(), index = _i / filter_count();
     for (int k = 0; k < FORMULATIONS; k++) {
         const char *label = text_of("%s %s %s", example_path(index), filter_setting(filter), formulation(k));
-        Example *example = open_example(index, SETTINGS(filter_setting(filter), formulation(k)));
+        Example *example = open_example(index, SETTINGS(filter_setting(filter), formulation(k), "alarms=off"));
         if (!starts(example))
             continue;
         Rig *usual = rig_observer(example_path(index), NULL);
@@ -96,7 +96,7 @@ START_TEST(every_method_follows_the_truth_and_agrees_with_the_default) {
 }
 
 START_TEST(the_smoother_follows_the_truth_and_ends_where_the_filter_does) {
-    Example *example = open_example(_i, NULL);
+    Example *example = open_example(_i, SETTINGS("alarms=off"));
     sheave_smoother *smoother;
     ck_assert(!sheave_smoother_create(example->rig->observer, NULL, &smoother, NULL));
     for (int64_t row = 0; row < example->log.count; row++)
@@ -193,7 +193,7 @@ START_TEST(a_snapshot_continues_bit_for_bit_and_a_reset_starts_afresh) {
 // Where the readings do not place the whole mechanism, the first steps are linearised far off, and the error bars come
 // out too narrow by up to four times.
 START_TEST(a_restart_after_a_gap_finds_the_motion_again) {
-    Example *example = open_example(_i, SETTINGS("filter.max_gap=0.25"));
+    Example *example = open_example(_i, SETTINGS("filter.max_gap=0.25", "alarms=off"));
     Score score = {0};
     int64_t count = example->log.count;
     for (int64_t row = 0; row < count; row += row == count / 5 ? count / 5 : 1) {

@@ -2,6 +2,7 @@
 
 #include "model/model.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void texts_add(Arena *arena, Texts *texts, const char *text) {
@@ -71,8 +72,19 @@ void insist(Arena *arena, sheave_status status, const sheave_error *error) {
         arena_raise(arena, status, "%s", error->message);
 }
 
+// No study reads alarms, and their look-ahead is slow. The alarms stay, since some of the inputs may be theirs.
 sheave_status study_load(const Study *study, const Texts *settings, sheave_model **model, sheave_error *error) {
     const SourceFile *file = model_document(study->model)->files.items;
-    sheave_model_options options = {.size = sizeof options, .settings = settings->items};
-    return sheave_model_parse(file->text, file->name, &options, model, error);
+    const char **all = calloc((size_t)settings->count + 2, sizeof *all);
+    if (!all)
+        return out_of_memory(error);
+    int count = 0;
+    for (; count < settings->count; count++)
+        all[count] = settings->items[count];
+    if (sheave_model_count(study->model, SHEAVE_ALARMS) && !texts_hold(settings, "alarms=off"))
+        all[count] = "alarms.*.within=0";
+    sheave_model_options options = {.size = sizeof options, .settings = all};
+    sheave_status status = sheave_model_parse(file->text, file->name, &options, model, error);
+    free((void *)all);
+    return status;
 }

@@ -55,6 +55,7 @@
     X(struct Play, plays, plays_size)                /* see backlash.c */                                              \
     X(struct Gauge, gauges, gauges_size)             /* these two: see adapt.h */                                      \
     X(double, gradients, gradients_size)                                                                               \
+    X(struct Upset, upsets, upsets_size)     /* see alarms/judge.c */                                                  \
     X(double, missed, missed_size)           /* see gaps.c */                                                          \
     X(double, sensitivity, sensitivity_size) /* see tolerances.h */
 

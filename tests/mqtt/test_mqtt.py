@@ -95,7 +95,9 @@ class Recipe(unittest.TestCase):
 
     def test_nothing_is_lost_over_restarts(self):
         log = self.folder / "log.jsonl"
-        subprocess.run([SHEAVE, "simulate", MODEL, "--duration", "12", "--step", "40ms", "--log-only", "-o", log], check=True)
+        subprocess.run(
+            [SHEAVE, "simulate", MODEL, "--duration", "12", "--step", "40ms", "--log-only", "-o", log], check=True
+        )
         unbroken = subprocess.check_output([SHEAVE, "run", MODEL, log, "-q", "-o", "-", "--format", "jsonl"], text=True)
         expected = [json.loads(line) for line in unbroken.splitlines()]
         rows = log.read_text().splitlines(keepends=True)

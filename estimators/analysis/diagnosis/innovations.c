@@ -9,10 +9,6 @@ _Static_assert((int)FAR_TOO_LARGE == (int)INCONSISTENT_SURPRISE, "alarms doubt a
 // Each is a multiple of the one before.
 static const int64_t SPAN_LENGTHS[SPANS] = {16, 128, 1024};
 
-// The running mean remembers about this many readings, and scatters as the mean of twice as many does. None counts for
-// more than the cap, so it takes three to upset it.
-static const double RECENT = 16, RECENT_CAP = 2 * FAR_TOO_LARGE;
-
 // A count that told nothing new is summed as 0. In creeping motion the others are the few that the filter had not seen
 // coming, which lie to one side by that very choice.
 static void add_to_spans(Innovations *own, double ratio) {
@@ -26,7 +22,7 @@ static void add_to_spans(Innovations *own, double ratio) {
 }
 
 static void watch_upsets(Innovations *own, double square, int64_t time) {
-    own->recent += ((square < RECENT_CAP ? square : RECENT_CAP) - own->recent) / RECENT;
+    own->recent = recent_mean(own->recent, square);
     if (own->recent < TOO_LARGE) {
         own->calm_time = time;
         own->upset = own->far_off = false;

@@ -5,16 +5,15 @@
 #ifndef ANALYSIS_DIAGNOSIS_THRESHOLDS_H
 #define ANALYSIS_DIAGNOSIS_THRESHOLDS_H
 
+#include "observer/upset.h"
+
 #include <math.h>
 #include <stdbool.h>
 
 // Chance exceeds this many sds once in 10,000 tests, so a run of a hundred tests is doubted once in a hundred.
 #define CHANCE_SDS 3.72
 
-// Ratios of a variance that was found to the one that was claimed: error bars that are 2 and 5 times too narrow, and 3
-// times too wide.
-#define TOO_LARGE 4.0
-#define FAR_TOO_LARGE 25.0
+// The ratio of variances for error bars that are 3 times too wide. Those for narrow ones are in observer/upset.h.
 #define TOO_SMALL (1.0 / 9)
 
 // A noise level that filter.adapt keeps at this many times the model's is no longer just a poor guess.

@@ -46,6 +46,8 @@ typedef struct Standing {
 
 // ---- judge.c ----
 
+size_t upsets_size(const sheave_observer *observer);
+
 // After the alarms' probe. Without `sds`, every margin is taken to be exact.
 Standing alarm_standing(sheave_observer *observer, int alarm, bool sds);
 

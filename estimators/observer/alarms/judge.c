@@ -1,9 +1,32 @@
 // Judges each alarm after a step: whether its limit is passed, for how long, and whether the estimate can tell.
 #include "observer/hypotheses.h"
 #include "observer/tolerances.h"
+#include "observer/upset.h"
 
 // The gate may be rejecting the very overload that the alarm is for.
 static const int64_t REJECTIONS_IN_A_ROW = 3;
+
+typedef struct Upset {
+    double recent;
+    int64_t far_off;
+} Upset;
+
+size_t upsets_size(const sheave_observer *observer) {
+    return observer_alarms(observer) ? sizeof(Upset) * (size_t)observer->sensors : 0;
+}
+
+static void follow_upsets(sheave_observer *observer) {
+    for (int i = 0; i < observer->sensors; i++) {
+        const Track *track = &observer->tracks[i];
+        Upset *upset = &observer->upsets[i];
+        if (track->outcome == SHEAVE_READING_USED)
+            upset->recent =
+                recent_mean(upset->recent, track->innovation * track->innovation / track->innovation_variance);
+        else if (track->outcome == SHEAVE_READING_AGREED)
+            upset->recent = recent_mean(upset->recent, 0);
+        upset->far_off = upset->recent > FAR_TOO_LARGE || (upset->far_off && upset->recent >= TOO_LARGE);
+    }
+}
 
 static double row_value(const sheave_observer *observer, int row) {
     return observer->motion->memory[observer->model->alarm_probe.rows[row].value_at];
@@ -57,7 +80,8 @@ static sheave_doubt doubt_of_source(const sheave_observer *observer, const Alarm
         return alarm->needs_named ? SHEAVE_DOUBT_SILENT : SHEAVE_DOUBT_NONE;
     if (watch->silent || !watch->readings)
         return SHEAVE_DOUBT_SILENT;
-    if (track && (track->recent_surprise > INCONSISTENT_SURPRISE || track->outliers_in_a_row >= REJECTIONS_IN_A_ROW))
+    if (track && (observer->upsets[source - observer->inputs].far_off || track->recent_surprise > FAR_TOO_LARGE ||
+                  track->outliers_in_a_row >= REJECTIONS_IN_A_ROW))
         return SHEAVE_DOUBT_INCONSISTENT;
     return SHEAVE_DOUBT_NONE;
 }
@@ -115,6 +139,7 @@ static void follow_standing(const Alarm *alarm, Judgement *judgement, Standing s
 }
 
 void alarms_judge(sheave_observer *observer) {
+    follow_upsets(observer);
     alarms_look_ahead(observer);
     bool probed = observer_probe(observer, &observer->filter, &observer->model->alarm_probe);
     for (int i = 0; i < observer_alarms(observer); i++) {

@@ -225,7 +225,7 @@ static void read_needs(const Equations *equations, const Node *list, Alarm *alar
 
 void read_alarms(Equations *equations) {
     const Node *map = node_get(equations->builder->root, "alarms");
-    if (!map || (map->kind == NODE_TEXT && !*map->text))
+    if (!map || (map->kind == NODE_TEXT && (!*map->text || node_is_among(map, "off"))))
         return;
     if (map->kind != NODE_MAP)
         node_raise(equations->arena, map, "alarms is not a map; write each alarm on a line of its own, as 'name: ...'");
