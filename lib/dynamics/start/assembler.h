@@ -28,6 +28,7 @@ struct Assembler {
     double *roots, *scratch;   // of the factored system
     double *step;              // [width]
     double *origin, *previous; // [width]
+    int *pivots;               // [coordinates]
     double *sources;           // [states][width]: the state's change for each independent uncertainty
 };
 

@@ -3,16 +3,20 @@
 //     (damping I - da/dq) step = a
 //
 // Strong damping follows the forces downhill, to a stable rest. As it fades, this becomes Newton's method. Steps grow
-// for as long as da/dq foretells the accelerations well.
+// for as long as da/dq foretells the accelerations well. A step that swings a stiff line also stretches it, to second
+// order, and would have to be tiny; so that stretch is taken back, and does not count against the step.
 #include "dynamics/start/assembler.h"
 #include "dynamics/stepping/stepping.h"
+#include "linalg/lu.h"
 
 #include <string.h>
 
 enum {
-    MOST_STEPS = 1000
+    MOST_STEPS = 1000,
+    MOST_CORRECTIONS = 4
 };
 static const double FIRST_REACH = 0.1, SHORTEST_REACH = 1e-3, LONGEST_REACH = 100, FADING = 0.7, AT_REST = 1e-8;
+static const double TOUCHING_GAP = 1e-6;
 
 typedef struct Creep {
     Assembler *assembler;
@@ -44,31 +48,39 @@ static double stiffest(const Creep *creep) {
 
 static bool find_step(const Creep *creep) {
     Assembler *assembler = creep->assembler;
-    assembler->count = creep->n;
-    row_clear(assembler->errors, PADDED(creep->n));
     for (ptrdiff_t i = 0; i < creep->n; i++) {
-        double *row = assembler->slopes + i * assembler->width;
-        row_clear(row, assembler->width);
-        memcpy(row, stiffness_row(creep, i), sizeof(double) * (size_t)creep->n);
-        row[i] -= creep->damping;
-        assembler->errors[i] = creep->accelerations[i];
+        double *row = assembler->slopes + i * PADDED(creep->n);
+        for (int j = 0; j < creep->n; j++)
+            row[j] = (i == j) * creep->damping - stiffness_row(creep, i)[j];
     }
-    if (!factor_equations(assembler, 1e-13))
-        return motion_fail(creep->motion, FAULT_DIVERGED, 0);
-    solve_equations(assembler, assembler->errors);
+    row_clear(assembler->step, assembler->width);
+    memcpy(assembler->step, creep->accelerations, sizeof(double) * (size_t)creep->n);
+    if (!lu_factor(assembler->slopes, assembler->pivots, creep->n))
+        return false;
+    lu_solve(assembler->slopes, assembler->pivots, creep->n, assembler->step);
     return true;
+}
+
+// Entry i of M a.
+static double inertial_force(const Motion *motion, const double *accelerations, ptrdiff_t i) {
+    const double *mass = motion->memory + motion->shape.mass_at;
+    ptrdiff_t width = PADDED(motion->shape.coordinates);
+    return motion->shape.diagonal_mass ? mass[i] * accelerations[i] : row_dot(mass + i * width, accelerations, width);
 }
 
 // step' M a. Near an unstable balance too little damping makes it negative.
 static double work_of_step(const Creep *creep) {
-    const Shape *shape = &creep->motion->shape;
-    const double *mass = creep->motion->memory + shape->mass_at;
     double work = 0;
     for (ptrdiff_t i = 0; i < creep->n; i++)
-        work += creep->assembler->step[i] *
-                (shape->diagonal_mass ? mass[i] * creep->accelerations[i]
-                                      : row_dot(mass + i * PADDED(creep->n), creep->accelerations, PADDED(creep->n)));
+        work += creep->assembler->step[i] * inertial_force(creep->motion, creep->accelerations, i);
     return work;
+}
+
+// In a tow, an impact may let go of a line because of the rates, which have no say in which lines bear the load.
+static void hold_touching(Motion *motion) {
+    for (int i = 0; i < motion->shape.one_sided_rows; i++)
+        if (motion->memory[motion->shape.position_error_at + i] < TOUCHING_GAP)
+            motion_modes(motion)[i] = 1;
 }
 
 // Returning to one line may close another. A step that closes any may have gone too far, so the next is shorter.
@@ -78,6 +90,8 @@ static bool settle_fully(Creep *creep) {
         if (!motion_settle(motion, false, NULL))
             return false;
         creep->reach *= motion->impact ? 0.5 : 1;
+        if (motion->impact)
+            hold_touching(motion);
         if (pass && !motion->impact)
             break;
     }
@@ -122,17 +136,59 @@ static sheave_status refuse_unrest(const Creep *creep, sheave_error *error) {
                 model->name, model->lists[SHEAVE_STATES].items[worst].name);
 }
 
+// What hangs from an anchor that accelerates cannot stand still, but the forces on it can balance. So the accelerations
+// that the constraints dictate are left out.
+static bool solve_unbalanced(Motion *motion) {
+    if (!motion_solve(motion))
+        return false;
+    double *forcing = motion->memory + motion->shape.forcing_at, *unbalanced = motion->probe_row;
+    ptrdiff_t left = PADDED(motion->shape.coordinates);
+    row_scaled(unbalanced, 1, forcing, left);
+    row_clear(unbalanced + left, PADDED(motion->shape.rows));
+    motion->formulation->solve(motion, unbalanced, motion->memory + motion->shape.solution_at);
+    return true;
+}
+
+// The constraints have turned with the step, and nothing can accelerate across them.
+static void turn_foretold(Creep *creep) {
+    Motion *motion = creep->motion;
+    double *forcing = motion->probe_row, *along = creep->assembler->roots;
+    row_clear(forcing, PADDED(creep->n) + PADDED(motion->shape.rows));
+    for (ptrdiff_t i = 0; i < creep->n; i++)
+        forcing[i] = inertial_force(motion, creep->foretold, i);
+    motion->formulation->solve(motion, forcing, along);
+    memcpy(creep->foretold, along, sizeof(double) * (size_t)creep->n);
+}
+
+// Corrects what the step did not foretell, while that takes a move far smaller than its share of the accelerations.
+static bool take_back_stretch(Creep *creep, double last_unrest) {
+    Assembler *assembler = creep->assembler;
+    double *move = assembler->errors, length = fmin(largest_of(assembler->step, creep->n), creep->reach);
+    turn_foretold(creep);
+    for (int pass = 0; pass < MOST_CORRECTIONS; pass++) {
+        for (int i = 0; i < creep->n; i++)
+            move[i] = creep->accelerations[i] - creep->foretold[i];
+        double surprise = largest_of(move, creep->n) / last_unrest;
+        lu_solve(assembler->slopes, assembler->pivots, creep->n, move);
+        if (surprise < 0.02 || !(largest_of(move, creep->n) < 0.2 * fmin(surprise, 1) * length))
+            break;
+        for (int i = 0; i < creep->n; i++)
+            motion_state(creep->motion)[i] += move[i];
+        if (!settle_fully(creep) || !solve_unbalanced(creep->motion))
+            return false;
+    }
+    return true;
+}
+
 sheave_status find_equilibrium(Assembler *assembler, sheave_error *error) {
     Motion *motion = assembler->motion;
     int n = motion->shape.coordinates;
     Creep creep = {assembler,           motion, n,          motion->memory + motion->shape.solution_at,
                    assembler->previous, 0,      FIRST_REACH};
-    for (int j = 0; j < assembler->states; j++)
-        assembler->freedom[j] = j < n;
     double unrest = 0;
     bool moved = false;
     for (int step = 0; step < MOST_STEPS; step++) {
-        if (!motion_solve(motion))
+        if (!solve_unbalanced(motion) || (moved && !take_back_stretch(&creep, unrest)))
             return motion_report(motion, error);
         motion->kernels->linearize(motion);
         if (moved)
@@ -142,10 +198,8 @@ sheave_status find_equilibrium(Assembler *assembler, sheave_error *error) {
         if (unrest < AT_REST + 1e-14 * stiffness * largest_of(motion_state(motion), n))
             return SHEAVE_OK;
         creep.damping =
-            fmax(step ? FADING * creep.damping : 2 * stiffness, fmax(1e-7 * stiffness, unrest / creep.reach));
-        if (!find_step(&creep))
-            return motion_report(motion, error);
-        moved = work_of_step(&creep) >= 0 && take_step(&creep);
+            fmax(step ? FADING * creep.damping : 2 * stiffness, fmax(1e-10 * stiffness, unrest / creep.reach));
+        moved = find_step(&creep) && work_of_step(&creep) >= 0 && take_step(&creep);
         creep.damping *= moved ? 1 : 4;
     }
     return refuse_unrest(&creep, error);

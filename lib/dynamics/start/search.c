@@ -20,6 +20,7 @@ Assembler *assembler_create(Arena *arena, Motion *motion) {
     assembler->errors = NEW(arena, double, PADDED(most));
     assembler->roots = NEW(arena, double, (size_t)most * 2 * PADDED(most));
     assembler->scratch = NEW(arena, double, 2 * PADDED(most));
+    assembler->pivots = NEW(arena, int, shape->coordinates);
     assembler->sources = NEW(arena, double, shape->states *width);
     double **vectors[] = {&assembler->values, &assembler->sds,    &assembler->freedom,
                           &assembler->step,   &assembler->origin, &assembler->previous};

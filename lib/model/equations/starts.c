@@ -14,11 +14,14 @@ static int resolve(Equations *equations, int *lengths, int index) {
     if (lengths[index])
         return lengths[index];
     lengths[index] = UNDER_WAY;
+    LIST(int) sources = {0};
+    graph_order(equations->graph, &state->start, 1);
+    for (int i = 0; i < equations->shape->states; i++)
+        if (equations->variables[i]->visit == equations->graph->visit)
+            *PUSH(equations->arena, sources) = i;
     int longest = 0;
-    for (int i = 0; i < equations->shape->states; i++) {
-        Expr other = equations->variables[i];
-        int length =
-            state->start->kinds & other->kinds && depends_on(state->start, other) ? resolve(equations, lengths, i) : 0;
+    FOR_EACH (source, sources) {
+        int length = resolve(equations, lengths, *source);
         longest = length > longest ? length : longest;
     }
     state->variable->value = nominal_value(state->start);
