@@ -52,6 +52,7 @@ static const struct Case {
     {SECTION_ELEMENTS, "line", SPAN ", length: 4 * p + u, reeving: 2"},
     {SECTION_ELEMENTS, "line", SPAN ", length: 2 + u, pulley: {radius: 0.1 * p, axis: [1, 0.2, 0.1]}"},
     {SECTION_ELEMENTS, "line", SPAN ", length: 1 + u, stiffness: 20 * p, damping: 2"},
+    {SECTION_ELEMENTS, "line", SPAN ", length: 1 + u, ea: 20 * p, damping: 2"},
     {SECTION_ELEMENTS, "catenary", SPAN ", length: 3 * p + u, ea: 200 * p, weight_per_metre: 4 * p, damping: 2"},
     {SECTION_ELEMENTS, "catenary", SPAN ", length: 1 + u, ea: 20 * p, weight_per_metre: -0.01 * p, damping: 2"},
     {SECTION_ELEMENTS, "rope",

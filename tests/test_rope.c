@@ -79,7 +79,8 @@ START_TEST(a_load_keeps_its_energy_from_deep_sag_to_taut) {
 
 // m s^2 + c s + EA / L = 0, whichever kind of line it is, and the winch bears the weight.
 START_TEST(stiffness_is_ea_over_the_length_that_is_out) {
-    static const char *const LINES[] = {"catenary, weight_per_metre: 0", "rope, segments: 1, mass_per_metre: 1e-12"};
+    static const char *const LINES[] = {"line", "catenary, weight_per_metre: 0",
+                                        "rope, segments: 1, mass_per_metre: 1e-12"};
     double length = _i % 2 ? 40 : 10;
     Rig *rig = rig_observer(
         "bodies: {load: {joint: slide, axis: z, mass: 100, start: {position: -reel.length * 1.000981}}}\n"
@@ -156,12 +157,49 @@ START_TEST(a_rope_in_a_current_streams_at_its_critical_angle) {
     assert_value(rig, "it.tension", 10 * (sqrt(3) + 0.5 * 3), 1e-4);
 }
 
+// A wire too stiff to swing in long steps, on a bridle behind a vessel that is turning and gathering way.
+START_TEST(a_stiff_tow_finds_its_balance) {
+    Rig *rig =
+        rig_started("start: equilibrium\n"
+                    "tables: {sides: [[side, y], [port, 2], [starboard, -2]]}\n"
+                    "bodies:\n"
+                    "  vessel: {joint: fixed, at: [2 * t + 0.1 * t^2, 0, 0], orientation: [0, 0, 0.001 * t]}\n"
+                    "  apex: {joint: point, mass: 20, start: {position: [-10, 0, -1], velocity: [2, 0, 0]}}\n"
+                    "  net: {joint: point, mass: 100, start: {position: [-105, 0, -10], velocity: [2, 0, 0]}}\n"
+                    "elements:\n"
+                    "  $side: {type: line, from: {body: vessel, at: [0, $y, 0]}, to: apex, length: 10}\n"
+                    "  it: {type: rope, from: apex, to: net, length: 100, segments: 12, ea: 1e7, mass_per_metre: 1}\n"
+                    "  pull: {type: force, at: net, force: [-8000, 0, 0]}",
+                    NULL);
+    assert_value(rig, "it.to_fx", 8000, 1e-3);
+    assert_value(rig, "it.to_fz", 981, 1e-3);
+    assert_value(rig, "it.fz", -2 * 981, 1e-3);
+}
+
+// A mass on a spring, pushed by white noise and by a force that wanders: the slow motion's variance is the exact one's.
+START_TEST(the_damped_integrator_carries_slow_uncertainty_as_the_exponential_does) {
+    static const char MODEL[] = "parameters: {spring: {value: 4, sd: 0.5}}\n"
+                                "bodies: {bob: {joint: slide, mass: 1, force: -spring * bob.position, friction: 0.2,\n"
+                                "  unknown: {white: 0.1, walk: 0.3}, start: {position: 1, rate: 0, sd: 0.05}}}\n"
+                                "solver: {max_step: 0.05}";
+    Rig *exact = rig_observer(MODEL, NULL), *damped = rig_observer(MODEL, SETTINGS("solver.integrator=damped"));
+    for (int row = 0; row <= 6; row++) {
+        rig_step(exact, 0.5 * row);
+        rig_step(damped, 0.5 * row);
+        assert_near(rig_sd(damped, "bob.position") / rig_sd(exact, "bob.position"), 1, 0.005);
+        assert_near(rig_sd(damped, "bob.rate") / rig_sd(exact, "bob.rate"), 1, 0.005);
+        assert_near(rig_sd(damped, "bob.unknown") / rig_sd(exact, "bob.unknown"), 1, 1e-9);
+    }
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_stiff_tow_finds_its_balance);
+    tcase_add_test(tests, the_damped_integrator_carries_slow_uncertainty_as_the_exponential_does);
     tcase_add_loop_test(tests, the_catenary_has_the_textbooks_forces, 0, 3);
     tcase_add_test(tests, a_catenary_may_be_weightless_or_vertical);
     tcase_add_test(tests, a_level_catenary_is_lowest_in_the_middle);
     tcase_add_loop_test(tests, a_load_keeps_its_energy_from_deep_sag_to_taut, 0, 3);
-    tcase_add_loop_test(tests, stiffness_is_ea_over_the_length_that_is_out, 0, 4);
+    tcase_add_loop_test(tests, stiffness_is_ea_over_the_length_that_is_out, 0, 6);
     tcase_add_test(tests, the_rope_converges_on_the_catenary_with_the_square_of_its_segments);
     tcase_add_test(tests, the_rope_converges_on_a_hanging_chains_frequencies);
     tcase_add_test(tests, a_rope_in_a_current_streams_at_its_critical_angle);

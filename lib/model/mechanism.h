@@ -153,7 +153,8 @@ typedef struct MethodName {
 typedef enum IntegratorChoice {
     INTEGRATOR_AUTO,
     INTEGRATOR_EXPLICIT,
-    INTEGRATOR_IMPLICIT
+    INTEGRATOR_IMPLICIT,
+    INTEGRATOR_DAMPED // implicit too
 } IntegratorChoice;
 
 typedef struct Methods {

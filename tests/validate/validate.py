@@ -1,5 +1,6 @@
 """Scores the example models on the recordings of their rigs, beside baselines, and prints Markdown tables."""
 
+import bisect
 import csv
 import math
 import statistics
@@ -60,22 +61,49 @@ class Bench:
         return parse(self.call("run", model, log, "-o", "-", *flags).splitlines())
 
 
-def differential_step(row: Row) -> tuple[float, float]:
+Step = tuple[float, float, float]  # ahead, to the left, and the turn
+
+
+def differential_step(right: float, left: float) -> Step:
     per_count = 0.084 * math.pi / 2796.8
-    return per_count * (row["first"] + row["second"]) / 2, per_count * (row["first"] - row["second"]) / 0.2
+    return per_count * (right + left) / 2, 0, per_count * (right - left) / 0.2
 
 
-def tricycle_step(row: Row) -> tuple[float, float]:
-    distance = row["first"] * 0.065 * math.pi / 1600
-    return distance * math.cos(row["second"]), distance * math.sin(row["second"]) / 0.15
+def tricycle_step(counts: float, steer: float) -> Step:
+    distance = counts * 0.065 * math.pi / 1600
+    return distance * math.cos(steer), 0, distance * math.sin(steer) / 0.15
 
 
-def odometry(log: Series, step: Callable[[Row], tuple[float, float]]) -> Series:
+def omni_step(*counts: float) -> Step:
+    a, b, c = (count * 0.102 * math.pi / 12288 for count in counts)
+    return (b - a) / math.sqrt(3), (2 * c - a - b) / 3, -(a + b + c) / (3 * 0.195)
+
+
+def mecanum_step(*turns: float) -> Step:
+    a, b, c, d = (turn * 0.06 * math.pi for turn in turns)
+    return (a - b + c - d) / 4, (c + d - a - b) / 4, -(a + b + c + d) / 0.8
+
+
+# For each robot: its odometry, its encoder columns, and its rows in 5 s.
+ROBOTS: dict[str, tuple[Callable[..., Step], int, int]] = {
+    "differential-drive": (differential_step, 2, 100),
+    "tricycle": (tricycle_step, 2, 100),
+    "omni": (omni_step, 3, 125),
+    "mecanum": (mecanum_step, 4, 500),
+}
+
+
+def wheel_columns(row: Row) -> list[float]:
+    return list(row.values())[4:]
+
+
+def odometry(log: Series, step: Callable[..., Step]) -> Series:
     x = y = yaw = 0.0
     path = {}
     for time, row in log.items():
-        ahead, turn = step(row)
-        x, y, yaw = x + ahead * math.cos(yaw + turn / 2), y + ahead * math.sin(yaw + turn / 2), yaw + turn
+        ahead, left, turn = step(*wheel_columns(row))
+        cos, sin = math.cos(yaw + turn / 2), math.sin(yaw + turn / 2)
+        x, y, yaw = x + ahead * cos - left * sin, y + ahead * sin + left * cos, yaw + turn
         path[time] = {"chassis.x": x, "chassis.y": y}
     return path
 
@@ -85,15 +113,16 @@ def with_fixes(log: Series, path: Path, period: int) -> Path:
     with path.open("w", newline="") as file:
         for index, row in enumerate(log.values()):
             fix = [row[name] if period and index % period == 0 else "" for name in PLAN]
-            csv.writer(file).writerow([row["t"], *fix, "", int(row["first"]), row["second"]])
+            csv.writer(file).writerow([row["t"], *fix, "", *wheel_columns(row)])
     return path
 
 
 def robot(bench: Bench, folder: Path) -> None:
     model, fitted = MODELS / folder.name / "model.yaml", bench.scratch / f"{folder.name}.yaml"
+    step, wheels, rare = ROBOTS[folder.name]
     bench.call("fit", model, *sorted(folder.glob("circular/*.csv")), "-o", fitted)
-    logs = [load(path, ["t", *PLAN, "yaw", "first", "second"]) for path in sorted(folder.glob("free/*.csv"))]
-    step = tricycle_step if folder.name == "tricycle" else differential_step
+    header = ["t", *PLAN, "yaw", *(f"wheel{i}" for i in range(wheels))]
+    logs = [load(path, header) for path in sorted(folder.glob("free/*.csv"))]
 
     def filtered(chosen: Path, period: int, *flags: str) -> Callable[[Series], Series]:
         return lambda log: bench.estimate(chosen, with_fixes(log, bench.scratch / "log.csv", period), *flags)
@@ -102,11 +131,78 @@ def robot(bench: Bench, folder: Path) -> None:
         "Dead reckoning": lambda log: odometry(log, step),
         "Sheave, encoders alone": filtered(model, 0),
         "Sheave, encoders alone, after `fit`": filtered(fitted, 0),
-        "Sheave, a fix every 5 s": filtered(model, 100),
-        "Sheave, a fix every 5 s, `--smooth`": filtered(model, 100, "--smooth"),
+        "Sheave, a fix every 5 s": filtered(model, rare),
+        "Sheave, a fix every 5 s, `--smooth`": filtered(model, rare, "--smooth"),
     }
     rows = [(name, [statistics.fmean(miss(way(log), log, PLAN) for log in logs)]) for name, way in methods.items()]
     show(f"{folder.name}, mean of {len(logs)} runs", ["Position, mm"], rows)
+
+
+def trilateration(log: Series) -> Series:
+    """Least squares on each anchor's latest range, by steps that each move to the mean of what the ranges ask."""
+    anchors = {"range105": -0.02 - 0.01j, "range107": -0.02 + 2.365j, "range108": 2.385 + 2.36j}
+    anchors["range109"] = 2.385 - 0.005j
+    place, path = 1.2 + 1.2j, {}
+    ranges: dict[complex, float] = {}
+    for time, row in log.items():
+        ranges |= {anchor: row[name] for name, anchor in anchors.items() if not math.isnan(row[name])}
+        for _ in range(30):
+            place = sum(at + size * (place - at) / abs(place - at) for at, size in ranges.items()) / len(ranges)
+        path[time] = {"robot.x": place.real, "robot.y": place.imag}
+    return path
+
+
+def radio(bench: Bench, folder: Path) -> None:
+    model = MODELS / "radio-anchors/model.yaml"
+    truths = sorted(folder.glob("*.truth.csv"))
+    logs = [path.with_name(path.name.replace(".truth", "")) for path in truths]
+    methods: dict[str, Callable[[Path], Series]] = {
+        "Trilateration": lambda log: trilateration(load(log)),
+        "Sheave, `filter.robust` off": lambda log: bench.estimate(model, log, "--set", "filter.robust=false"),
+        "Sheave": lambda log: bench.estimate(model, log),
+        "Sheave, `--smooth`": lambda log: bench.estimate(model, log, "--smooth"),
+    }
+    runs = [(log, between(load(truth), 20)) for log, truth in zip(logs, truths, strict=True)]
+    rows = [
+        (name, [miss(way(log), truth, ["robot.x", "robot.y"]) for log, truth in runs]) for name, way in methods.items()
+    ]
+    show("radio anchors, position in mm", [log.stem for log in logs], rows)
+
+
+def at_times(series: Series, times: Iterable[int], names: Sequence[str]) -> Series:
+    """Linear interpolation, for times that lie within the series."""
+    stamps, found = list(series), {}
+    for time in times:
+        after = bisect.bisect(stamps, time)
+        a, b = stamps[after - 1], stamps[after]
+        share = (time - a) / (b - a)
+        found[time] = {name: (1 - share) * series[a][name] + share * series[b][name] for name in names}
+    return found
+
+
+def car(bench: Bench, folder: Path) -> None:
+    model, fitted, names = MODELS / "car/model.yaml", bench.scratch / "car.yaml", ["car.x", "car.y"]
+    files = [f"{name}={folder / name}.csv" for name in ("can", "imu", "gnss")]
+    bench.call("fit", model, *files, "-o", fitted)
+    truth = load(folder / "truth.csv")
+    truth = between(truth, min(truth) / 1e6 + 5, max(truth) / 1e6 - 1)
+    east, north = 88164.2, 110991.2  # metres in a degree at the datum
+    fixes = {
+        time: {"car.x": east * (row["lon"] + 122.472299089), "car.y": north * (row["lat"] - 37.721000009)}
+        for time, row in load(folder / "gnss.csv").items()
+    }
+
+    def filtered(chosen: Path, *flags: str) -> Series:
+        return parse(bench.call("run", chosen, *files, "-o", "-", *flags).splitlines())
+
+    found = {
+        "The fixes, as stamped": fixes,
+        "Sheave, with no delay": filtered(model, "--set", "parameters.lateness.sd=0"),
+        "Sheave": filtered(model),
+        "Sheave, after `fit` on this run": filtered(fitted),
+    }
+    rows = [(label, [miss(at_times(series, truth, names), truth, names) / 1e3]) for label, series in found.items()]
+    show("car", ["Position, m"], rows)
 
 
 def platform(bench: Bench, folder: Path) -> None:
@@ -156,8 +252,8 @@ def four_bar(bench: Bench, folder: Path) -> None:
 
 
 def main(command: str, data: Path) -> None:
-    rigs = {"differential-drive": robot, "tricycle": robot, "swinging-platform": platform}
-    rigs |= {"double-pendulum": pendulum, "four-bar": four_bar}
+    rigs: dict[str, Callable[[Bench, Path], None]] = dict.fromkeys(ROBOTS, robot)
+    rigs |= {"uwb": radio, "car": car, "swinging-platform": platform, "double-pendulum": pendulum, "four-bar": four_bar}
     present = [name for name in rigs if (data / name).is_dir()]
     if not present:
         sys.exit(f"{data}: there are no recordings; put them in folders named {', '.join(rigs)}")

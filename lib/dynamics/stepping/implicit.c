@@ -6,6 +6,7 @@
 //
 // where k is the state's rate at y, z2 and z3. Both stages are solved by Newton's method with the one matrix I - d h A.
 #include "dynamics/stepping/inner.h"
+#include "linalg/lu.h"
 
 #include <string.h>
 
@@ -24,47 +25,6 @@ static const double *jacobian_row(const Motion *motion, ptrdiff_t state) {
     return motion->memory + motion->shape.rates_at + state * motion->shape.stride;
 }
 
-// Gaussian elimination with partial pivoting, in place. Rows are exchanged from the pivot's column on.
-static bool eliminate(double *matrix, int *pivots, ptrdiff_t count) {
-    ptrdiff_t width = PADDED(count);
-    for (ptrdiff_t k = 0; k < count; k++) {
-        ptrdiff_t best = k;
-        for (ptrdiff_t i = k + 1; i < count; i++)
-            best = fabs(matrix[i * width + k]) > fabs(matrix[best * width + k]) ? i : best;
-        pivots[k] = (int)best;
-        double *pivot = matrix + k * width;
-        for (ptrdiff_t j = k; best != k && j < count; j++) {
-            double displaced = pivot[j];
-            pivot[j] = matrix[best * width + j];
-            matrix[best * width + j] = displaced;
-        }
-        if (!(fabs(pivot[k]) > 0))
-            return false;
-        for (double *row = pivot + width; row < matrix + count * width; row += width) {
-            double factor = row[k] /= pivot[k];
-            for (ptrdiff_t j = k + 1; factor != 0 && j < count; j++)
-                row[j] -= factor * pivot[j];
-        }
-    }
-    return true;
-}
-
-static void substitute(const double *matrix, const int *pivots, ptrdiff_t count, double *vector) {
-    ptrdiff_t width = PADDED(count);
-    for (ptrdiff_t k = 0; k < count; k++) {
-        double value = vector[pivots[k]];
-        vector[pivots[k]] = vector[k];
-        vector[k] = value;
-        for (ptrdiff_t i = k + 1; i < count; i++)
-            vector[i] -= matrix[i * width + k] * value;
-    }
-    for (ptrdiff_t k = count - 1; k >= 0; k--) {
-        for (ptrdiff_t j = k + 1; j < count; j++)
-            vector[k] -= matrix[k * width + j] * vector[j];
-        vector[k] /= matrix[k * width + k];
-    }
-}
-
 // A coordinate's row of I - s A says only that it moves by s times its rate's change, so those rows are eliminated.
 static bool factor_newton(Motion *motion, double scale) {
     ptrdiff_t n = motion->shape.coordinates, count = motion->shape.moving - n;
@@ -74,7 +34,7 @@ static bool factor_newton(Motion *motion, double scale) {
         for (ptrdiff_t j = 0; j < count; j++)
             row[j] = (i == j) - scale * (from[n + j] + (j < n ? scale * from[j] : 0));
     }
-    return eliminate(motion->implicit->newton, motion->implicit->pivots, count);
+    return lu_factor(motion->implicit->newton, motion->implicit->pivots, count);
 }
 
 // vector <- (I - s A)^-1 vector, with the Jacobian that was factored.
@@ -87,7 +47,7 @@ static void solve_newton(const Motion *motion, double scale, double *vector) {
             sum += from[j] * vector[j];
         vector[i] += scale * sum;
     }
-    substitute(motion->implicit->newton, motion->implicit->pivots, motion->shape.moving - n, vector + n);
+    lu_solve(motion->implicit->newton, motion->implicit->pivots, motion->shape.moving - n, vector + n);
     for (ptrdiff_t i = 0; i < n; i++)
         vector[i] += scale * vector[n + i];
 }
@@ -181,4 +141,58 @@ static bool integrate(Motion *motion, double duration, bool linearized) {
     return !linearized || linearize_at_stage(motion, duration);
 }
 
-const Integrator implicit_integrator = {3, INFINITY, integrate, exponential_transition};
+// rows <- (I - s A)^-1 rows, for the moving states. The other states, and the noises, are constants with the rows of I.
+static void solve_newton_rows(const Motion *motion, double scale, double *rows) {
+    ptrdiff_t n = motion->shape.coordinates, moving = motion->shape.moving, stride = motion->shape.stride;
+    for (ptrdiff_t i = n; i < moving; i++) {
+        const double *from = jacobian_row(motion, i);
+        for (ptrdiff_t j = moving; j < stride; j++)
+            rows[i * stride + j] += scale * from[j];
+        for (ptrdiff_t j = 0; j < n; j++)
+            if (from[j] != 0)
+                add_scaled(rows + i * stride, scale * from[j], rows + j * stride, stride);
+    }
+    lu_solve_rows(motion->implicit->newton, motion->implicit->pivots, moving - n, rows + n * stride, stride);
+    add_scaled(rows, scale, rows + n * stride, n * stride);
+}
+
+// Turns the response to steady noises into G. A state that only wanders acts on the others with half its change.
+static void scale_noises(Motion *motion, double duration) {
+    const Shape *shape = &motion->shape;
+    double root = sqrt(duration), *transition = motion->transition;
+    for (ptrdiff_t j = shape->states, stride = shape->stride; j < shape->states + shape->noises; j++) {
+        for (ptrdiff_t i = 0; i < shape->moving; i++)
+            transition[i * stride + j] /= root;
+        for (ptrdiff_t k = shape->moving; k < shape->states; k++) {
+            double change = transition[k * stride + j] = root * jacobian_row(motion, k)[j];
+            for (ptrdiff_t i = 0; change != 0 && i < shape->moving; i++)
+                transition[i * stride + j] += transition[i * stride + k] * change / 2;
+        }
+    }
+}
+
+// The method's own step on the linearised motion, with each noise held over it: F = ((1 - d) W - (1 - 2 d) I) W / d for
+// W = (I - d h A)^-1. It costs far less than the exponential, and the variance of fast motion dies out with that
+// motion.
+static Transition damped_transition(Motion *motion, double duration, double rate) {
+    const Shape *shape = &motion->shape;
+    double scale = DIAGONAL * duration, *twice = motion->transition, *once = motion->products[0];
+    ptrdiff_t stride = shape->stride, size = shape->moving * stride;
+    if (!factor_newton(motion, scale))
+        return exponential_transition(motion, duration, rate);
+    motion_clear_transition(motion);
+    solve_newton_rows(motion, scale, twice);
+    row_scaled(once, -(1 - 2 * DIAGONAL) / DIAGONAL, twice, size);
+    solve_newton_rows(motion, scale, twice);
+    row_scaled(twice, (1 - DIAGONAL) / DIAGONAL, twice, size);
+    add_scaled(twice, 1, once, size);
+    scale_noises(motion, duration);
+    return motion_transition(motion);
+}
+
+static Transition discretize(Motion *motion, double duration, double rate) {
+    bool damped = motion->model->methods.integrator == INTEGRATOR_DAMPED;
+    return (damped ? damped_transition : exponential_transition)(motion, duration, rate);
+}
+
+const Integrator implicit_integrator = {3, INFINITY, integrate, discretize};

@@ -12,6 +12,7 @@ enum {
 // A rate may err by this much of 1 + itself in a sub-step, and by this share of its sd. A coordinate may err as much as
 // that would move it in POSITION_TIME.
 static const double TOLERANCE = 1e-5, SHARE_OF_SD = 3e-3, POSITION_TIME = 0.1;
+static const double DAMPED_SHARE_OF_SD = 0.3;
 
 // These two are shares of the usual sub-step: how closely a crossing is found, and the shortest that is ever tried.
 static const double RESOLUTION = 2e-4, SHORTEST = 1e-8;
@@ -43,15 +44,14 @@ void passage_begin(Passage *passage, Motion *motion, double duration) {
 static double error_ratio(const Motion *motion, const Uncertainty *uncertainty) {
     int n = motion->shape.coordinates;
     const double *errors = motion->trial.errors, *state = motion_state(motion);
-    double worst = 0;
+    double worst = 0, share = motion->model->methods.integrator == INTEGRATOR_DAMPED ? DAMPED_SHARE_OF_SD : SHARE_OF_SD;
     for (int i = 0; i < n; i++) {
         double error = fabs(errors[n + i]) + fabs(errors[i]) / POSITION_TIME;
         double allowed = TOLERANCE * (1 + fabs(state[n + i]));
         if (error <= 0.01 * allowed)
             continue;
         SparseRow rate = {1, &motion->all_states[n + i], motion->unit};
-        allowed +=
-            uncertainty->variance ? SHARE_OF_SD * sqrt(uncertainty->variance(uncertainty->context, rate, false)) : 0;
+        allowed += uncertainty->variance ? share * sqrt(uncertainty->variance(uncertainty->context, rate, false)) : 0;
         worst = error <= worst * allowed ? worst : error < INFINITY ? error / allowed : INFINITY;
     }
     return worst;
@@ -79,7 +79,7 @@ static void plan_trial(const Motion *motion, Passage *passage, double cut) {
     double farthest = 0.95 * motion->kernels->runge_kutta->farthest, longest = passage->reach[0];
     bool outrun = passage->rate * longest > farthest;
     longest = outrun ? farthest / passage->rate : longest;
-    passage->implicit = motion->model->shape.stiff && (motion->model->methods.integrator == INTEGRATOR_IMPLICIT ||
+    passage->implicit = motion->model->shape.stiff && (motion->model->methods.integrator >= INTEGRATOR_IMPLICIT ||
                                                        passage->rate * passage->reach[1] > WORTH_IMPLICIT * farthest);
     longest = passage->implicit ? passage->reach[1] : longest;
     double shortest = shortest_step(passage);

@@ -4,7 +4,7 @@
 
 typedef struct Line {
     Span span;
-    Expr reeving, slack;
+    Expr length, reeving, slack;
 } Line;
 
 // In the pulley's plane, its centre is `radius` out from where the line comes in, and the far end is at (out, along).
@@ -43,13 +43,16 @@ static void build(Part *part) {
     if (optional(part, "pulley"))
         lead_over_pulley(part, optional(part, "pulley"), &line->span);
     line->reeving = read_size(part, optional(part, "reeving"), 1);
-    Expr length = kept_positive(part, read_value(part, required(part, "length"), LEVEL_POSITION, 0));
-    add_guard(part, length,
-              arena_print(part->arena, "the length of %s is zero or negative; check it, and its sign", part->name));
-    line->slack = sub(length, mul(line->reeving, line->span.distance));
-    offer(part, "length", "m", length, SHEAVE_KIND_POSITION);
-    offer(part, "distance", "m", line->span.distance, SHEAVE_KIND_POSITION);
+    line->length = read_line_length(part, &line->span);
+    line->slack = sub(line->length, mul(line->reeving, line->span.distance));
     offer(part, "slack", "m", line->slack, SHEAVE_KIND_POSITION);
+}
+
+static Expr read_stiffness(Part *part, const Line *line) {
+    const Node *ea = optional(part, "ea");
+    if (ea && optional(part, "stiffness"))
+        refuse(part, ea, "%s has both 'ea' and 'stiffness', which say the same; keep one", part->name);
+    return ea ? divide(read_size(part, ea, 0), line->length) : read_size(part, required(part, "stiffness"), 0);
 }
 
 static Expr elastic_tension(Part *part, const Line *line) {
@@ -57,7 +60,7 @@ static Expr elastic_tension(Part *part, const Line *line) {
         refuse(part, optional(part, "start"), "%s is elastic, so its stretch says whether it is taut; remove 'start'",
                part->name);
     Expr zero = part->graph->zero, stretch = neg(line->slack), stretched = apply2(OP_LESS, zero, stretch);
-    Expr stiffness = read_size(part, required(part, "stiffness"), 0);
+    Expr stiffness = read_stiffness(part, line);
     Expr tension = add_elastic_line(part, stretch, stiffness, read_amount(part, optional(part, "damping"), 0));
     add_power(part, rate_of(line->slack), tension);
     add_energy(part, mul(stretched, times(0.5, mul(stiffness, square(stretch)))));
@@ -75,8 +78,8 @@ static Expr rigid_tension(Part *part, const Line *line) {
 
 static void load(Part *part) {
     const Line *line = part->data;
-    bool elastic = optional(part, "stiffness") || optional(part, "damping");
+    bool elastic = optional(part, "stiffness") || optional(part, "ea") || optional(part, "damping");
     offer_pull(part, &line->span, elastic ? elastic_tension(part, line) : rigid_tension(part, line), line->reeving);
 }
 
-const PartType line_element = {"line", "from to length reeving pulley stiffness damping start", build, load};
+const PartType line_element = {"line", "from to length reeving pulley stiffness ea damping start", build, load};

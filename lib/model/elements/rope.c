@@ -90,9 +90,8 @@ static void load_segment(Part *part, const Rope *rope, int segment, Vector force
     Vector direction = vector_scale(divide(part->graph->one, distance), between);
     Expr piece = times(1.0 / rope->segments, rope->length), stretch = sub(distance, piece),
          stiffness = divide(rope->ea, piece);
-    Expr stretched = apply2(OP_LESS, zero, stretch),
-         pull = add(mul(stiffness, stretch), mul(rope->damping, rate_of(stretch)));
-    Vector tension = vector_scale(choose(mul(stretched, apply2(OP_LESS, zero, pull)), pull, zero), direction);
+    Expr stretched = apply2(OP_LESS, zero, stretch);
+    Vector tension = vector_scale(add_elastic_segment(part, stretch, stiffness, rope->damping), direction);
     Vector half =
         vector_scale(constant(part->graph, 0.5), segment_load(part, rope, direction, mean_velocity(first, last)));
     forces[0] = vector_add(half, tension);

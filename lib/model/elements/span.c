@@ -33,7 +33,7 @@ void offer_pull(Part *part, const Span *span, Expr tension, Expr parts) {
 }
 
 Expr read_line_length(Part *part, const Span *span) {
-    Expr length = read_value(part, required(part, "length"), LEVEL_POSITION, 0);
+    Expr length = kept_positive(part, read_value(part, required(part, "length"), LEVEL_POSITION, 0));
     add_guard(part, length,
               arena_print(part->arena, "the length of %s is zero or negative; check it, and its sign", part->name));
     offer(part, "length", "m", length, SHEAVE_KIND_POSITION);
@@ -44,7 +44,7 @@ Expr read_line_length(Part *part, const Span *span) {
 void offer_end_pulls(Part *part, Vector on_from, Vector on_to) {
     // Such a line pulls even where nothing can move, so the model is not kinematic.
     part->builder->has_forces |= !part->builder->coordinates.count;
-    offer(part, "tension", "N", safe_root(dot(on_from, on_from)), SHEAVE_KIND_TENSION | USUAL);
+    offer(part, "tension", "N", add_loaded_line(part, safe_root(dot(on_from, on_from))), SHEAVE_KIND_TENSION | USUAL);
     offer(part, "to_tension", "N", safe_root(dot(on_to, on_to)), SHEAVE_KIND_FORCE | USUAL);
     offer_vector(part, "f", "N", on_from, SHEAVE_KIND_FORCE);
     offer_vector(part, "to_f", "N", on_to, SHEAVE_KIND_FORCE);

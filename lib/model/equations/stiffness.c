@@ -32,7 +32,7 @@ static bool has_fast_extra(const Equations *equations, double step) {
 bool may_be_stiff(const Equations *equations) {
     const Methods *methods = &equations->model->methods;
     if (methods->integrator != INTEGRATOR_AUTO)
-        return methods->integrator == INTEGRATOR_IMPLICIT;
+        return methods->integrator >= INTEGRATOR_IMPLICIT;
     return equations->builder->springy || has_fast_extra(equations, methods->max_step) ||
            has_fast_coordinate(equations, methods->max_step);
 }

@@ -35,14 +35,24 @@ Expr add_rigid_line(Part *part, Constraint *constraint) {
     return offer_peak(line, constraint->multiplier);
 }
 
-Expr add_elastic_line(Part *part, Expr stretch, Expr stiffness, Expr damping) {
-    LineVariables *line = add_line(part);
-    Expr zero = part->graph->zero, spring = mul(stiffness, stretch), pull = add(spring, mul(damping, rate_of(stretch)));
+static Expr stretch_line(LineVariables *line, Expr stretch, Expr stiffness, Expr damping) {
+    Expr zero = stretch->graph->zero, spring = mul(stiffness, stretch),
+         pull = add(spring, mul(damping, rate_of(stretch)));
     line->pull = is_zero(damping) ? pull : lesser(spring, pull);
     line->margin = is_zero(damping) ? stretch : divide(line->pull, stiffness);
     line->stretch = stretch;
     line->stiffness = stiffness;
-    return offer_peak(line, choose(apply2(OP_LESS, zero, add(line->margin, line->bias)), pull, zero));
+    return choose(apply2(OP_LESS, zero, add(line->margin, line->bias)), pull, zero);
+}
+
+Expr add_elastic_line(Part *part, Expr stretch, Expr stiffness, Expr damping) {
+    LineVariables *line = add_line(part);
+    return offer_peak(line, stretch_line(line, stretch, stiffness, damping));
+}
+
+Expr add_elastic_segment(Part *part, Expr stretch, Expr stiffness, Expr damping) {
+    LineVariables *line = add_line(part);
+    return line->tension = stretch_line(line, stretch, stiffness, damping);
 }
 
 Expr add_loaded_line(Part *part, Expr tension) {

@@ -43,7 +43,7 @@ static void read_solver(Part *whole, Methods *methods) {
     node_check_keys(whole->arena, solver,
                     "formulation integrator max_step stabilization frequency damping_ratio alpha passes");
     methods->formulation = method_name(whole, node_get(solver, "formulation"));
-    methods->integrator = node_choice(whole->arena, node_get(solver, "integrator"), "auto explicit implicit");
+    methods->integrator = node_choice(whole->arena, node_get(solver, "integrator"), "auto explicit implicit damped");
     methods->max_step = read_positive(whole, node_get(solver, "max_step"), USUAL_MAX_STEP);
     if (methods->max_step < 1e-7)
         refuse(whole, node_get(solver, "max_step"),

@@ -258,7 +258,8 @@ void add_guard(Part *part, Expr margin, const char *message);
 // ---- Lines (lines.c). Each offers `peak`, and gives the tension to use. ----
 
 Expr add_rigid_line(Part *part, Constraint *constraint);
-Expr add_elastic_line(Part *part, Expr stretch, Expr stiffness, Expr damping); // it goes slack, with events
-Expr add_loaded_line(Part *part, Expr tension);                                // it never does, as under its own weight
+Expr add_elastic_line(Part *part, Expr stretch, Expr stiffness, Expr damping);    // it goes slack, with events
+Expr add_elastic_segment(Part *part, Expr stretch, Expr stiffness, Expr damping); // the same, with no peak
+Expr add_loaded_line(Part *part, Expr tension); // it never does, as under its own weight
 
 #endif
