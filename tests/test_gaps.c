@@ -155,6 +155,22 @@ START_TEST(a_heading_keeps_its_whole_turns_through_a_restart) {
     assert_value(rig, "top.yaw", yaw, 0.1);
 }
 
+// The crane has hoisted by 2 m in the gap. Only it is read, and the load must not be left behind on its stiff wire.
+START_TEST(a_restart_takes_a_load_along_on_its_elastic_line) {
+    Rig *rig = rig_observer("signals: {lift: {start: {value: 0, rate: 0}}}\n"
+                            "bodies: {load: {joint: point, mass: 100, start: {position: [0, 0, -5]}}}\n"
+                            "elements: {wire: {type: line, from: [0, 0, lift], to: load, length: 5, stiffness: 1e5}}\n"
+                            "sensors: {height: {type: gaussian, of: lift, sd: 1e-3}}\n"
+                            "start: equilibrium",
+                            NULL);
+    for (int row = 0; row < 4; row++) {
+        rig_feed(rig, "height", row < 3 ? 0 : 2);
+        rig_step(rig, row < 3 ? 0.01 * row : 500);
+    }
+    assert_value(rig, "load.z", -3 - 981 / 1e5, 1e-3);
+    assert_value(rig, "wire.tension", 981, 50);
+}
+
 // The readings give the sum of two parameters, and neither alone.
 START_TEST(a_restart_keeps_the_correlations_of_what_was_learnt) {
     Rig *rig = rig_observer("parameters: {a: {value: 0, sd: 1}, b: {value: 0, sd: 1}}\n"
@@ -187,5 +203,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_robot_that_loses_increments_does_not_claim_to_know_its_place);
     tcase_add_test(tests, a_restart_covers_the_way_that_may_have_been_driven);
     tcase_add_loop_test(tests, a_heading_keeps_its_whole_turns_through_a_restart, 0, 6);
+    tcase_add_test(tests, a_restart_takes_a_load_along_on_its_elastic_line);
     tcase_add_test(tests, a_restart_keeps_the_correlations_of_what_was_learnt);
 }

@@ -17,6 +17,9 @@ static const double MOST_SDS_MOVED = 10;
 // A gap this narrow is closed, and one this wide is far; in metres.
 static const double TOUCHING = 1e-7, FAR = 10;
 
+// A load that is pulled aside shifts far more readily than it turns.
+static const double TURNING_FREEDOM = 0.05;
+
 enum {
     RETURNS = 4
 };
@@ -248,6 +251,19 @@ static sheave_status assemble_positions(Assembler *assembler, sheave_error *erro
                                                                      : refuse_geometry(assembler, false, error);
 }
 
+// Readings have moved one end of an elastic line. What hangs from it goes along, or the motion would begin with a jerk.
+static void keep_stretches(Assembler *assembler) {
+    double *state = motion_state(assembler->motion);
+    row_scaled(assembler->origin, 1, state, assembler->width);
+    free_up_to(assembler, model_is_position, START_GUESSED);
+    for (int i = 0; i < assembler->states; i++)
+        assembler->freedom[i] *= assembler->model->states[i].is_length ? 1 : TURNING_FREEDOM;
+    search(assembler, MEET_STRETCHES | MEET_POSITIONS | (assembler->readings ? MEET_READINGS : 0));
+    if (!search(assembler, MEET_POSITIONS))
+        row_scaled(state, 1, assembler->origin, assembler->width);
+    gather_equations(assembler, MEET_POSITIONS);
+}
+
 static sheave_status assemble_rates(Assembler *assembler, sheave_error *error) {
     follow_relations(assembler, model_is_rate);
     row_scaled(assembler->origin, 1, motion_state(assembler->motion), assembler->width);
@@ -280,7 +296,12 @@ sheave_status assemble(Assembler *assembler, StartRequest request, sheave_error 
     Motion *motion = assembler->motion;
     assembler->readings = request.readings;
     take_stated(assembler, request);
+    bool stretched = request.under_way && motion->shape.lines > motion->shape.one_sided_rows;
+    if (stretched)
+        note_stretches(assembler);
     TRY(assemble_positions(assembler, error));
+    if (stretched)
+        keep_stretches(assembler);
     if (!assembler->model->methods.still)
         TRY(assemble_rates(assembler, error));
     catch_resting(assembler);

@@ -9,7 +9,8 @@ enum {
     MEET_READINGS = 1,
     MEET_POSITIONS = 2,
     MEET_VELOCITIES = 4,
-    MEET_ROLLING = 8 // the rows on velocities, over the way from `origin`
+    MEET_ROLLING = 8,   // the rows on velocities, over the way from `origin`
+    MEET_STRETCHES = 16 // elastic lines keep those in `stretches`
 };
 
 struct Assembler {
@@ -21,6 +22,7 @@ struct Assembler {
     bool rests;           // the start goes on to an equilibrium
     Firmness *firmness;   // [states]
     double *values, *sds; // [width]: the priors as numbers
+    double *stretches;    // [lines] of the elastic ones, at the priors
 
     int count;                 // of equations
     double *slopes, *errors;   // [count][width], [count]
@@ -54,6 +56,9 @@ void solve_equations(Assembler *assembler, const double *errors);
 
 // Levenberg-Marquardt. Gives whether the equations are met.
 bool search(Assembler *assembler, unsigned equations);
+
+// Fills `stretches` at the present state.
+void note_stretches(Assembler *assembler);
 
 // A reading's distance from its prediction; the sensors' tape must have run.
 double reading_error(const Assembler *assembler, int sensor);

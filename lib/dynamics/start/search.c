@@ -11,10 +11,12 @@ static const double MET = 1e-7, FIRST_DAMPING = 1e-3, LEAST_DAMPING = 1e-12, MOS
 Assembler *assembler_create(Arena *arena, Motion *motion) {
     const Shape *shape = &motion->shape;
     int width = PADDED(shape->states);
-    int most = 2 * shape->rows + motion->model->lists[SHEAVE_SENSORS].count + shape->coordinates;
+    int most = 2 * shape->rows + motion->model->lists[SHEAVE_SENSORS].count + shape->coordinates + shape->lines -
+               shape->one_sided_rows;
     Assembler *assembler = NEW(arena, Assembler, 1);
     *assembler = (Assembler){.motion = motion, .model = motion->model, .states = shape->states, .width = width};
     assembler->priors = NEW(arena, Prior, shape->states);
+    assembler->stretches = NEW(arena, double, shape->lines);
     assembler->firmness = NEW(arena, Firmness, shape->states);
     assembler->slopes = NEW(arena, double, (size_t)most *width);
     assembler->errors = NEW(arena, double, PADDED(most));
@@ -78,6 +80,32 @@ static void gather_rolling(Assembler *assembler) {
     }
 }
 
+static const ProbeRow *stretch_row(const Assembler *assembler, int line) {
+    return &assembler->model->lines.rows[LINE_STRETCH * assembler->model->shape.lines + line];
+}
+
+void note_stretches(Assembler *assembler) {
+    const Shape *shape = &assembler->model->shape;
+    motion_run(assembler->motion, assembler->model->lines.tape);
+    for (int i = shape->one_sided_rows; i < shape->lines; i++)
+        assembler->stretches[i] = assembler->motion->memory[stretch_row(assembler, i)->value_at];
+}
+
+// One that was slack need only not be stretched.
+static void gather_stretches(Assembler *assembler) {
+    const Shape *shape = &assembler->model->shape;
+    const double *memory = assembler->motion->memory;
+    motion_run(assembler->motion, assembler->model->lines.tape);
+    for (int i = shape->one_sided_rows; i < shape->lines; i++) {
+        const ProbeRow *stretch = stretch_row(assembler, i);
+        if (!(assembler->stretches[i] > 0 || memory[stretch->value_at] > 0))
+            continue;
+        double *row = add_equation(assembler, memory[stretch->value_at] - fmax(assembler->stretches[i], 0), NULL);
+        for (int k = 0; k < stretch->count; k++)
+            row[stretch->columns[k]] = memory[stretch->slopes_at + k];
+    }
+}
+
 // A slack line counts only where it would be too short.
 double gather_equations(Assembler *assembler, unsigned equations) {
     Motion *motion = assembler->motion;
@@ -86,6 +114,8 @@ double gather_equations(Assembler *assembler, unsigned equations) {
     assembler->count = 0;
     if (equations & MEET_READINGS)
         gather_readings(assembler);
+    if (equations & MEET_STRETCHES)
+        gather_stretches(assembler);
     if (equations & MEET_ROLLING)
         gather_rolling(assembler);
     motion_run(motion, TAPE_CONSTRAINTS);
