@@ -141,7 +141,9 @@ bool observer_linearize_readings(sheave_observer *observer, bool solved, double 
         return false;
     row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
     const Shape *shape = &observer->model->shape;
-    bool sound = !shape->curved_readings || !any_far(observer) || search_for_point(observer, solved, interval);
+    // A start has been assembled to meet its readings, as far as they can place it.
+    bool searches = shape->curved_readings && observer->ledger->started && any_far(observer);
+    bool sound = !searches || search_for_point(observer, solved, interval);
     if (shape->lines > shape->one_sided_rows) {
         observer_note_slack_lines(observer);
         memset(observer->motion->memory + shape->bias_at, 0, sizeof(double) * (size_t)shape->lines);

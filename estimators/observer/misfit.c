@@ -22,31 +22,37 @@ static void count_misfit(sheave_observer *observer, int index, double misfit, do
     }
 }
 
-// All are linearised at one state, as a row's readings are.
-static bool weigh_misfits(sheave_observer *observer, bool on_rates) {
+// All are linearised at one state, as a row's readings are. Raises `widest` to the largest innovation variance.
+static bool weigh_misfits(sheave_observer *observer, bool on_rates, double noise, double *widest) {
     Motion *motion = observer->motion;
     int count = motion_find_misfits(motion, on_rates);
     row_scaled(observer->predicted, 1, motion_state(motion), PADDED(observer->states));
     for (int i = 0; i < count; i++) {
-        double misfit, variance, exact = on_rates ? EXACT_RATE : EXACT_POSITION;
+        double misfit, variance;
         SparseRow row = motion_misfit(motion, i, on_rates, &misfit);
         if (!(variance_of(observer, row) > 0))
             continue;
         misfit += sparse_row_dot(row, motion_state(motion)) - sparse_row_dot(row, observer->predicted);
         double widening = tolerance_variance(observer, row);
-        if (!observer_update(observer, &(Measurement){row, -misfit, exact * exact}, NULL, &variance))
+        if (!observer_update(observer, &(Measurement){row, -misfit, noise}, NULL, &variance))
             return motion_fail(motion, FAULT_CONSTRAINT, motion_misfit_row(motion, i));
+        *widest = fmax(*widest, variance);
         if (!on_rates)
             count_misfit(observer, i, misfit, variance + widening);
     }
     return true;
 }
 
-bool observer_weigh_misfits(sheave_observer *observer) {
+// A sub-step's noise moves a position and its rate in fixed proportion, so the misfit in position seems to fix that in
+// rate. In truth a quarter of the rate's variance is left, which is added here as noise.
+bool observer_weigh_misfits(sheave_observer *observer, double interval) {
     int line = motion_nearly_parallel_line(observer->motion);
     if (line >= 0) {
         observer->ledger->parallel_steps++;
         observer->ledger->parallel_row = line;
     }
-    return !observer->model->shape.uncertain_rows || (weigh_misfits(observer, false) && weigh_misfits(observer, true));
+    double widest = 0;
+    return !observer->model->shape.uncertain_rows ||
+           (weigh_misfits(observer, false, EXACT_POSITION * EXACT_POSITION, &widest) &&
+            weigh_misfits(observer, true, EXACT_RATE * EXACT_RATE + widest / (interval * interval), &widest));
 }

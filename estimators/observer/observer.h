@@ -96,10 +96,13 @@ static inline size_t square_size(const sheave_observer *observer) {
     return sizeof(double) * (size_t)observer->states * (size_t)PADDED(observer->states);
 }
 
+// Slackening one line may stretch another, so each may be slackened this often in a step.
+#define SLACKENING_ROUNDS 4
+
 // In one step: its readings, the misfits of its constraints in position and in rate, and elastic lines found slack.
 static inline int most_updates(const sheave_observer *observer) {
     const Shape *shape = &observer->model->shape;
-    return observer->sensors + 2 * shape->uncertain_rows + shape->lines - shape->one_sided_rows;
+    return observer->sensors + 2 * shape->uncertain_rows + SLACKENING_ROUNDS * (shape->lines - shape->one_sided_rows);
 }
 
 static inline size_t fed_size(const sheave_observer *observer) {
@@ -246,7 +249,7 @@ bool observer_keep_slack_lines(sheave_observer *observer);
 // ---- misfit.c ----
 
 // After a prediction that found the constraints redundant. False after a fault.
-bool observer_weigh_misfits(sheave_observer *observer);
+bool observer_weigh_misfits(sheave_observer *observer, double interval);
 
 // ---- health.c ----
 

@@ -175,12 +175,19 @@ bool observer_keep_slack_lines(sheave_observer *observer) {
     Motion *motion = observer->motion;
     const Shape *shape = &observer->model->shape;
     const ProbeRow *pulls = observer->model->lines.rows + (ptrdiff_t)LINE_PULL * shape->lines;
-    for (int i = shape->one_sided_rows; i < shape->lines; i++) {
-        if (!observer->taken_as_slack[i])
-            continue;
-        motion_run(motion, TAPE_LINES);
-        if (motion->memory[pulls[i].value_at] > 0 && contradicts_readings(observer) && !slacken(observer, &pulls[i]))
-            return false;
+    bool moved = true;
+    for (int round = 0; moved && round < SLACKENING_ROUNDS; round++) {
+        moved = false;
+        for (int i = shape->one_sided_rows; i < shape->lines; i++) {
+            if (!observer->taken_as_slack[i])
+                continue;
+            motion_run(motion, TAPE_LINES);
+            if (!(motion->memory[pulls[i].value_at] > 0 && contradicts_readings(observer)))
+                continue;
+            if (!slacken(observer, &pulls[i]))
+                return false;
+            moved = true;
+        }
     }
     return true;
 }

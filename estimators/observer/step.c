@@ -44,7 +44,7 @@ static sheave_status go_on(sheave_observer *observer, int64_t time, bool leads, 
     ledger->reopening = 0;
     begin_step(observer, time, 0);
     TRY(observer_advance(observer, time, true, error));
-    if (observer->motion->overconstrained && !observer_weigh_misfits(observer))
+    if (observer->motion->overconstrained && !observer_weigh_misfits(observer, seconds_between(ledger->time, time)))
         return motion_report(observer->motion, error);
     motion_hold_inputs(observer->motion, observer->histories);
     if (gap_in_readings(observer, time)) {

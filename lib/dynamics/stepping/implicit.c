@@ -88,13 +88,33 @@ static bool solve_stage(Motion *motion, double scale, double ahead, double *rate
     return true;
 }
 
+// How fast friction takes away a change of the rates.
+static double damping_of(const Motion *motion, const double *rates) {
+    ptrdiff_t n = motion->shape.coordinates;
+    double power = 0, square = 1e-300;
+    for (ptrdiff_t i = 0; i < n; i++) {
+        for (ptrdiff_t j = 0; j < n; j++)
+            power -= rates[i] * jacobian_row(motion, n + i)[n + j] * rates[j];
+        square += rates[i] * rates[i];
+    }
+    return fmax(power / square, 0);
+}
+
+// Filtered once through Newton's matrix, the estimate holds all the fast motion that the step has damped away. That is
+// an error only so far as the motion would have lasted. Filtered twice, it holds the error of the slow motion alone.
 static void estimate_errors(Motion *motion, double duration) {
     const ImplicitWork *work = motion->implicit;
-    double *const *k = work->stage_rates;
+    double *const *k = work->stage_rates, *errors = motion->trial.errors;
+    int n = motion->shape.coordinates;
     for (int i = 0; i < motion->shape.moving; i++)
         work->change[i] = duration / 3 * ((4 * WEIGHT - 1) * k[0][i] - k[1][i] + 2 * DIAGONAL * k[2][i]);
     solve_newton(motion, DIAGONAL * duration, work->change);
-    memcpy(motion->trial.errors, work->change, sizeof(double) * 2 * (size_t)motion->shape.coordinates);
+    double lasting = exp(-damping_of(motion, work->change + n) * duration / 2);
+    for (int i = 0; i < 2 * n; i++)
+        errors[i] = lasting * work->change[i];
+    solve_newton(motion, DIAGONAL * duration, work->change);
+    for (int i = 0; i < 2 * n; i++)
+        errors[i] = fabs(work->change[i]) < fabs(errors[i]) ? errors[i] : work->change[i];
 }
 
 // The Jacobian is taken where the second stage was, which is as near to mid-step as the method comes.

@@ -43,6 +43,11 @@ static inline double uncertain_variance(const Uncertainty *uncertainty, SparseRo
     return uncertainty->variance ? uncertainty->variance(uncertainty->context, row, true) : 0;
 }
 
+static inline void add_sparse_row(double *dense, double scale, SparseRow row) {
+    for (int k = 0; k < row.count; k++)
+        dense[row.columns[k]] += scale * row.values[k];
+}
+
 static inline int wide_stride(const Shape *shape) {
     return PADDED(2 * shape->states + shape->noises);
 }

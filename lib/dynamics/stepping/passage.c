@@ -76,13 +76,14 @@ static double shortest_step(const Passage *passage) {
 
 // Sets the next trial's integrator and duration. It is to end no later than `cut`.
 static void plan_trial(const Motion *motion, Passage *passage, double cut) {
-    double farthest = 0.95 * motion->kernels->runge_kutta->farthest, longest = passage->reach[0];
+    double farthest = 0.95 * motion->kernels->runge_kutta->farthest, longest = passage->reach[0],
+           shortest = shortest_step(passage);
     bool outrun = passage->rate * longest > farthest;
     longest = outrun ? farthest / passage->rate : longest;
-    passage->implicit = motion->model->shape.stiff && (motion->model->methods.integrator >= INTEGRATOR_IMPLICIT ||
-                                                       passage->rate * passage->reach[1] > WORTH_IMPLICIT * farthest);
+    bool worth = passage->rate * shortest > farthest || passage->rate * passage->reach[1] > WORTH_IMPLICIT * farthest;
+    passage->implicit =
+        motion->model->shape.stiff && (worth || motion->model->methods.integrator >= INTEGRATOR_IMPLICIT);
     longest = passage->implicit ? passage->reach[1] : longest;
-    double shortest = shortest_step(passage);
     passage->coarse = !(longest > shortest && cut > shortest);
     passage->duration = equal_share(passage->left, passage->coarse ? shortest : longest);
     passage->duration = !passage->coarse && cut < passage->duration ? cut : passage->duration;

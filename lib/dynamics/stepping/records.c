@@ -19,6 +19,32 @@ static double probed_variance(Motion *motion, const Uncertainty *uncertainty, pt
 
 // ---- Peaks ----
 
+// After a solve: the derivative by time of what a row is the derivative of, through the coordinates and their rates.
+static double rate_along(const Motion *motion, SparseRow row) {
+    int n = motion->shape.coordinates;
+    double rate = 0;
+    for (int k = 0; k < row.count && row.columns[k] < 2 * n; k++)
+        rate += row.values[k] * (row.columns[k] < n ? motion_state(motion)[n + row.columns[k]]
+                                                    : motion->memory[motion->shape.solution_at + row.columns[k] - n]);
+    return rate;
+}
+
+// Just after an elastic line's peak, its tension is uncertain mostly because the peak's moment is. That does not change
+// the peak, so as much of the stretch's rate is taken off as cancels a shift in time.
+static double peak_variance(Motion *motion, const Passage *passage, ptrdiff_t line) {
+    const ProbeRow *rows = motion->model->lines.rows + line;
+    ptrdiff_t lines = motion->shape.lines;
+    SparseRow tension = motion_row(motion, rows), rate = motion_row(motion, rows + LINE_STRETCH_RATE * lines);
+    double share = rate.count && rows->solution_at < 0 ? rate_along(motion, tension) / rate_along(motion, rate) : 0;
+    if (!(share > 0 && share < 2 * passage->duration * motion->memory[rows[LINE_STIFFNESS * lines].value_at]))
+        return uncertain_variance(&passage->uncertainty, tension);
+    row_clear(motion->dense_row, motion->shape.stride);
+    add_sparse_row(motion->dense_row, 1, tension);
+    add_sparse_row(motion->dense_row, -share, rate);
+    return uncertain_variance(&passage->uncertainty,
+                              (SparseRow){motion->shape.states, motion->all_states, motion->dense_row});
+}
+
 // A filter keeps the last sub-step's peak as an excess over the tension at its end, so that the row's readings correct
 // the two alike. A tension that is still rising is left to the next sub-step.
 bool motion_record_peaks(Motion *motion, const Passage *passage) {
@@ -34,10 +60,10 @@ bool motion_record_peaks(Motion *motion, const Passage *passage) {
         if (!(peak > *recorded) || (uncertain && !(peak > last[i]) && !passage->crossed && !motion->impact))
             continue;
         *recorded = peak;
-        if (uncertain && !probed && !(probed = motion_probe(motion, probe, probe->needs_solution, true)))
+        if (uncertain && !probed && !(probed = motion_probe(motion, probe, true, probe->needs_solution)))
             return false;
         if (uncertain)
-            motion_records(motion, RECORD_PEAK_VARIANCE)[i] = probed_variance(motion, &passage->uncertainty, i);
+            motion_records(motion, RECORD_PEAK_VARIANCE)[i] = peak_variance(motion, passage, i);
     }
     return true;
 }

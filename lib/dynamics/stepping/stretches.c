@@ -29,11 +29,6 @@ static double *derivatives_before(const Motion *motion, ptrdiff_t line, bool of_
     return motion->stretches->before + place_of(motion, line, of_rate) * motion->shape.stride;
 }
 
-static void add_row(double *dense, double scale, SparseRow row) {
-    for (int k = 0; k < row.count; k++)
-        dense[row.columns[k]] += scale * row.values[k];
-}
-
 // Leaves the lines' probe at the present state.
 static void foretell(Motion *motion, const double *from) {
     const Shape *shape = &motion->shape;
@@ -47,7 +42,7 @@ static void foretell(Motion *motion, const double *from) {
             const ProbeRow *probed = stretch_row(motion, line, of_rate);
             SparseRow row = motion_row(motion, probed);
             row_clear(derivatives_before(motion, line, of_rate), shape->stride);
-            add_row(derivatives_before(motion, line, of_rate), 1, row);
+            add_sparse_row(derivatives_before(motion, line, of_rate), 1, row);
             motion->stretches->targets[place_of(motion, line, of_rate)] =
                 motion->memory[probed->value_at] + sparse_row_dot(row, present) - sparse_row_dot(row, from);
         }
