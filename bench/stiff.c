@@ -46,11 +46,15 @@ void bench_stiff(Bench *bench) {
     double errors[2];
     for (int i = 0; i < 2; i++) {
         errors[i] = position_error(bench, recording, SETTINGS[i]);
-        field[i] = (Contender){.work = replay_steps, .context = replay_create(recording, (ReplayOptions){.setting = SETTINGS[i]})};
+        field[i] = (Contender){.work = replay_steps,
+                               .context = replay_create(recording, (ReplayOptions){.setting = SETTINGS[i]})};
     }
     race(bench, field, COUNT(field), 2);
-    printf("| Integrator | Row, µs | Times the explicit one's speed | Position error, mm | Times its error |\n|---|---|---|---|---|\n"
-           "| Explicit | %.1f | 1 | %.3f | 1 |\n", field[0].microseconds, 1e3 * errors[0]);
-    printf("| Implicit | %.1f | %s | %.3f | %s |\n", field[1].microseconds, at_least(bench, field[0].microseconds / field[1].microseconds, 10),
-           1e3 * errors[1], at_most(bench, errors[1] / errors[0], 1.01));
+    printf("| Integrator | Row, µs | Times the explicit one's speed | Position error, mm | Times its error "
+           "|\n|---|---|---|---|---|\n"
+           "| Explicit | %.1f | 1 | %.3f | 1 |\n",
+           field[0].microseconds, 1e3 * errors[0]);
+    printf("| Implicit | %.1f | %s | %.3f | %s |\n", field[1].microseconds,
+           at_least(bench, field[0].microseconds / field[1].microseconds, 10), 1e3 * errors[1],
+           at_most(bench, errors[1] / errors[0], 1.01));
 }
