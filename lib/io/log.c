@@ -13,8 +13,8 @@
 // Numbers from 1973 on are dates. No logger's own clock has run for three years.
 static const int64_t EARLIEST_EPOCH = 100000000 * NANOSECONDS_PER_SECOND;
 
-// A log is read by the first that recognises it.
-static const SourceKind *const SOURCE_KINDS[] = {&memory_source, &hdf5_source, &text_source};
+// A log is read by the first that recognises it, or else as text.
+static const SourceKind *const SOURCE_KINDS[] = {&memory_source, &hdf5_source};
 
 typedef struct Source {
     Table table;
@@ -190,19 +190,24 @@ static void warn_of_unused_settings(const Log *log) {
     }
 }
 
+static const SourceKind *kind_of(const LogFile *file) {
+    for (size_t i = 0; i < sizeof SOURCE_KINDS / sizeof(SourceKind *); i++)
+        if (SOURCE_KINDS[i]->recognises(file))
+            return SOURCE_KINDS[i];
+    return &text_source;
+}
+
 static void open_source(Log *log, int file) {
     const LogFile *given = &log->request.files[file];
     const char *path = given->path;
     Source *source = &log->sources[file];
     source->table = (Table){.name = strcmp(path, "-") ? path : "standard input", .tally = &log->tally};
     source->table.mapping = mapping_read(&log->arena, &log->request, file);
-    const SourceKind *const *kind = SOURCE_KINDS;
-    while ((*kind)->recognises && !(*kind)->recognises(given))
-        kind++;
-    (*kind)->open(&log->arena, &source->table, given);
-    log->hdf5 |= *kind == &hdf5_source;
+    const SourceKind *kind = kind_of(given);
+    kind->open(&log->arena, &source->table, given);
+    log->hdf5 |= kind == &hdf5_source;
     log->stream |= source->table.stream;
-    log->request.reads_ahead &= *kind == &text_source && !log->stream;
+    log->request.reads_ahead &= kind == &text_source && !log->stream;
     table_survey(&log->arena, &source->table);
     stagger_open(&log->arena, &source->rows, &source->table);
     const char *name = source->table.name;

@@ -81,7 +81,7 @@ static void read_place(const Columns *columns, int index, const Node *from, cons
     int first = draft->bindings.count;
     if (columns->name)
         add_tag(columns, index, columns->name, from ? node_text(draft->arena, from) : binding_at(columns, index)->name);
-    for (int i = 0, count = key_entries(draft->arena, where); i < count; i++)
+    for (int i = 0, count = key_entries(draft->arena, where); where && i < count; i++)
         add_tag(columns, index, where->keys[i], node_text(draft->arena, where->items[i]));
     Binding *binding = binding_at(columns, index);
     binding->tags = (Span){first, draft->bindings.count};
@@ -98,7 +98,7 @@ static void read_entry(const Columns *columns, int index, const Node *entry, con
     if (missing)
         read_missing(arena, missing, binding);
     binding->logged = logged ? (Logged)node_choice(arena, logged, LOGGED_WORDS) : columns->logged;
-    const Node *from = !key_is_blank(entry) && entry->kind == NODE_TEXT ? entry : node_get(entry, "from");
+    const Node *from = entry && entry->kind == NODE_TEXT && *entry->text ? entry : node_get(entry, "from");
     read_place(columns, index, from, node_get(entry, "where") ? node_get(entry, "where") : where);
 }
 

@@ -90,7 +90,7 @@ const char *binding_label(const Mapping *mapping, const Binding *binding);
 
 // A source of rows is one of these, in a file of its own, and one entry in the list in log.c.
 typedef struct SourceKind {
-    bool (*recognises)(const LogFile *file); // NULL for the last, which takes whatever is left
+    bool (*recognises)(const LogFile *file); // NULL for text, which takes whatever is left
     // Takes a table with its first three fields set, and binds the mapping's columns. Raises inside a guard.
     void (*open)(Arena *arena, Table *table, const LogFile *file);
 } SourceKind;

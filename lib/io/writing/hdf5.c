@@ -188,7 +188,7 @@ static sheave_status write_block(Result *result, sheave_error *error) {
     if (done && put_chunks(hdf5, columns, hdf5->series + hdf5->series_count, chunk_rows) &&
         put_chunks(hdf5, hdf5->series, columns, chunk_rows)) {
         result->stored = (int64_t)(first + rows);
-        hdf5->held = rows % hdf5->block_rows;
+        hdf5->held = rows == hdf5->block_rows ? 0 : rows;
         hdf5->first_held = first + rows - hdf5->held;
         return SHEAVE_OK;
     }

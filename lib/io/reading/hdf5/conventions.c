@@ -125,8 +125,8 @@ static void heed_time_units(Arena *arena, Table *table, const Column *column, ch
     if (!since)
         return;
     *since = '\0';
-    double tick =
-        strcasecmp(units, "days") && strcasecmp(units, "day") && strcmp(units, "d") ? unit_in_file(units) : 86400;
+    bool days = !strcasecmp(units, "days") || !strcasecmp(units, "day") || !strcmp(units, "d");
+    double tick = days ? 86400 : unit_in_file(units);
     if (!column->binding->unit_stated && tick == 0)
         arena_raise(arena, SHEAVE_BAD_INPUT, "%s: %s counts %s, which is no known unit of time; state %s.time.unit",
                     table->name, column->place.path, units, mapping->section);
