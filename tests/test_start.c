@@ -1,6 +1,8 @@
 // Assembly: what the file states, what follows from it, first readings and equilibrium.
 #include "support/rig.h"
 
+#include <stdio.h>
+
 static const double DEGREE = M_PI / 180;
 
 static Rig *observed(const char *model, const char *const *settings) {
@@ -124,6 +126,22 @@ START_TEST(a_guess_far_from_the_first_readings_does_not_spin_the_ship) {
     assert_value(rig, "warp.distance", 10, 1e-6);
 }
 
+// Ranges from a grid of anchors say nothing of the heading, so the equations are many and still not enough.
+START_TEST(hundreds_of_sensors_place_a_body) {
+    char sensors[20000] = "";
+    for (int i = 0; i < 200; i++)
+        snprintf(strchr(sensors, 0), 100, "  r%d: {type: range, from: [%d, %d], to: cart, sd: 0.1}\n", i, i % 20,
+                 i / 20);
+    Rig *rig =
+        rig_observer(text_of("bodies: {cart: {joint: planar}}\nfilter: {gate: false}\nsensors:\n%s", sensors), NULL);
+    for (int row = 0; row < 10; row++)
+        for (int column = 0; column < 20; column++)
+            rig_feed(rig, text_of("r%d", 20 * row + column), hypot(7.3 - column, 4.6 - row));
+    rig_step(rig, 0);
+    assert_value(rig, "cart.x", 7.3, 1e-4);
+    assert_value(rig, "cart.y", 4.6, 1e-4);
+}
+
 START_TEST(first_counts_place_a_hanging_load) {
     Rig *rig = rig_observer("bodies: {load: {joint: slide, axis: -z, mass: 1, start: {position: 1}}}\n"
                             "elements:\n"
@@ -229,6 +247,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_relative_start_shares_the_others_motion_and_uncertainty);
     tcase_add_test(tests, what_is_left_out_starts_from_the_first_readings);
     tcase_add_test(tests, a_guess_far_from_the_first_readings_does_not_spin_the_ship);
+    tcase_add_test(tests, hundreds_of_sensors_place_a_body);
     tcase_add_test(tests, first_counts_place_a_hanging_load);
     tcase_add_test(tests, a_long_chain_of_starts_is_followed_to_its_end);
     tcase_add_test(tests, a_line_starts_slack_when_told_or_clearly_so);

@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    MOST_TRIALS = 200
+    MOST_TRIALS = 200,
+    FEW_EQUATIONS = 32
 };
 static const double MET = 1e-7, FIRST_DAMPING = 1e-3, LEAST_DAMPING = 1e-12, MOST_DAMPING = 1e6;
 
@@ -132,30 +133,65 @@ double gather_equations(Assembler *assembler, unsigned equations) {
     return row_dot(assembler->errors, assembler->errors, PADDED(assembler->count));
 }
 
-bool factor_equations(Assembler *assembler, double damping) {
-    ptrdiff_t count = assembler->count, padded = PADDED(count), width = assembler->width;
+// With J the slopes and F the freedom, the step is -F F J' (J F F J' + damping I)^-1 errors, which is also
+// -F (F J' J F + damping I)^-1 F J' errors. The second form is the smaller when there are many sensors.
+static bool is_tall(const Assembler *assembler) {
+    return assembler->count > 2 * assembler->states + FEW_EQUATIONS;
+}
+
+// Each of these fills the left half of `roots`, and gives the largest squared length of a row of J F.
+static double multiply_rows(Assembler *assembler) {
+    ptrdiff_t count = assembler->count, width = assembler->width;
     double largest = 1e-30, *weighted = assembler->step;
-    memset(assembler->roots, 0, sizeof(double) * (size_t)(2 * count * padded));
     for (ptrdiff_t i = 0; i < count; i++) {
-        double *row = assembler->roots + 2 * i * padded;
+        double *row = assembler->roots + 2 * i * PADDED(count);
         row_product(weighted, 1, assembler->freedom, assembler->slopes + i * width, width);
         row_product(weighted, 1, assembler->freedom, weighted, width);
         for (ptrdiff_t k = 0; k < count; k++)
             row[k] = row_dot(weighted, assembler->slopes + k * width, width);
-        row[padded + i] = 1;
         largest = fmax(largest, row[i]);
     }
-    for (ptrdiff_t i = 0; i < count; i++)
-        assembler->roots[2 * i * padded + i] += damping * largest;
-    return inverse_root(assembler->roots, assembler->scratch, count, padded) < 0;
+    return largest;
+}
+
+static double multiply_columns(Assembler *assembler) {
+    ptrdiff_t width = assembler->width;
+    double largest = 1e-30, *weighted = assembler->step;
+    for (ptrdiff_t i = 0; i < assembler->count; i++) {
+        row_product(weighted, 1, assembler->freedom, assembler->slopes + i * width, width);
+        for (ptrdiff_t k = 0; k < assembler->states; k++)
+            add_scaled(assembler->roots + 2 * k * width, weighted[k], weighted, width);
+        largest = fmax(largest, row_dot(weighted, weighted, width));
+    }
+    return largest;
+}
+
+bool factor_equations(Assembler *assembler, double damping) {
+    bool tall = is_tall(assembler);
+    ptrdiff_t size = tall ? assembler->states : assembler->count, padded = PADDED(size);
+    memset(assembler->roots, 0, sizeof(double) * (size_t)(2 * size * padded));
+    double largest = tall ? multiply_columns(assembler) : multiply_rows(assembler);
+    for (ptrdiff_t i = 0; i < size; i++) {
+        double *row = assembler->roots + 2 * i * padded;
+        row[i] += fmax(damping * largest, tall ? LEAST_DAMPING * row[i] : 0); // a sum over many rows outgrows each
+        row[padded + i] = 1;
+    }
+    return inverse_root(assembler->roots, assembler->scratch, size, padded) < 0;
 }
 
 void solve_equations(Assembler *assembler, const double *errors) {
-    double *step = assembler->step;
-    inverse_times(assembler->scratch, assembler->roots, errors, assembler->count, PADDED(assembler->count));
-    row_combination(step, assembler->scratch, assembler->slopes, assembler->width, assembler->count, assembler->width);
-    row_product(step, -1, step, assembler->freedom, assembler->width);
-    row_product(step, 1, step, assembler->freedom, assembler->width);
+    double *step = assembler->step, *scratch = assembler->scratch;
+    ptrdiff_t count = assembler->count, width = assembler->width;
+    if (is_tall(assembler)) {
+        row_combination(scratch, errors, assembler->slopes, width, count, width);
+        row_product(scratch, 1, scratch, assembler->freedom, width);
+        inverse_times(step, assembler->roots, scratch, assembler->states, width);
+    } else {
+        inverse_times(scratch, assembler->roots, errors, count, PADDED(count));
+        row_combination(step, scratch, assembler->slopes, width, count, width);
+        row_product(step, 1, step, assembler->freedom, width);
+    }
+    row_product(step, -1, step, assembler->freedom, width);
 }
 
 bool search(Assembler *assembler, unsigned equations) {

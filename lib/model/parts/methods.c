@@ -29,7 +29,7 @@ double normal_bound(double probability) {
 double read_gate(Part *part, const Node *node, double otherwise) {
     if (!node)
         return otherwise;
-    if (!strcmp(node_text(part->arena, node), "off"))
+    if (node_is_among(node, "off false"))
         return 0;
     double probability = read_number(part, node, 0);
     if (!(probability >= 0.5 && probability < 1))
