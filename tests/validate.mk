@@ -13,5 +13,6 @@ validate-mistakes: $(BUILD)/tests/mistakes
 	@OPENBLAS_NUM_THREADS=1 $< $(SEED) $(DRAWS) $(RIGS)
 
 validate: $(BUILD)/sheave validate-mistakes
-	@if [ -n "$(DATA)" ]; then python3 tests/validate/validate.py $< "$(DATA)"; \
+	@if [ -n "$(DATA)" ]; then python3 tests/validate/validate.py $< "$(DATA)" && \
+	    python3 -B tests/validate/error_bars.py $< "$(DATA)"; \
 	else echo 'The recorded rigs were not run; for those, give DATA=FOLDER.'; fi
