@@ -258,15 +258,13 @@ static bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tr
 // ---- Findings ----
 
 static const char *evidence_for(const Search *search, const Culprit *culprit, bool first) {
-    const char *without = first ? "Without this mistake" : "Without this one too,";
-    const char *outcome =
-        culprit->mended.doubtful ? "though they still disagree with the model" : "and agree with the model";
+    const char *too = first ? "" : " too";
     if (!(culprit->gain > DECISIVE))
-        return culprit->mended.doubtful
-                   ? ""
-                   : arena_print(search->arena, " %s the other readings agree with the model.", without);
-    return arena_print(search->arena, " %s the readings are far likelier (by 10^%s), %s.", without,
-                       to_digits(search->arena, floor(culprit->gain / M_LN10), 2), outcome);
+        return culprit->mended.doubtful ? "" : " The other readings agree with the model.";
+    return arena_print(search->arena, " Allowing for this%s makes the readings 10^%s times as likely, %s.", too,
+                       to_digits(search->arena, floor(culprit->gain / M_LN10), 2),
+                       culprit->mended.doubtful ? "though they still disagree with the model"
+                                                : "and they then agree with the model");
 }
 
 static void tell_culprits(const Search *search, Culprit *found, Culprits *culprits) {

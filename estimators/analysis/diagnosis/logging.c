@@ -10,6 +10,8 @@ static const double LARGE_STEPS = 4;
 // burst of two gives 50%.
 static const double CROWDED = 0.1, BURSTS_SHARE = 0.3;
 
+static const double LONGEST_STAGGER = 2; // seconds between the ends of two sensors' readings
+
 enum {
     ONSET_READINGS = 5 // within which a sudden standstill surprises the filter
 };
@@ -99,19 +101,26 @@ void watch_logging(Diagnosis *diagnosis, const Row *row) {
 
 // ---- Findings ----
 
+// The files of one run seldom end at quite the same moment.
+static bool has_stopped(const Diagnosis *diagnosis, const Watch *watch) {
+    double run = seconds_between(diagnosis->first_time, diagnosis->time);
+    double silence = seconds_between(watch->last_time, diagnosis->time);
+    return watch->silent && !diagnosis->model->methods.still && silence > fmin(LARGE_SHARE * run, LONGEST_STAGGER);
+}
+
 static void judge_silence(const Judging *judging) {
     const sheave_observer *observer = judging->diagnosis->observer;
     Suspects unread = {.list = SHEAVE_SENSORS}, silent = {.list = SHEAVE_SENSORS}, idle = {.list = SHEAVE_INPUTS};
     Suspects stopped = {.list = SHEAVE_INPUTS};
     for (int i = 0; i < observer->sensors; i++) {
         const Track *track = &observer->tracks[i];
-        if (!track->disabled && (track->watch.readings == 0 || (track->watch.silent && !judging->model->methods.still)))
+        if (!track->disabled && (track->watch.readings == 0 || has_stopped(judging->diagnosis, &track->watch)))
             suspect(judging, track->watch.readings ? &silent : &unread, i, 0);
     }
     for (int i = 0; i < observer->inputs; i++) {
         const Watch *watch = &observer->input_watches[i];
         // An input that is given once is a constant.
-        if (watch->readings == 0 || (watch->silent && watch->readings >= FEWEST_JUDGED))
+        if (watch->readings == 0 || (has_stopped(judging->diagnosis, watch) && watch->readings >= FEWEST_JUDGED))
             suspect(judging, watch->readings ? &stopped : &idle, i, 0);
     }
     const struct {
