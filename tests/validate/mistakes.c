@@ -15,7 +15,7 @@
 #include <stdlib.h>
 
 enum {
-    ROWS = 751,
+    ROWS = 601,
     STEP = 20 * 1000 * 1000, // nanoseconds
     CLEAN_RUNS = 4           // for each draw
 };

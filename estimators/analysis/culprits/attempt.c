@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-// An attempt is given up when it trails by this much, and by this much more for each reading so far.
-static const double HOPELESS = 3 * DECISIVE, HOPELESS_A_READING = 0.1;
+// An attempt is given up when it trails by this much, and by a little more for each reading so far. A leader that is
+// itself a mistake may owe much of its lead to the noise levels, so against that the allowance is larger.
+static const double HOPELESS = 2 * DECISIVE, ALLOWANCE = 0.01, ALLOWANCE_BEHIND_A_MISTAKE = 0.1;
 
 // What a reading costs that the filter did not live to see: about as much as a miss of 1000 sds.
 static const double UNSEEN_COST = 150;
@@ -169,9 +170,10 @@ static double departure_of(Running *running, int sensor) {
     return fabs(miss) / sqrt(variance + own->step * own->step + own->nominal_sd * own->nominal_sd);
 }
 
-static void run_rows(Running *running, int64_t rows, const double *leader) {
+static void run_rows(Running *running, int64_t rows, const Attempt *leader) {
     Attempt *attempt = running->attempt;
-    double so_far = 0;
+    bool rival = leader && leader->count == attempt->count && leader->noise == attempt->noise;
+    double so_far = 0, allowance = rival ? ALLOWANCE_BEHIND_A_MISTAKE : ALLOWANCE;
     const Mistake *last = attempt->count ? last_mistake(attempt) : NULL;
     attempt->score = -INFINITY;
     attempt->departure = 0;
@@ -185,8 +187,7 @@ static void run_rows(Running *running, int64_t rows, const double *leader) {
                 fmax(attempt->departure, departure_of(running, last->members.items[0] - running->search->feed.inputs));
         if (attempt->curve)
             attempt->curve[index / BLOCK_ROWS] = so_far;
-        if (leader &&
-            !(so_far > leader[index / BLOCK_ROWS] - HOPELESS - HOPELESS_A_READING * (double)running->readings))
+        if (leader && !(so_far > leader->curve[index / BLOCK_ROWS] - HOPELESS - allowance * (double)running->readings))
             return;
     }
     attempt->score = isnan(so_far) ? -INFINITY : so_far;
@@ -212,7 +213,7 @@ typedef struct Batch {
     Search *search;
     Attempt *attempts;
     int64_t rows;
-    const double *leader;
+    const Attempt *leader;
 } Batch;
 
 static sheave_status score_one(void *context, int index, int worker, sheave_error *error) {
@@ -226,7 +227,7 @@ static sheave_status score_one(void *context, int index, int worker, sheave_erro
     return status;
 }
 
-void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, const double *leader) {
+void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, const Attempt *leader) {
     int turn = 4 * jobs_count(search->study->jobs);
     search->passes++;
     for (int first = 0; first < count; first += turn) {
@@ -239,7 +240,7 @@ void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, 
     }
 }
 
-void trace_attempt(Search *search, Attempt *attempt, const double *leader) {
+void trace_attempt(Search *search, Attempt *attempt, const Attempt *leader) {
     attempt->curve = NEW(search->arena, double, blocks_in(search->rows));
     score_attempts(search, attempt, 1, search->rows, leader);
 }

@@ -60,7 +60,7 @@ static void race(Search *search, Attempts *attempts, const Attempt *base) {
     Attempt leader = *base;
     int64_t screened = BLOCK_ROWS * (4 + blocks_in(search->rows) / SCREENED_SHARE);
     if (screened < search->rows) {
-        score_attempts(search, attempts->items, attempts->count, screened, leader.curve);
+        score_attempts(search, attempts->items, attempts->count, screened, &leader);
         rank(attempts);
     }
     for (int first = 0, count; first < attempts->count && attempts->items[first].score > -INFINITY; first += count) {
@@ -70,7 +70,7 @@ static void race(Search *search, Attempts *attempts, const Attempt *base) {
             count++;
         for (int i = 0; i < count; i++)
             racers[i].curve = NEW(search->arena, double, blocks_in(search->rows));
-        score_attempts(search, racers, count, search->rows, leader.curve);
+        score_attempts(search, racers, count, search->rows, &leader);
         for (int i = 0; i < count; i++)
             leader = racers[i].score > leader.score ? racers[i] : leader;
     }
@@ -84,7 +84,7 @@ static void refine_delay(Search *search, Attempt *best) {
         Attempt next = *best;
         int lag = last_mistake(&next)->lag += way * step;
         if (lag > 0 && lag <= longest)
-            trace_attempt(search, &next, best->curve);
+            trace_attempt(search, &next, best);
         if (next.score > best->score) {
             *best = next;
             misses = 1;

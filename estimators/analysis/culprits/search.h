@@ -80,11 +80,12 @@ static inline const Entry *channel_entry(const Search *search, int channel) {
 
 // ---- attempt.c. All of it raises. ----
 
-// Scores each over the first `rows`, on every core. One that falls far behind `leader`, a curve or NULL, is given up.
-void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, const double *leader);
+// Scores each over the first `rows`, on every core. One that falls far behind `leader`, which has a curve or is NULL,
+// is given up.
+void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, const Attempt *leader);
 
 // Scores one over all the rows, and gives it a curve.
-void trace_attempt(Search *search, Attempt *attempt, const double *leader);
+void trace_attempt(Search *search, Attempt *attempt, const Attempt *leader);
 
 // The same with a diagnosis. It notes the sensors' misfits.
 Findings judge_attempt(Search *search, Attempt *attempt);

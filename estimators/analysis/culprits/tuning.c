@@ -33,7 +33,7 @@ Groups noise_groups(const Search *search) {
     return groups;
 }
 
-static Attempt scaled(Search *search, const Attempt *from, Indices group, double rungs, const double *leader) {
+static Attempt scaled(Search *search, const Attempt *from, Indices group, double rungs) {
     int count = search->model->noise_levels.count;
     double *noise = NEW(search->arena, double, count);
     for (int i = 0; i < count; i++)
@@ -42,7 +42,7 @@ static Attempt scaled(Search *search, const Attempt *from, Indices group, double
         noise[*level] *= pow(RUNG, rungs);
     Attempt attempt = *from;
     attempt.noise = noise;
-    trace_attempt(search, &attempt, leader);
+    trace_attempt(search, &attempt, from);
     return attempt;
 }
 
@@ -51,15 +51,15 @@ static Attempt climb(Search *search, Attempt best, Indices group, double enough)
     int taken = 0;
     for (int way = 1; way >= -1 && !taken; way -= 2)
         for (; taken < (way > 0 ? MOST_UP : MOST_DOWN) && best.score <= enough; taken++) {
-            Attempt next = scaled(search, &best, group, way, best.curve);
+            Attempt next = scaled(search, &best, group, way);
             if (!(next.score > best.score + WORTHWHILE))
                 break;
             best = next;
         }
     for (int parts = 2; parts <= 4 && best.score <= enough; parts *= 2) {
-        Attempt next = scaled(search, &best, group, -1.0 / parts, best.curve);
+        Attempt next = scaled(search, &best, group, -1.0 / parts);
         if (!(next.score > best.score))
-            next = scaled(search, &best, group, 1.0 / parts, best.curve);
+            next = scaled(search, &best, group, 1.0 / parts);
         if (next.score > best.score)
             best = next;
         else if (!taken)
