@@ -106,7 +106,7 @@ static void try_mistake(void *context) {
     result->left_out = result->injection != NO_MISTAKE && (own->invisible || fabs(change) < 1e-3);
 
     Culprits culprits = {0};
-    Study study = {.model = trial->misread, .jobs = 1};
+    Study study = {.model = trial->misread, .settings = own->settings.items, .jobs = 1};
     if (!result->left_out)
         MUST(trial, culprits_find(&trial->arena, &study, &own->log, ROWS, &culprits, &error));
     const Finding *first = culprits.findings.items;

@@ -110,6 +110,38 @@ Groups noise_groups(const Search *search);
 // The attempt with those levels scaled for the best score; it stops early above `enough`. Raises.
 Attempt tune_attempt(Search *search, Attempt attempt, double enough);
 
+// ---- race.c ----
+
+// The best first, and equals in the order in which they came.
+void rank_attempts(Attempts *attempts);
+
+// Scores and ranks them. `base` has a curve. Raises.
+void race_attempts(Search *search, Attempts *attempts, const Attempt *base);
+
+// For an attempt whose last mistake is a delay. Raises.
+void refine_delay(Search *search, Attempt *best);
+
+// ---- choice.c. All of it raises. ----
+
+// An attempt with the stated noise, and the diagnosis of its run.
+typedef struct Judged {
+    Attempt attempt;
+    Findings findings;
+    bool doubtful;
+    Attempt tuned; // with the best noise levels; it has no curve until it is needed
+} Judged;
+
+typedef struct Culprit {
+    Judged mended;
+    double gain;
+    LIST(Mistake) rivals; // that are about as likely
+} Culprit;
+
+Judged judge_fully(Search *search, Attempt attempt);
+
+// The mistake, beyond those of `base`, that explains the log; false if none does. `tried` counts on.
+bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tried);
+
 // ---- mends.c ----
 
 // Adds the finding for a mistake, with the settings that mend it. `closing` ends its text. Raises.

@@ -1,15 +1,11 @@
-// Finds the likeliest mistake, mends it, and looks again while the run is still in doubt.
+// Decides which mistake, if any, is the culprit.
 #include "analysis/culprits/search.h"
 
 #include "analysis/diagnosis/diagnosis.h"
 #include "analysis/diagnosis/thresholds.h"
-#include "analysis/wording.h"
 
 enum {
-    SCREENED_SHARE = 16, // of the rows, on which mistakes are put in order
-    RACERS = 8,          // that run against the same leader
-    FINALISTS = 3,
-    LARGEST_UNDOUBTED = 100 // states, of a model that is searched though nothing is amiss
+    FINALISTS = 3
 };
 
 // Some mistake always mimics a little of a model's other flaws. One that does not turn a doubtful run into a sound one
@@ -17,21 +13,7 @@ enum {
 // only roughly.
 static const double LEAST_GAIN = 0.04, LEAST_GAIN_OF_A_FACTOR = 0.25;
 
-// An attempt with the stated noise, and the diagnosis of its run.
-typedef struct Judged {
-    Attempt attempt;
-    Findings findings;
-    bool doubtful;
-    Attempt tuned; // with the best noise levels; it has no curve until it is needed
-} Judged;
-
-typedef struct Culprit {
-    Judged mended;
-    double gain;
-    LIST(Mistake) rivals; // that are about as likely
-} Culprit;
-
-static Judged judged(Search *search, Attempt attempt) {
+Judged judge_fully(Search *search, Attempt attempt) {
     attempt.noise = NULL;
     Findings findings = judge_attempt(search, &attempt);
     bool doubtful = findings_suggest_mistake(&findings) || findings_find(&findings, "failed") ||
@@ -43,58 +25,6 @@ static const Attempt *tuned(Search *search, Judged *own) {
     if (!own->tuned.curve)
         own->tuned = tune_attempt(search, own->attempt, INFINITY);
     return &own->tuned;
-}
-
-// The best first, and equals in the order in which they came.
-static void rank(Attempts *attempts) {
-    FOR_EACH (next, *attempts) {
-        Attempt moved = *next, *at = next;
-        for (; at > attempts->items && at[-1].score < moved.score; at--)
-            *at = at[-1];
-        *at = moved;
-    }
-}
-
-// Most mistakes make the readings far less likely within a few rows, once there is a good leader to fall behind.
-static void race(Search *search, Attempts *attempts, const Attempt *base) {
-    Attempt leader = *base;
-    int64_t screened = BLOCK_ROWS * (4 + blocks_in(search->rows) / SCREENED_SHARE);
-    if (screened < search->rows) {
-        score_attempts(search, attempts->items, attempts->count, screened, &leader);
-        rank(attempts);
-    }
-    for (int first = 0, count; first < attempts->count && attempts->items[first].score > -INFINITY; first += count) {
-        Attempt *racers = attempts->items + first;
-        for (count = 1;
-             count < (first ? RACERS : 1) && first + count < attempts->count && racers[count].score > -INFINITY;)
-            count++;
-        for (int i = 0; i < count; i++)
-            racers[i].curve = NEW(search->arena, double, blocks_in(search->rows));
-        score_attempts(search, racers, count, search->rows, &leader);
-        for (int i = 0; i < count; i++)
-            leader = racers[i].score > leader.score ? racers[i] : leader;
-    }
-    rank(attempts);
-}
-
-// Moves a delay by halves of itself while that helps, and then by ever less.
-static void refine_delay(Search *search, Attempt *best) {
-    int64_t longest = search->readings[last_mistake(best)->members.items[0]] / 4;
-    for (int step = (last_mistake(best)->lag + 1) / 2, way = 1, misses = 0; step > 0;) {
-        Attempt next = *best;
-        int lag = last_mistake(&next)->lag += way * step;
-        if (lag > 0 && lag <= longest)
-            trace_attempt(search, &next, best);
-        if (next.score > best->score) {
-            *best = next;
-            misses = 1;
-        } else if (++misses == 2) {
-            step /= 2;
-            misses = 0;
-        } else {
-            way = -way;
-        }
-    }
 }
 
 static double least_gain(const Search *search, const Mistake *mistake) {
@@ -150,7 +80,7 @@ static void settle_rivals(Search *search, const Attempt *others, int count, doub
         Attempt other = others[i];
         if (!(other.score > least) || same_members(last_mistake(&other), last_mistake(&culprit->mended.attempt)))
             continue;
-        finalists[found] = judged(search, other);
+        finalists[found] = judge_fully(search, other);
         found += !finalists[found].doubtful;
     }
     for (int i = 1; i < found; i++)
@@ -167,7 +97,7 @@ static bool pick_culprit(Search *search, Judged *base, const Attempts *ranked, d
                          Culprit *culprit) {
     int finalists = must_cure && base->doubtful ? 2 * FINALISTS : FINALISTS;
     for (int i = 0; i < ranked->count && i < finalists && ranked->items[i].score > plain + DECISIVE; i++) {
-        *culprit = (Culprit){.mended = judged(search, ranked->items[i]), .gain = ranked->items[i].score - plain};
+        *culprit = (Culprit){.mended = judge_fully(search, ranked->items[i]), .gain = ranked->items[i].score - plain};
         if (culprit->mended.doubtful == must_cure || !holds_up(search, base, ranked->items[i], culprit))
             continue;
         settle_rivals(search, ranked->items + i + 1, ranked->count - i - 1, plain + culprit->gain / 2, culprit);
@@ -179,11 +109,11 @@ static bool pick_culprit(Search *search, Judged *base, const Attempts *ranked, d
 static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Culprit *culprit, int *tried) {
     Attempts attempts = mendable_mistakes(search, plain);
     *tried += plain->noise ? 0 : attempts.count;
-    race(search, &attempts, plain);
+    race_attempts(search, &attempts, plain);
     for (int i = 0; i < attempts.count && i < FINALISTS && attempts.items[i].score > plain->score - DECISIVE / 4; i++)
         if (last_mistake(&attempts.items[i])->kind == MISTAKE_DELAY)
             refine_delay(search, &attempts.items[i]);
-    rank(&attempts);
+    rank_attempts(&attempts);
     return pick_culprit(search, base, &attempts, plain->score, true, culprit) ||
            (base->doubtful && pick_culprit(search, base, &attempts, plain->score, false, culprit));
 }
@@ -219,13 +149,13 @@ static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *trie
     const Finding *frozen = findings_find(&base->findings, "frozen_sensor");
     *tried += attempts.count;
     score_attempts(search, attempts.items, attempts.count, search->rows, NULL);
-    rank(&attempts);
+    rank_attempts(&attempts);
     FOR_EACH (attempt, attempts) {
         const Mistake *mistake = last_mistake(attempt);
         bool seen = frozen && texts_hold(&frozen->subjects, channel_entry(search, mistake->members.items[0])->part);
         if (!base->doubtful && attempt->departure < CHANCE_SDS)
             continue;
-        *culprit = (Culprit){.mended = judged(search, *attempt), .gain = attempt->score - base->attempt.score};
+        *culprit = (Culprit){.mended = judge_fully(search, *attempt), .gain = attempt->score - base->attempt.score};
         if (seen || !culprit->mended.doubtful)
             return true;
     }
@@ -236,12 +166,12 @@ static bool find_sudden(Search *search, Judged *base, Culprit *culprit, int *tri
     Attempts attempts = sudden_mistakes(search, &base->attempt, base->doubtful);
     *tried += attempts.count;
     score_attempts(search, attempts.items, attempts.count, search->rows, NULL);
-    rank(&attempts);
+    rank_attempts(&attempts);
     return pick_culprit(search, base, &attempts, base->attempt.score, true, culprit);
 }
 
 // Leaving a sensor out explains nearly anything, so a mistake that can be mended comes first if it ends the doubt.
-static bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tried) {
+bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tried) {
     bool frozen = findings_find(&base->findings, "frozen_sensor");
     if (frozen && find_stuck(search, base, culprit, tried))
         return true;
@@ -253,97 +183,4 @@ static bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tr
     if (found)
         *culprit = mendable;
     return found;
-}
-
-// ---- Findings ----
-
-static const char *evidence_for(const Search *search, const Culprit *culprit, bool first) {
-    const char *too = first ? "" : " too";
-    if (!(culprit->gain > DECISIVE))
-        return culprit->mended.doubtful ? "" : " The other readings agree with the model.";
-    return arena_print(search->arena, " Allowing for this%s makes the readings 10^%s times as likely, %s.", too,
-                       to_digits(search->arena, floor(culprit->gain / M_LN10), 2),
-                       culprit->mended.doubtful ? "though they still disagree with the model"
-                                                : "and they then agree with the model");
-}
-
-static void tell_culprits(const Search *search, Culprit *found, Culprits *culprits) {
-    Gravity gravity = GRAVITY_UNRELIABLE;
-    for (int i = 0; i < culprits->found; i++) {
-        const Mistake *mistake = last_mistake(&found[i].mended.attempt);
-        bool mild = mistake->kind == MISTAKE_DELAY || mistake->kind == MISTAKE_DISTURBED;
-        if (mild && culprits->unmended != VERDICT_UNRELIABLE)
-            gravity = GRAVITY_CARE;
-        tell_mistake(search, mistake, gravity, evidence_for(search, &found[i], i == 0), &culprits->findings);
-        FOR_EACH (rival, found[i].rivals)
-            tell_mistake(search, rival, GRAVITY_NOTE,
-                         " This is about as likely, in place of the culprit above: the log cannot tell them apart.",
-                         &culprits->findings);
-    }
-    FOR_EACH (finding, found[culprits->found - 1].mended.findings) {
-        if (finding->gravity < GRAVITY_CARE)
-            continue;
-        Finding rest = *finding;
-        rest.gravity = rest.gravity < gravity ? rest.gravity : gravity;
-        rest.text = arena_print(search->arena, "Once that is mended: %s", rest.text);
-        findings_merge(search->arena, &culprits->findings, &(Findings){&rest, 1, 1});
-    }
-}
-
-typedef struct Searching {
-    Search search;
-    int64_t undoubted_rows;
-    sheave_model *lean; // or NULL
-    Culprits *culprits;
-} Searching;
-
-static void count_readings(Search *search) {
-    search->readings = NEW(search->arena, int64_t, search->channels);
-    for (int64_t index = 0; index < search->rows; index++)
-        for (int i = 0; i < search->channels; i++)
-            search->readings[i] += recording_row(search->log, index).cells[i].present;
-}
-
-static void search_log(void *context) {
-    Searching *searching = context;
-    Search *search = &searching->search;
-    Culprits *culprits = searching->culprits;
-    Texts settings = study_settings(search->arena, search->study);
-    sheave_error error;
-    if (study_drop_extras(search->arena, search->study, &settings)) {
-        insist(search->arena, study_load(search->study, &settings, &searching->lean, &error), &error);
-        search->model = searching->lean;
-    }
-    search->misfits = NEW(search->arena, double, search->feed.sensors);
-    Judged base = judged(search, (Attempt){0});
-    Findings unmended = base.findings;
-    culprits->unmended = findings_verdict(&unmended);
-    if (!base.doubtful && searching->undoubted_rows < search->rows) {
-        search->rows = searching->undoubted_rows;
-        trace_attempt(search, &base.attempt, NULL);
-    }
-    count_readings(search);
-    Culprit found[MOST_MISTAKES];
-    bool worthwhile = base.doubtful || search->model->shape.states <= LARGEST_UNDOUBTED;
-    while (worthwhile && culprits->found < MOST_MISTAKES &&
-           find_culprit(search, &base, &found[culprits->found], &culprits->tried)) {
-        base = found[culprits->found++].mended;
-        worthwhile = base.doubtful;
-    }
-    if (culprits->found)
-        tell_culprits(search, found, culprits);
-    else
-        culprits->findings = unmended;
-}
-
-sheave_status culprits_find(Arena *arena, const Study *study, const Recording *log, int64_t rows, Culprits *culprits,
-                            sheave_error *error) {
-    *culprits = (Culprits){0};
-    Searching searching = {
-        {arena, study, study->model, log, .rows = log->count, .channels = log->width}, rows, .culprits = culprits};
-    TRY(feed_create(study->model, &searching.search.feed, error));
-    sheave_status status = arena_guard(arena, search_log, &searching, error);
-    feed_free(&searching.search.feed);
-    sheave_model_free(searching.lean);
-    return status;
 }

@@ -1,0 +1,99 @@
+// Finds the likeliest mistake, mends it, and looks again while the run is still in doubt.
+#include "analysis/culprits/search.h"
+
+#include "analysis/diagnosis/thresholds.h"
+#include "analysis/wording.h"
+
+enum {
+    LARGEST_UNDOUBTED = 100 // states, of a model that is searched though nothing is amiss
+};
+
+static const char *evidence_for(const Search *search, const Culprit *culprit, bool first) {
+    const char *too = first ? "" : " too";
+    if (!(culprit->gain > DECISIVE))
+        return culprit->mended.doubtful ? "" : " The other readings agree with the model.";
+    return arena_print(search->arena, " Allowing for this%s makes the readings 10^%s times as likely, %s.", too,
+                       to_digits(search->arena, floor(culprit->gain / M_LN10), 2),
+                       culprit->mended.doubtful ? "though they still disagree with the model"
+                                                : "and they then agree with the model");
+}
+
+static void tell_culprits(const Search *search, Culprit *found, Culprits *culprits) {
+    Gravity gravity = GRAVITY_UNRELIABLE;
+    for (int i = 0; i < culprits->found; i++) {
+        const Mistake *mistake = last_mistake(&found[i].mended.attempt);
+        bool mild = mistake->kind == MISTAKE_DELAY || mistake->kind == MISTAKE_DISTURBED;
+        if (mild && culprits->unmended != VERDICT_UNRELIABLE)
+            gravity = GRAVITY_CARE;
+        tell_mistake(search, mistake, gravity, evidence_for(search, &found[i], i == 0), &culprits->findings);
+        FOR_EACH (rival, found[i].rivals)
+            tell_mistake(search, rival, GRAVITY_NOTE,
+                         " This is about as likely, in place of the culprit above: the log cannot tell them apart.",
+                         &culprits->findings);
+    }
+    FOR_EACH (finding, found[culprits->found - 1].mended.findings) {
+        if (finding->gravity < GRAVITY_CARE)
+            continue;
+        Finding rest = *finding;
+        rest.gravity = rest.gravity < gravity ? rest.gravity : gravity;
+        rest.text = arena_print(search->arena, "Once that is mended: %s", rest.text);
+        findings_merge(search->arena, &culprits->findings, &(Findings){&rest, 1, 1});
+    }
+}
+
+typedef struct Searching {
+    Search search;
+    int64_t undoubted_rows;
+    sheave_model *lean; // without what only costs time
+    Culprits *culprits;
+} Searching;
+
+static void count_readings(Search *search) {
+    search->readings = NEW(search->arena, int64_t, search->channels);
+    for (int64_t index = 0; index < search->rows; index++)
+        for (int i = 0; i < search->channels; i++)
+            search->readings[i] += recording_row(search->log, index).cells[i].present;
+}
+
+static void search_log(void *context) {
+    Searching *searching = context;
+    Search *search = &searching->search;
+    Culprits *culprits = searching->culprits;
+    Texts settings = study_settings(search->arena, search->study);
+    sheave_error error;
+    study_drop_tolerances(search->arena, search->study, &settings);
+    insist(search->arena, study_load(search->study, &settings, &searching->lean, &error), &error);
+    search->model = searching->lean;
+    search->misfits = NEW(search->arena, double, search->feed.sensors);
+    Judged base = judge_fully(search, (Attempt){0});
+    Findings unmended = base.findings;
+    culprits->unmended = findings_verdict(&unmended);
+    if (!base.doubtful && searching->undoubted_rows < search->rows) {
+        search->rows = searching->undoubted_rows;
+        trace_attempt(search, &base.attempt, NULL);
+    }
+    count_readings(search);
+    Culprit found[MOST_MISTAKES];
+    bool worthwhile = base.doubtful || search->model->shape.states <= LARGEST_UNDOUBTED;
+    while (worthwhile && culprits->found < MOST_MISTAKES &&
+           find_culprit(search, &base, &found[culprits->found], &culprits->tried)) {
+        base = found[culprits->found++].mended;
+        worthwhile = base.doubtful;
+    }
+    if (culprits->found)
+        tell_culprits(search, found, culprits);
+    else
+        culprits->findings = unmended;
+}
+
+sheave_status culprits_find(Arena *arena, const Study *study, const Recording *log, int64_t rows, Culprits *culprits,
+                            sheave_error *error) {
+    *culprits = (Culprits){0};
+    Searching searching = {
+        {arena, study, study->model, log, .rows = log->count, .channels = log->width}, rows, .culprits = culprits};
+    TRY(feed_create(study->model, &searching.search.feed, error));
+    sheave_status status = arena_guard(arena, search_log, &searching, error);
+    feed_free(&searching.search.feed);
+    sheave_model_free(searching.lean);
+    return status;
+}
