@@ -37,19 +37,15 @@ Texts study_settings(Arena *arena, const Study *study) {
     return settings;
 }
 
-bool study_drop_extras(Arena *arena, const Study *study, Texts *settings) {
-    static const char *const EXTRAS[] = {"tolerances", "alarms"};
-    int before = settings->count;
-    for (size_t i = 0; i < sizeof EXTRAS / sizeof *EXTRAS; i++)
-        if (node_get(model_document(study->model)->root, EXTRAS[i]))
-            texts_add(arena, settings, arena_print(arena, "%s=off", EXTRAS[i]));
-    return settings->count > before;
+void study_drop_tolerances(Arena *arena, const Study *study, Texts *settings) {
+    if (node_get(model_document(study->model)->root, "tolerances"))
+        texts_add(arena, settings, "tolerances=off");
 }
 
 // The edge-aware update skips readings, and the gate rejects them: either makes the innovations jump.
 Texts study_smooth_settings(Arena *arena, const Study *study, bool follows) {
     Texts settings = study_settings(arena, study);
-    study_drop_extras(arena, study, &settings);
+    study_drop_tolerances(arena, study, &settings);
     texts_add(arena, &settings, "filter.quantization=gaussian");
     if (follows && study_is_gated(study))
         texts_add(arena, &settings, "filter.gate=off");

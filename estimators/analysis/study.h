@@ -42,8 +42,8 @@ Texts study_settings(Arena *arena, const Study *study);
 // has no gate: it leaves that to the first of its Replay.
 Texts study_smooth_settings(Arena *arena, const Study *study, bool follows);
 
-// Adds the settings that switch off whatever costs time and leaves the estimate as it is. False if the model has none.
-bool study_drop_extras(Arena *arena, const Study *study, Texts *settings);
+// Adds the setting that switches them off: they cost time, and leave the estimate as it is. Raises.
+void study_drop_tolerances(Arena *arena, const Study *study, Texts *settings);
 
 bool study_is_gated(const Study *study);
 int64_t study_rows(const Study *study);
