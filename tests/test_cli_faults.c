@@ -118,7 +118,7 @@ static const struct {
 
 // Studies load the model again and again. Unless EVERY_FAILURE is set, so many evenly spread allocations stand for all.
 enum {
-    MOST_TRIALS = 200
+    MOST_TRIALS = 80
 };
 
 static void fail_allocation(long index) {

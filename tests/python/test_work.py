@@ -81,6 +81,8 @@ class AsTheCommand(Case):
         flags = ["--duration=2", "--set=sensors.enc_left.reversed=true", "--summary", self.folder / "check.json"]
         command("check", AXLE, AXLE_LOG, *flags)
         self.assertEqual(check.summary, json.loads((self.folder / "check.json").read_text()))
+        self.assertEqual((check.verdict, check.findings[0].subjects[0]), ("unreliable", "enc_left"))
+        self.assertEqual(sheave.run(AXLE, AXLE_LOG, settings=wrong | check.findings[0].settings).verdict, "sound")
 
     def test_a_comparison_gives_its_records(self):
         flags = ["--formulation=uk", "--filter=ekf,sqrt", "--seeds=3-4", "--duration=1", "--step=20ms"]
