@@ -45,6 +45,39 @@ const char *leaks_of_others(void) {
     return "leak:libhdf5";
 }
 
+// ---- Calls that studies make again and again. The linker sends them here. ----
+
+// For a study each counts as one allocation. The trials of `run` fail those inside them.
+static bool in_study;
+
+static sheave_status no_memory(sheave_error *error) {
+    error_set(error, SHEAVE_NO_MEMORY, "out of memory");
+    return SHEAVE_NO_MEMORY;
+}
+
+#define AS_ONE_ALLOCATION(name, made, parameters, ...)                                                                 \
+    sheave_status real_##name parameters __asm__("__real_sheave_" #name);                                              \
+    sheave_status wrapped_##name parameters __asm__("__wrap_sheave_" #name);                                           \
+    sheave_status wrapped_##name parameters {                                                                          \
+        void *volatile block = in_study ? malloc(1) : NULL;                                                            \
+        bool failed = in_study && !block;                                                                              \
+        free(block);                                                                                                   \
+        *(made) = NULL;                                                                                                \
+        allocations_pause(in_study);                                                                                   \
+        sheave_status status = failed ? no_memory(error) : real_##name(__VA_ARGS__, made, error);                      \
+        allocations_pause(false);                                                                                      \
+        return status;                                                                                                 \
+    }
+
+AS_ONE_ALLOCATION(model_load, model, (const char *path, const void *options, sheave_model **model, sheave_error *error),
+                  path, options)
+AS_ONE_ALLOCATION(model_parse, model,
+                  (const char *text, const char *name, const void *options, sheave_model **model, sheave_error *error),
+                  text, name, options)
+AS_ONE_ALLOCATION(observer_create, observer,
+                  (const sheave_model *model, const void *options, sheave_observer **observer, sheave_error *error),
+                  model, options)
+
 // ---- Trials ----
 
 static const char LOG[] = "t,tau,enc\n0,0.5,0\n0.01,0.25,\n0.02,-0.5,1\n0.03,0.125,12\n";
@@ -116,7 +149,7 @@ static const struct {
      "out.json", true},
 };
 
-// Studies load the model again and again. Unless EVERY_FAILURE is set, so many evenly spread allocations stand for all.
+// Unless EVERY_FAILURE is set, so many of a study's allocations, evenly spread, stand for all.
 enum {
     MOST_TRIALS = 80
 };
@@ -175,7 +208,8 @@ static long fail_in_turn(int call, void (*fail_at)(long), bool (*recover)(void),
 
 START_TEST(any_allocation_may_fail) {
     const Command *command = command_of(calls[_i].line);
-    bool sampled = command != &run_command && command != &simulate_command && !getenv("EVERY_FAILURE");
+    in_study = command != &run_command && command != &simulate_command;
+    bool sampled = in_study && !getenv("EVERY_FAILURE");
     ck_assert_int_gt(fail_in_turn(_i, fail_allocation, allocations_recover, SHEAVE_NO_MEMORY, sampled), 100);
 }
 

@@ -27,7 +27,7 @@ extern const char program_start[] __asm__("__executable_start"), program_end[] _
 
 static _Thread_local struct {
     long made, until_failure;
-    bool armed, libraries_too, failed;
+    bool armed, libraries_too, failed, paused;
 } state;
 
 long allocations_made(void) {
@@ -46,7 +46,13 @@ bool allocations_recover(void) {
     return state.failed;
 }
 
+void allocations_pause(bool paused) {
+    state.paused = paused;
+}
+
 UNWATCHED static bool fails(const void *caller) {
+    if (state.paused)
+        return false;
     state.made++;
     bool ours = (uintptr_t)caller >= (uintptr_t)program_start && (uintptr_t)caller < (uintptr_t)program_end;
     if (!state.armed || !(ours || state.libraries_too) || state.until_failure-- != 0)

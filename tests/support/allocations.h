@@ -14,4 +14,7 @@ void allocations_fail_at(long index, bool libraries_too);
 // Lets allocations succeed again, and tells whether one was failed.
 bool allocations_recover(void);
 
+// While it is paused, allocations are neither counted nor failed.
+void allocations_pause(bool paused);
+
 #endif
