@@ -62,8 +62,8 @@ static const char **combination(Comparison *comparison, bool methods, int index,
 static Texts settings_for(Comparison *comparison, const char **values) {
     Arena *arena = &comparison->arena;
     Texts settings = study_settings(arena, &comparison->study);
-    if (sheave_model_count(comparison->study.model, SHEAVE_ALARMS) > 0) // they would only slow the steps that are timed
-        texts_add(arena, &settings, "alarms=off");
+    if (sheave_model_count(comparison->study.model, SHEAVE_ALARMS) > 0) // a look-ahead would slow the timed steps
+        texts_add(arena, &settings, "alarms.*.within=0");
     for (int i = 0; i < comparison->axes.count; i++)
         if (values[i])
             texts_add(arena, &settings, arena_print(arena, "%s=%s", comparison->axes.items[i].path, values[i]));
