@@ -5,7 +5,8 @@
 #include "analysis/fit/tuning.h"
 
 enum {
-    MOST_SURVEYS = 8
+    MOST_SURVEYS = 8,
+    CAUTION = 4
 };
 
 typedef struct Progress {
@@ -106,7 +107,10 @@ static sheave_status calibrate(Progress *progress, sheave_error *error) {
     }
     for (int turn = 1;; turn++) {
         TRY(survey(progress, progress->ratios, error));
-        fitting->fit->converged = quadratic_size(&progress->quadratic, progress->step) < 1;
+        // The last step needs no pass to confirm it, if steps so far have left so little that its own rest is far under
+        // an sd.
+        double leftover = fmin(CAUTION * fitting->tuner->leftover, 1);
+        fitting->fit->converged = leftover * quadratic_size(&progress->quadratic, progress->step) < 1;
         if (fitting->fit->converged || turn == MOST_SURVEYS)
             return arena_guard(fitting->arena, conclude_parameters, progress, error);
         take_step(fitting, &progress->quadratic, progress->step);

@@ -23,8 +23,6 @@ static void word_filter(Arena *arena, const sheave_model *model, Texts *settings
     const Node *root = model_document(model)->root;
     if (node_get(root, "tolerances"))
         texts_add(arena, settings, "tolerances=off");
-    if (node_get(root, "alarms"))
-        texts_add(arena, settings, "alarms=off");
     for (int i = 0; filter_method(i); i++)
         if (model->methods.filter.name && !strcmp(filter_method(i)->name, model->methods.filter.name) &&
             filter_method(i)->samples)

@@ -60,6 +60,19 @@ static bool is_worse(double loss, int parameters) {
     return loss > 10 + 3 * parameters;
 }
 
+// Whether the judged sensors' errors have grown, on the geometric mean, by more than chance and a tenth.
+static bool strays_further(const HeldOut *held, int sensors) {
+    double growth = 0, judged = 0, readings = 0;
+    for (int i = 0; i < sensors; i++) {
+        if (!(held->before[i].rms > 0 && held->after[i].rms > 0))
+            continue;
+        growth += log(held->after[i].rms / held->before[i].rms);
+        judged++;
+        readings += (double)held->after[i].readings;
+    }
+    return growth / judged > fmax(2 / sqrt(readings), log(1.1));
+}
+
 HeldOut cross_validate(const Survey *survey) {
     const Fitting *fitting = survey->fitting;
     Arena *arena = fitting->arena;
@@ -83,7 +96,7 @@ HeldOut cross_validate(const Survey *survey) {
     }
     finished(held.before, sensors);
     finished(held.after, sensors);
-    held.worse = is_worse(loss, n);
+    held.worse = is_worse(loss, n) || strays_further(&held, sensors);
     return held;
 }
 

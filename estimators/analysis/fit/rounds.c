@@ -15,6 +15,9 @@ static const double FIX_LOG_SD = 0.35;
 // Where a filter fails at the stated levels, the likeliest cause is too much trust in the sensors.
 static const double LOOSENING = 100;
 
+// In squared sds. What such a step leaves to do is not mere rounding.
+static const double LARGE_STEP = 10;
+
 static void copy(double *to, const double *from, int count) {
     memcpy(to, from, sizeof(double) * (size_t)count);
 }
@@ -110,6 +113,8 @@ static bool levels_moved(const Fitting *fitting) {
 bool take_step(Fitting *fitting, const Quadratic *quadratic, const double *step) {
     double *last = fitting->tuner->last_step, size = quadratic_size(quadratic, step),
            before = quadratic_size(quadratic, last);
+    if (before > LARGE_STEP)
+        fitting->tuner->leftover = size / before;
     for (int i = 0; i < fitting->place.n; i++)
         last[i] += step[i];
     // A step that takes back much of the last is swinging about the answer.

@@ -45,6 +45,7 @@ Tuner *tuner_create(Arena *arena, int parameters, int levels) {
                      .ratios = NEW(arena, double, levels),
                      .move = NEW(arena, double, levels),
                      .last_step = NEW(arena, double, parameters),
+                     .leftover = 1,
                      .damped = quadratic_create(arena, levels)};
     for (int i = 0; i < levels; i++)
         tuner->weights[i] = 1;

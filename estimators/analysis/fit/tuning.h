@@ -26,6 +26,7 @@ struct Tuner {
     double *near_step;         // [parameters] the best with every fix
     double *last_levels;       // [levels] with which the filter last ran
     double *last_step;         // [parameters] since then
+    double leftover;           // the size of a step of the parameters over that of the last large one before it
     Quadratic damped;
 };
 

@@ -1,6 +1,7 @@
 #include "workbench/fit/present.h"
 
 #include "analysis/diagnosis/diagnosis.h"
+#include "analysis/diagnosis/thresholds.h"
 #include "analysis/wording.h"
 
 #include <inttypes.h>
@@ -180,7 +181,7 @@ static void tell_of_held_out(Audience *audience) {
     if (held->worse)
         tell(audience, "no_gain", GRAVITY_CARE, NULL,
              "The fitted values predicted the readings that were held out worse than the stated ones, which are kept. "
-             "The logs contradict each other; fit them one by one to see how.");
+             "The logs may contradict each other, or the model; `sheave check MODEL LOG` looks for a mistake.");
     if (gains.typical < 0 || held->worse)
         return;
     bool noise = fit_is_of_noise(audience->fit);
@@ -199,6 +200,18 @@ static void tell_of_held_out(Audience *audience) {
                                       ratio_text(gains.before).text, ratio_text(gains.after).text);
     finding_add(arena, &audience->account->findings, "held_out", GRAVITY_NOTE, NULL,
                 "On %s that it held out, the fit %s%s.", held->by_logs ? "logs" : "rows", change, noise ? honesty : "");
+}
+
+// New noise counts if the model had been far too sure of itself without it.
+static void tell_of_growth(Audience *audience) {
+    const Fit *fit = audience->fit;
+    Gains gains = gains_of(&fit->held_out, sheave_model_count(audience->study->model, SHEAVE_SENSORS));
+    Texts grown = {0};
+    FOR_EACH (level, fit->values)
+        if (level->parameter < 0 && (level->added ? gains.before > TOO_LARGE : level->value > 10 * level->stated))
+            texts_add(audience->arena, &grown, level->name);
+    tell_of(audience, "far_from_stated", GRAVITY_CARE, "The logs need far more noise than the model had, in", &grown,
+            "Noise can cover up a mistake; `sheave check MODEL LOG` looks for one.");
 }
 
 static void tell_of_horizon(Audience *audience) {
@@ -248,6 +261,7 @@ void present_fit(const Task *task, const Study *study, const Fit *fit, Account *
         tell(&audience, "not_converged", GRAVITY_UNRELIABLE, NULL,
              "The search stopped before it had settled. Fit again, starting from this result.");
     tell_of_held_out(&audience);
+    tell_of_growth(&audience);
     tell_of_horizon(&audience);
     tell_of_values(&audience);
     tell_of_sensors(&audience);
