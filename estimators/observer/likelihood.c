@@ -19,6 +19,17 @@ static double upper_tail(double z) {
     return z > FAR ? 0 : z < -FAR ? 1 : erfc(z * M_SQRT1_2) / 2;
 }
 
+// The same to 1.5e-7 and several times as fast: formula 26.2.19 of Abramowitz and Stegun.
+static double rough_upper_tail(double z) {
+    double x = fabs(z), square = x * x;
+    double base =
+        1 + 0.0498673470 * x +
+        square * (0.0211410061 + 0.0032776263 * x + square * (0.0000380036 + 0.0000488906 * x + 0.0000053830 * square));
+    for (int i = 0; i < 4; i++)
+        base *= base;
+    return x > FAR ? z < 0 : z < 0 ? 1 - 0.5 / base : 0.5 / base;
+}
+
 // One logarithm serves many readings.
 static void multiply_in(Track *track, double likelihood) {
     double product = track->pending_likelihood > 0 ? track->pending_likelihood * likelihood : likelihood;
@@ -30,6 +41,8 @@ static void multiply_in(Track *track, double likelihood) {
 // `distance` is from the prediction to the middle of the cell, and `half` is half the cell's width; both in sds.
 static double cell_probability(double distance, double half) {
     double near = distance - half;
+    if (near < 1 && half > 0.5) // the usual case, where the probability is over 0.1
+        return rough_upper_tail(near) - rough_upper_tail(near + 2 * half);
     if (near < TAIL - 2)
         return upper_tail(near) - upper_tail(near + 2 * half);
     near = softened(near);

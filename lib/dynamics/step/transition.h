@@ -29,10 +29,29 @@ KERNEL void sum_series_rows(Motion *motion, double *next, ptrdiff_t first, ptrdi
     }
 }
 
+// A [A B], less the coordinates' rows. Those rows of A are [0 I 0], so their share is a copy and needs no product.
+KERNEL void square_jacobian(Motion *motion, double *square) {
+    ptrdiff_t n = COORDINATES, stride = SHAPE(stride);
+    const double *below = AT(rates) + n * stride;
+    multiply(square + n * stride, below + n, stride, below, stride, SHAPE(moving) - n, SHAPE(states) - n);
+    for (ptrdiff_t i = n; i < SHAPE(moving); i++) {
+        double *row = square + i * stride + n;
+        const double *by_coordinates = AT(rates) + i * stride;
+        ptrdiff_t j = 0;
+        for (; j + LANES <= n; j += LANES)
+            lanes_store(row + j, lanes_load(row + j) + lanes_load(by_coordinates + j));
+        for (; j < n; j++)
+            row[j] += by_coordinates[j];
+    }
+}
+
 // next = rates + factor * (the rates' state columns) * last. A coordinate's row just picks its rate's.
 KERNEL void add_series_term(Motion *motion, double *next, const double *last, double factor, const double *scales) {
     ptrdiff_t stride = SHAPE(stride), top = COORDINATES * stride;
-    multiply(next + top, AT(rates) + top, stride, last, stride, SHAPE(moving) - COORDINATES, SHAPE(states));
+    if (last == AT(rates))
+        square_jacobian(motion, next);
+    else
+        multiply(next + top, AT(rates) + top, stride, last, stride, SHAPE(moving) - COORDINATES, SHAPE(states));
     sum_series_rows(motion, next, 0, COORDINATES, factor, last + top, scales);
     sum_series_rows(motion, next, COORDINATES, SHAPE(moving), factor, next, scales);
     sum_series_rows(motion, next, SHAPE(moving), SHAPE(states), 0, last, scales);
@@ -59,13 +78,15 @@ static double rate_bound(Motion *motion) {
     const double *rates = AT(rates);
     ptrdiff_t n = COORDINATES, stride = SHAPE(stride);
     double sum = 0;
-    for (ptrdiff_t i = n; i < SHAPE(moving); i++) {
+    for (ptrdiff_t i = n; i < 2 * n; i++) {
+        const double *row = rates + i * stride, *column = rates + n * stride + i;
         double coupled = 0;
-        for (ptrdiff_t j = n; j < i && i < 2 * n; j++)
-            coupled += fabs(rates[i * stride + j] * rates[j * stride + i]);
-        sum += 2 * coupled + rates[i * stride + i] * rates[i * stride + i];
-        sum += i < 2 * n ? fabs(rates[i * stride + i - n]) : 0;
+        for (ptrdiff_t j = n; j < i; j++, column += stride)
+            coupled += fabs(row[j] * *column);
+        sum += 2 * coupled + row[i] * row[i] + fabs(row[i - n]);
     }
+    for (ptrdiff_t i = 2 * n; i < SHAPE(moving); i++)
+        sum += rates[i * stride + i] * rates[i * stride + i];
     return sqrt(sum);
 }
 

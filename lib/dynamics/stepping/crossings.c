@@ -81,7 +81,19 @@ static double elastic_crossing(const Motion *motion, ptrdiff_t line) {
     return falls_below(sense * margin[0], sense * margin[next], sense * margin[2 * next], -NO_STRETCH);
 }
 
+// The usual case, in few operations: every line is rigid, and pulls throughout.
+static bool all_pull(const Motion *motion) {
+    const double *middle = trial_sample(motion, motion->trial.tensions, 1),
+                 *last = middle + PADDED(motion->shape.lines);
+    ptrdiff_t pulling = 0;
+    while (pulling < motion->shape.one_sided_rows && middle[pulling] > 0 && last[pulling] > 0)
+        pulling++;
+    return pulling == motion->shape.lines;
+}
+
 double first_crossing(Motion *motion, double duration) {
+    if (all_pull(motion))
+        return INFINITY;
     ptrdiff_t rigid = motion->shape.one_sided_rows;
     double first = INFINITY, largest = 0;
     if (any_slack(motion))
