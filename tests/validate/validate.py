@@ -251,9 +251,80 @@ def four_bar(bench: Bench, folder: Path) -> None:
     show("four-bar", ["Crank angle, mrad", "Crank rate, mrad/s"], rows)
 
 
+def least_squares(misses: Callable[[list[float]], list[float]], guess: list[float]) -> list[float]:
+    """Gauss-Newton, with slopes by differences that Gram-Schmidt makes orthogonal."""
+    for _ in range(20):
+        rest = here = misses(guess)
+        basis: list[tuple[list[float], list[float]]] = []  # each a change of the unknowns, and that of the misses
+        for index in range(len(guess)):
+            move = [1e-6 * (other == index) for other in range(len(guess))]
+            slope = plus(misses(plus(guess, 1, move)), -1, here)
+            for known_move, known in basis:
+                share = projection(slope, known)
+                move, slope = plus(move, -share, known_move), plus(slope, -share, known)
+            basis.append((move, slope))
+        for move, slope in basis:
+            share = projection(rest, slope)
+            guess, rest = plus(guess, -share, move), plus(rest, -share, slope)
+    return guess
+
+
+def plus(vector: list[float], scale: float, other: list[float]) -> list[float]:
+    return [a + scale * b for a, b in zip(vector, other, strict=True)]
+
+
+def projection(vector: list[float], onto: list[float]) -> float:
+    return sum(a * b for a, b in zip(vector, onto, strict=True)) / sum(b * b for b in onto)
+
+
+# Each line's anchor and spool radius as stated, and its parts.
+HANGPRINTER_LINES = {
+    "motorA": ([0, -1.6, -0.12, 0.075], 2),
+    "motorB": ([1.3, 1.2, -0.12, 0.075], 2),
+    "motorC": ([-1.4, 0.75, -0.12, 0.075], 2),
+    "motorD": ([0, 0, 2.35, 0.075], 4),
+}
+CAMERA, MOVER = ([f"{part}.{axis}" for axis in "xyz"] for part in ("camera", "mover"))
+
+
+def line_miss(motor: str, dimensions: list[float], row: Row, place: list[float]) -> float:
+    *anchor, radius = dimensions
+    turn = math.radians(row[motor]) * 20 / 255
+    paid_out = radius * turn - 0.043e-3 * turn**2 / (4 * math.pi)
+    return HANGPRINTER_LINES[motor][1] * (math.dist(anchor, place) - math.hypot(*anchor)) - paid_out
+
+
+def located_by_least_squares(calibration: Series, trial: Series) -> Series:
+    def calibrated(motor: str) -> list[float]:
+        poses = [(row, [row[name] for name in CAMERA]) for row in calibration.values()]
+        return least_squares(lambda x: [line_miss(motor, x, *pose) for pose in poses], HANGPRINTER_LINES[motor][0])
+
+    def located(row: Row) -> Row:
+        place = least_squares(lambda x: [line_miss(*line, row, x) for line in lines.items()], [0, 0, 0.4])
+        return dict(zip(MOVER, place, strict=True))
+
+    lines = {motor: calibrated(motor) for motor in HANGPRINTER_LINES}
+    return {time: located(row) for time, row in trial.items()}
+
+
+def hangprinter(bench: Bench, folder: Path) -> None:
+    model, fitted = MODELS / "hangprinter/model.yaml", bench.scratch / "hangprinter.yaml"
+    bench.call("fit", model, folder / "calibration.csv", "-o", fitted)
+    trial = load(folder / "trial.csv")
+    truth = {time: {name: row[seen] for name, seen in zip(MOVER, CAMERA, strict=True)} for time, row in trial.items()}
+    blind = ("--set", "sensors.camera=off")
+    found = {
+        "Least squares": located_by_least_squares(load(folder / "calibration.csv"), trial),
+        "Sheave, as stated": bench.estimate(model, folder / "trial.csv", *blind),
+        "Sheave, after `fit`": bench.estimate(fitted, folder / "trial.csv", *blind),
+    }
+    show("hangprinter", ["Position, mm"], [(label, [miss(series, truth, MOVER)]) for label, series in found.items()])
+
+
 def main(command: str, data: Path) -> None:
     rigs: dict[str, Callable[[Bench, Path], None]] = dict.fromkeys(ROBOTS, robot)
     rigs |= {"uwb": radio, "car": car, "swinging-platform": platform, "double-pendulum": pendulum, "four-bar": four_bar}
+    rigs["hangprinter"] = hangprinter
     present = [name for name in rigs if (data / name).is_dir()]
     if not present:
         sys.exit(f"{data}: there are no recordings; put them in folders named {', '.join(rigs)}")
