@@ -155,10 +155,11 @@ START_TEST(a_users_text_stays_text) {
     put_file("odd\"?\?).yaml", "sheave: 1\nextends: " AXLE "\ntables: {bend: [[x, y], [0, 0], [1, 2], [2, 3]]}\n"
                                "outputs: {größe: {value: bend.y(chassis.x), unit: '*/ \\\" %%s'}}\n"
                                "alarms: {far: {of: chassis.x, above: 1, message: \"\\\"}; */\\n#error \\\\\"}}\n");
-    succeed("sheave compile odd*.yaml --standalone -o my-rig.c && sheave compile " AXLE " --standalone -o other.c");
-    put_file("main.c", "#include \"my-rig.h\"\n#include \"other.h\"\n"
-                       "int main() { return MY_RIG_COLUMN_GRC3B6C39FE + MY_RIG_ALARM_FAR + OTHER_SENSOR_ENC_LEFT; }\n");
-    succeed("cc " STRICT " -fsyntax-only my-rig.c main.c && c++ -fsyntax-only -x c++ main.c");
+    succeed("sheave compile odd*.yaml --standalone -o my-rig.c && sheave compile " AXLE " --standalone -o observer.c");
+    put_file("main.c",
+             "#include \"my-rig.h\"\n#include \"observer.h\"\n"
+             "int main() { return MY_RIG_COLUMN_GRC3B6C39FE + MY_RIG_ALARM_FAR + OBSERVER_SENSOR_ENC_LEFT; }\n");
+    succeed("cc " STRICT " -fsyntax-only my-rig.c observer.c main.c && c++ -fsyntax-only -x c++ main.c");
 }
 
 START_TEST(what_it_cannot_hold_is_named) {

@@ -168,7 +168,10 @@ FmuFiles fmu_files(Export *export, int version, int lines) {
                .summary = export->model
                               ? "An observer: the estimate from this step's readings, with its standard deviations"
                               : "A stateless crowfoot: where a force holds the point that the lines meet in"};
+    const char *identifier = export->prefix;
+    export->prefix = "embedded"; // inside the FMU, where it must clash with nothing
     const char *unit = unit_source(&fmu, lines);
+    export->prefix = identifier;
     uint64_t hash = hash_text(HASH_START, unit) + (uint64_t)version;
     fmu.token = arena_print(&export->arena, "{sheave-%016" PRIx64 "}", hash);
 

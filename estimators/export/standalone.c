@@ -49,7 +49,7 @@ static void print_indices(Export *export, const char *prefix, sheave_list list, 
     fprintf(export->out, "    %s_%sS\n};\n", prefix, word);
 }
 
-void print_standalone_header(Export *export) {
+static void print_declarations(const Export *export) {
     static const char *const FUNCTIONS[] = {
         "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\ntypedef struct PREFIX_observer PREFIX_observer;\n\n",
         "/* Makes an observer in the memory, which must stay where it is. Gives NULL if that is too small. */\n",
@@ -59,6 +59,18 @@ void print_standalone_header(Export *export) {
         "const char *PREFIX_unit(sheave_list list, int index);\n\n",
         "/* As the library's sheave_observer_ functions. `error` may be NULL. */\n",
         NULL};
+    FILE *out = export->out;
+    fputs("\n/* The library's types. To use the library too, include <sheave/sheave.h> first. */\n"
+          "#if !defined SHEAVE_ALARMS_H && !defined SHEAVE_TYPES_PRINTED\n#define SHEAVE_TYPES_PRINTED\n",
+          out);
+    print_lines(export, TEXT_PUBLIC_TYPES);
+    fputs("#endif\n", out);
+    print_lines(export, FUNCTIONS);
+    print_lines(export, TEXT_PROTOTYPES);
+    fputs("\n#ifdef __cplusplus\n}\n#endif\n", out);
+}
+
+void print_standalone_header(Export *export) {
     FILE *out = export->out;
     const char *prefix = identifier_of(&export->arena, export->prefix, true);
     fprintf(out,
@@ -70,14 +82,8 @@ void print_standalone_header(Export *export) {
             prefix, prefix, prefix, memory_size(export), prefix, sheave_observer_snapshot_size(export->observer));
     for (size_t i = 0; i < sizeof NAMED_LISTS / sizeof *NAMED_LISTS; i++)
         print_indices(export, prefix, NAMED_LISTS[i].list, NAMED_LISTS[i].word);
-    fputs("\n/* The library's types. To use the library too, include <sheave/sheave.h> first. */\n"
-          "#if !defined SHEAVE_ALARMS_H && !defined SHEAVE_TYPES_PRINTED\n#define SHEAVE_TYPES_PRINTED\n",
-          out);
-    print_lines(export, TEXT_PUBLIC_TYPES);
-    fputs("#endif\n", out);
-    print_lines(export, FUNCTIONS);
-    print_lines(export, TEXT_PROTOTYPES);
-    fputs("\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n", out);
+    print_declarations(export);
+    fputs("\n#endif\n", out);
 }
 
 // What a model does not use is left for the compiler to drop, so it must not warn of that.
@@ -149,7 +155,7 @@ void print_standalone(Export *export) {
           "// -DSHEAVE_MESSAGES its errors have a text, and it needs snprintf().\n\n",
           export->out);
     print_preamble(export);
-    print_standalone_header(export);
+    print_declarations(export);
     print_constants(export);
     print_lines(export, TEXT_OBSERVER_RUNTIME);
     fputs("\n// ---- The model ----\n\n", export->out);

@@ -66,11 +66,12 @@ def texts(sources: list[Path]) -> str:
     )
     observer = reached(with_substitutes(library, bare + chunks_of(CARRIED / "one_model.h")), roots)
     crowfoot = reached(with_substitutes(library, bare), words_of("crowfoot_unit.h"))
+    endings = tuple(f"_{name}" for name in [*EXPORTED, "create", "name", "unit", "observer"])
     found = {
         "PUBLIC_TYPES": "".join("".join(chunk.tokens) + "\n" for chunk in types),
         "PROTOTYPES": "".join(under_prefix(chunk) + ";\n" for chunk in prototypes),
         "WRAPPERS": "".join(map(wrapper, prototypes)),
-        "OBSERVER_RUNTIME": printed([chunk for chunk in observer if chunk not in types]),
+        "OBSERVER_RUNTIME": printed([chunk for chunk in observer if chunk not in types], endings),
         "CROWFOOT_RUNTIME": printed(crowfoot),
     }
     whole = (file for file in sorted(CARRIED.glob("*.h")) if file.name not in ("bare.h", "one_model.h"))

@@ -108,7 +108,7 @@ def reached(chunks: list[Chunk], roots: set[str]) -> list[Chunk]:
         waiting += unnamed.pop(chunk.file, [])
         variables = chunk.variables()
         for name in chunk.uses():
-            found = index.get((chunk.file, name)) or index.get((None, name), [])
+            found = index.get((chunk.file, name), index.get((None, name), []))
             waiting += [
                 other for other in found if name not in variables or other.kind not in ("function", "prototype")
             ]
@@ -157,13 +157,16 @@ def for_one_model(chunk: Chunk, text: str) -> str:
     return text
 
 
-def printed(chunks: list[Chunk]) -> str:
+def printed(chunks: list[Chunk], endings: tuple[str, ...] = ()) -> str:
+    """No name is left with one of the `endings`, since any prefix that a user chooses is to be free to take them."""
     renames = private_renames(chunks)
+    names = {name for chunk in chunks if chunk.kind != "macro" for name in chunk.names}
+    freed = {name: f"{name}_inside" for name in names if name.endswith(endings) and not name.startswith("sheave_")}
     lines, file = [], None
     for chunk in chunks:
         if chunk.file != file:
             lines.append(f"\n// ---- {chunk.file} ----")
             file = chunk.file
-        text = made_static(chunk, renamed(chunk, renames[chunk.file]))
+        text = made_static(chunk, renamed(chunk, freed | renames[chunk.file]))
         lines.append(chunk.comment + for_one_model(chunk, text))
     return "\n".join(lines) + "\n"
