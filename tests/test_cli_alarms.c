@@ -93,6 +93,17 @@ START_TEST(late_rows_give_the_sorted_logs_estimates) {
     assert_contains(events_told(), "0.08:too_late");
 }
 
+// The right encoder jumps to and fro, and each of its readings comes two rows late.
+START_TEST(a_sensor_that_is_always_late_is_diagnosed_too) {
+    simulate_axle(3);
+    succeed("awk -F, -v OFS=, 'NR == 1 {print; next} {print $1, $2, $3, $4, \"\"; late[NR] = $1 \",,,,\" ($5 + 20 * "
+            "(NR %% 2))} "
+            "NR > 3 {print late[NR - 2]}' log.csv > late.csv");
+    Outcome outcome = shell("sheave run " AXLE " late.csv --history 5 --require care");
+    assert_status(outcome, 4);
+    ck_assert_ptr_null(strstr(outcome.err, "no readings"));
+}
+
 START_TEST(a_late_row_can_show_an_alarm_that_has_ended) {
     write_gauge();
     put_file("log.csv", "t,height\n0,1\n0.1,1\n0.2,1\n0.15,7\n0.3,1\n");
@@ -113,6 +124,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_stall_is_told_by_the_wall_clock_and_no_alarm_stays_clear);
     tcase_add_test(tests, a_latch_outlasts_a_restart_until_a_signal_acknowledges_it);
     tcase_add_test(tests, late_rows_give_the_sorted_logs_estimates);
+    tcase_add_test(tests, a_sensor_that_is_always_late_is_diagnosed_too);
     tcase_add_test(tests, a_late_row_can_show_an_alarm_that_has_ended);
     tcase_add_test(tests, a_stamp_that_leaps_ahead_does_not_make_every_row_late_in_silence);
 }

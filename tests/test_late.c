@@ -73,7 +73,12 @@ START_TEST(the_history_is_bounded) {
     ck_assert_int_eq(rig_try_step(rig, 0.139), SHEAVE_BAD_INPUT);
     assert_contains(rig->error.message, "goes back only to 0.14 s; lengthen filter.history");
     ck_assert_int_eq(alarm_state(rig), SHEAVE_ALARM_CLEAR);
+    rig_feed(rig, "cell", 9910);
     rig_step(rig, 0.14);
+    sheave_sensor_health cell = {.size = sizeof cell};
+    sheave_observer_sensor_health(rig->observer, 0, &cell, NULL);
+    ck_assert_int_eq(cell.outcome, SHEAVE_READING_USED);
+    assert_near(cell.innovation, 100, 20);
     ck_assert(health_of(rig).events & SHEAVE_EVENT_LATE);
     ck_assert(health_of(rig).time == 190000000 && health_of(rig).steps == 21);
 }

@@ -15,6 +15,7 @@ void past_steps_allocate(sheave_observer *observer) {
         return;
     past->step_size = sizeof(int64_t) + fed_size(observer) + memento_size(observer) + hypotheses_size(observer);
     past->steps = arena_allocate(&observer->arena, (size_t)places(observer), past->step_size);
+    past->tracks = NEW(&observer->arena, Track, observer->sensors);
     past->pending = arena_allocate(&observer->arena, 1, fed_size(observer));
 }
 
@@ -55,15 +56,32 @@ static sheave_status take_step(sheave_observer *observer, int step, sheave_error
     return step_and_judge(observer, *time_of(observer, step), error);
 }
 
-// Gives the events of the first step that it takes.
+// Gives the events of the first step that it takes, and keeps that step's tracks.
 static sheave_status replay(sheave_observer *observer, int from, int count, int64_t *events, sheave_error *error) {
     memento_restore(observer, memento_of(observer, from));
     hypotheses_restore(observer, (char *)memento_of(observer, from) + memento_size(observer));
     for (int step = from; step < count; step++) {
         TRY(take_step(observer, step, error));
-        *events = step == from ? observer->ledger->events : *events;
+        if (step > from)
+            continue;
+        *events = observer->ledger->events;
+        memcpy(observer->past.tracks, observer->tracks, sizeof(Track) * (size_t)observer->sensors);
     }
     return SHEAVE_OK;
+}
+
+// The host is to hear what became of the late readings. No later step depends on these fields.
+static void show_late_outcomes(sheave_observer *observer) {
+    for (int i = 0; i < observer->sensors; i++) {
+        const Track *late = &observer->past.tracks[i];
+        Track *track = &observer->tracks[i];
+        track->outcome = late->outcome;
+        if (late->outcome == SHEAVE_READING_NONE)
+            continue;
+        track->innovation = late->innovation;
+        track->innovation_variance = late->innovation_variance;
+        track->discount = late->discount;
+    }
 }
 
 // The late step goes after any others of its time. Gives -1 if the steps since then are not all kept.
@@ -84,7 +102,9 @@ static sheave_status insert_step(sheave_observer *observer, int place, int64_t t
         copy_step(observer, step, step - 1);
     write_step(observer, place, time, observer->past.pending);
     sheave_status status = replay(observer, place, count + 1, &events, error);
-    if (status != SHEAVE_OK) {
+    if (status == SHEAVE_OK) {
+        show_late_outcomes(observer);
+    } else {
         for (int step = place; step < count; step++)
             copy_step(observer, step, step + 1);
         replay(observer, place, count, &events, NULL);

@@ -9,10 +9,11 @@ typedef struct PastSteps {
     char *steps; // [filter.history + 1]: a late step needs a place before the oldest can go
     size_t step_size;
     int first, count;
-    bool started;     // there were steps before the first that is kept
-    int64_t since;    // the time of the last of those
-    int64_t revision; // the observer's after the last of them; any other means that the host has edited it since
-    void *pending;    // what was fed to the late step
+    bool started;         // there were steps before the first that is kept
+    int64_t since;        // the time of the last of those
+    int64_t revision;     // the observer's after the last of them; any other means that the host has edited it since
+    void *pending;        // what was fed to the late step
+    struct Track *tracks; // [sensors] as it left them
 } PastSteps;
 
 // Inside a guard.

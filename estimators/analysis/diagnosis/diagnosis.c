@@ -73,6 +73,10 @@ void diagnosis_step(Diagnosis *diagnosis, const Row *row) {
         look(diagnosis);
 }
 
+void diagnosis_late_step(Diagnosis *diagnosis) {
+    watch_innovations(diagnosis);
+}
+
 static void judge_steps(const Judging *judging) {
     judge_logging(judging);
     judge_course(judging);

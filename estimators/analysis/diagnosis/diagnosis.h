@@ -16,6 +16,9 @@ void diagnosis_free(Diagnosis *diagnosis);
 // Takes in the step that the observer has just made with this row. It allocates nothing.
 void diagnosis_step(Diagnosis *diagnosis, const Row *row);
 
+// The same for a step to an earlier time, of which only the innovations count.
+void diagnosis_late_step(Diagnosis *diagnosis);
+
 // Whether that step was far longer than the usual one.
 bool diagnosis_crossed_gap(const Diagnosis *diagnosis);
 

@@ -170,3 +170,12 @@ sheave_status watch_step(Run *run, const Row *row, sheave_error *error) {
     TRY(watch_parts(run, row, health.events, error));
     return tell_findings(run, row, error);
 }
+
+// The steps that were taken again may have left any line slack or taut.
+sheave_status watch_late_step(Run *run, const Row *row, sheave_error *error) {
+    sheave_health health = {.size = sizeof health};
+    if (!tells_events(run))
+        return SHEAVE_OK;
+    TRY(sheave_observer_health(run->observer, &health, error));
+    return watch_parts(run, row, health.events | SHEAVE_EVENT_SLACK, error);
+}

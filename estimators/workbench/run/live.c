@@ -101,6 +101,9 @@ sheave_status take_late_row(Run *run, const Row *row, sheave_error *error) {
         return drop_late_row(run, row, refusal.message, error);
     run->tally.late++;
     run->unanswered = true;
+    report_step(run->plan->task->report, run->observer);
+    diagnosis_late_step(run->diagnosis);
+    TRY(watch_late_step(run, row, error));
     TRY(live_watch_alarms(run, run->last.time, error));
     return run->live ? answer_last_step(run, error) : SHEAVE_OK;
 }

@@ -123,6 +123,7 @@ sheave_status answer_smoothed(Run *run, sheave_error *error);
 // events.c: gaps, restarts, slack lines and ailing sensors.
 sheave_status watch_start(Run *run, sheave_error *error);
 sheave_status watch_step(Run *run, const Row *row, sheave_error *error);
+sheave_status watch_late_step(Run *run, const Row *row, sheave_error *error);
 sheave_status tell_undefined(Run *run, const Row *row,
                              sheave_error *error); // `error` says why the last step has no result
 
