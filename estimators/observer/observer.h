@@ -253,9 +253,6 @@ bool observer_weigh_misfits(sheave_observer *observer, double interval);
 
 // ---- health.c ----
 
-// A sensor whose recent squared innovations average more than this many variances disagrees with the estimate.
-#define INCONSISTENT_SURPRISE 25.0
-
 void watch_reading(Watch *watch, int64_t time);
 void observer_watch_silence(sheave_observer *observer);
 
