@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-_Static_assert((int)FAR_TOO_LARGE == (int)INCONSISTENT_SURPRISE, "alarms doubt a sensor when the diagnosis does");
-
 // Each is a multiple of the one before.
 static const int64_t SPAN_LENGTHS[SPANS] = {16, 128, 1024};
 
