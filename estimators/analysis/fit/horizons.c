@@ -7,6 +7,7 @@
 
 enum {
     HORIZON_RATIO = 4,
+    MANY_SAMPLES = 3,
     PRIOR_FIXES = 2,
     COVERED_HALVINGS = 4,
     MOST_RAISES = 8
@@ -49,6 +50,12 @@ static bool contradicts(Tuned *ahead, const Tuned *near, double misfit, double h
     for (int i = 0; i < parameters; i++)
         difference[i] = ahead->step[i] - near->step[i];
     return parameters > 0 && quadratic_size(&ahead->parameters, difference) > misfit * rare_chi_square(parameters);
+}
+
+// A bias that a small sample cannot show may still outweigh the scatter of all the logs.
+double forced_horizon(const Fitting *fitting) {
+    bool plenty = study_rows(fitting->study) > MANY_SAMPLES * fitting->fit->sampled_rows;
+    return plenty && fitting->reckons && !fit_is_of_noise(fitting->fit) ? fix_spacing(fitting).longest : 0;
 }
 
 sheave_status find_horizon(Fitting *fitting, sheave_error *error) {

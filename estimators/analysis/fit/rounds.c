@@ -38,6 +38,10 @@ static void set_priors(Fitting *fitting) {
 static sheave_status tune_at_any_horizon(Fitting *fitting, int round, sheave_error *error) {
     Tuner *tuner = fitting->tuner;
     int n = fitting->noise.n;
+    if (forced_horizon(fitting) > 0) {
+        tuner->horizon = forced_horizon(fitting);
+        return tune_levels(fitting, true, error);
+    }
     bool was_ahead = round > 0 && tuner->horizon > 0;
     copy(tuner->ahead, fitting->noise.x, n);
     if (was_ahead)

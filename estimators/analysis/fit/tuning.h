@@ -45,6 +45,9 @@ sheave_status tune_levels(Fitting *fitting, bool waking, sheave_error *error);
 
 // ---- horizons.c ----
 
+// One that needs no test, or 0.
+double forced_horizon(const Fitting *fitting);
+
 // Makes the tuner's horizon the longest at which the fixes contradict its best, if there is one.
 sheave_status find_horizon(Fitting *fitting, sheave_error *error);
 

@@ -218,7 +218,7 @@ static void tell_of_horizon(Audience *audience) {
     const Fit *fit = audience->fit;
     if (fit->horizon > 0)
         finding_add(audience->arena, &audience->account->findings, "long_horizon", GRAVITY_NOTE, NULL,
-                    "What suits one row did not hold over %s, so the fit went by fixes that far apart.",
+                    "The fit went by readings %s apart, since what suits one row need not hold that far.",
                     amount_text(fit->horizon, "s").text);
     else if (fit->covered > 0)
         finding_add(audience->arena, &audience->account->findings, "long_horizon", GRAVITY_NOTE, NULL,
