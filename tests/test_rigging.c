@@ -66,6 +66,13 @@ START_TEST(the_simulator_the_filter_and_the_smoother_slacken_the_right_lines) {
     sheave_smoother_free(smoother);
 }
 
+// The middle line is 3 cm too long for the stated start. Pulling it taut would move that by hundreds of sds.
+START_TEST(a_start_that_one_slack_line_mends_is_not_refused) {
+    Rig *rig = rig_observer(STAR, SETTINGS("elements.line0.from=[0, 0, -0.03]"));
+    rig_step(rig, 0);
+    assert_star_of(rig, 0.03, 1e-4);
+}
+
 // ---- Random rigs ----
 
 typedef struct Hanging {
@@ -191,6 +198,7 @@ START_TEST(lengths_that_cannot_all_be_right_calibrate_or_count_against_the_model
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_simulator_the_filter_and_the_smoother_slacken_the_right_lines, 0, 2 * FORMULATIONS);
+    tcase_add_test(tests, a_start_that_one_slack_line_mends_is_not_refused);
     tcase_add_loop_test(tests, every_formulation_brings_a_random_rig_to_the_same_rest, 0, 16);
     tcase_add_loop_test(tests, nearly_parallel_lines_take_the_tensions_of_statics, 0, FORMULATIONS);
     tcase_add_loop_test(tests, a_misfit_is_shared_among_the_uncertain_lengths, 0, FORMULATIONS);

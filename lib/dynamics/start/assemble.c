@@ -247,8 +247,11 @@ static sheave_status assemble_positions(Assembler *assembler, sheave_error *erro
     row_scaled(assembler->origin, 1, motion_state(assembler->motion), assembler->width);
     if (!assembler->rests)
         release_clearly_slack(assembler);
-    return place_positions(assembler) || place_with_slack(assembler) ? check_stated(assembler, error)
-                                                                     : refuse_geometry(assembler, false, error);
+    bool placed = place_positions(assembler);
+    sheave_status status = placed ? check_stated(assembler, error) : SHEAVE_BAD_INPUT;
+    if (status != SHEAVE_OK && place_with_slack(assembler))
+        return check_stated(assembler, error);
+    return placed ? status : refuse_geometry(assembler, false, error);
 }
 
 // Readings have moved one end of an elastic line. What hangs from it goes along, or the motion would begin with a jerk.

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-// A line that is less likely than this to be taut is slack.
-static const double UNLIKELY = 1e-6;
+// A line that is less likely than this to be taut is slack; and one that is more likely than this is in doubt.
+static const double UNLIKELY = 1e-6, DOUBTFUL = 3e-3;
 
 void motion_forget_records(Motion *motion) {
     double *first = motion_records(motion, RECORD_PEAK_VARIANCE), *end = motion_records(motion, RECORD_COUNT);
@@ -154,42 +154,60 @@ static void doubt_elastic_lines(Motion *motion, const Uncertainty *uncertainty) 
     }
 }
 
-// Holds a line beside those that pull, in place of one of them if they are enough already.
-static bool suppose_taut(Motion *motion, ptrdiff_t line) {
-    LineWork *work = motion->lines;
+// Holds more lines beside those that pull, and in place of some of them if they are too many. `shortening` is -1 for
+// each of the lines, and else 0.
+static bool suppose_taut(Motion *motion, const double *shortening) {
     for (ptrdiff_t i = 0; i < motion->shape.one_sided_rows; i++)
-        motion_modes(motion)[i] = i == line || work->tensions[i] > 0;
-    row_scaled(work->forcing, -1, motion->unit - line, PADDED(motion->shape.rows));
-    if (!motion_solve_held(motion))
-        return false;
-    if (has_surplus_line(motion, work->forcing, motion->shape.rows, 0))
+        motion_modes(motion)[i] = shortening[i] != 0 || motion->lines->tensions[i] > 0;
+    for (;;) {
+        if (!motion_solve_held(motion))
+            return false;
+        if (!has_surplus_line(motion, shortening, motion->shape.rows, 0))
+            return motion_probe_held(motion, &motion->model->lines);
         motion_modes(motion)[surplus_line(motion, motion_multipliers(motion))] = 0;
-    return motion_probe_held(motion, &motion->model->lines);
+    }
 }
 
-// A gap cannot be negative, so the chance that it is closed counts both tails.
-static void doubt_rigid_line(Motion *motion, const Uncertainty *uncertainty, ptrdiff_t line) {
-    double gap = motion->memory[motion->shape.position_error_at + line] + CLOSED_GAP;
-    double chance =
-        gap > 0 ? 2 * normal_below(-gap / sqrt(uncertain_variance(uncertainty, gap_jacobian(motion, line)))) : 1;
-    if (!(chance > UNLIKELY) || !suppose_taut(motion, line))
+// Adds how far the tensions would then be from the present ones, times its chance.
+static void doubt_supposed(Motion *motion, const Uncertainty *uncertainty, const double *shortening, double chance) {
+    if (!(chance > UNLIKELY) || !suppose_taut(motion, shortening))
         return;
     const double *supposed = motion_multipliers(motion);
     double *variances = motion_records(motion, RECORD_DOUBT_VARIANCE);
-    variances[line] += chance * positive_square(supposed[line], probed_variance(motion, uncertainty, line));
-    for (ptrdiff_t i = 0; supposed[line] > 0 && i < motion->shape.one_sided_rows; i++)
-        variances[i] += i == line ? 0 : chance * pow(fmax(supposed[i], 0) - motion->lines->tensions[i], 2);
+    bool pulls = false;
+    for (ptrdiff_t i = 0; i < motion->shape.one_sided_rows; i++) {
+        if (shortening[i] != 0)
+            variances[i] += chance * positive_square(supposed[i], probed_variance(motion, uncertainty, i));
+        pulls |= shortening[i] != 0 && supposed[i] > 0;
+    }
+    for (ptrdiff_t i = 0; pulls && i < motion->shape.one_sided_rows; i++)
+        variances[i] += shortening[i] != 0 ? 0 : chance * pow(fmax(supposed[i], 0) - motion->lines->tensions[i], 2);
 }
 
+// A gap cannot be negative, so the chance that it is closed counts both tails.
+static double chance_of_closed(const Motion *motion, const Uncertainty *uncertainty, ptrdiff_t line) {
+    double gap = motion->memory[motion->shape.position_error_at + line] + CLOSED_GAP;
+    return gap > 0 ? 2 * normal_below(-gap / sqrt(uncertain_variance(uncertainty, gap_jacobian(motion, line)))) : 1;
+}
+
+// Each line alone, and then the doubtful ones together, since some can pull only against each other.
 static void doubt_rigid_lines(Motion *motion, const Uncertainty *uncertainty) {
     LineWork *work = motion->lines;
     ptrdiff_t width = PADDED(motion->shape.rows);
+    double *together = work->solution, likeliest = 0, second = 0;
     row_scaled(work->tensions, 1, motion_multipliers(motion), width);
     row_scaled(work->selected, 1, motion_modes(motion), width);
+    row_clear(together, width);
     motion_run(motion, TAPE_CONSTRAINTS);
-    for (ptrdiff_t i = 0; i < motion->shape.one_sided_rows; i++)
-        if (work->tensions[i] <= 0)
-            doubt_rigid_line(motion, uncertainty, i);
+    for (ptrdiff_t i = 0; i < motion->shape.one_sided_rows; i++) {
+        double chance = work->tensions[i] <= 0 ? chance_of_closed(motion, uncertainty, i) : 0;
+        row_scaled(work->forcing, -1, motion->unit - i, width);
+        doubt_supposed(motion, uncertainty, work->forcing, chance);
+        together[i] = chance > DOUBTFUL ? -1 : 0;
+        second = fmax(second, fmin(chance, likeliest));
+        likeliest = fmax(likeliest, chance);
+    }
+    doubt_supposed(motion, uncertainty, together, second > DOUBTFUL ? second : 0);
     row_scaled(motion_modes(motion), 1, work->selected, width);
 }
 
