@@ -64,6 +64,8 @@ static bool suits(const Case *own, Injection injection, int channel) {
         return has_like;
     case SPINNING:
         return wheel_of(own, channel);
+    case DELAYED:
+        return !own->model->methods.still;
     default:
         return true;
     }
@@ -144,7 +146,8 @@ static void change_pace(Case *own, int channel, int64_t onset, double share) {
     }
 }
 
-// Whether every sensor reads only what moves by itself, as a signal does. No input can then touch a reading.
+// Whether every sensor reads only what moves by itself, as a signal does. No input can then touch a reading, and a
+// signal that comes late is as likely as one that is on time.
 static bool readings_ignore_inputs(const Case *own) {
     const sheave_model *model = own->model;
     for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
@@ -185,6 +188,6 @@ bool inject(Case *own, Injection injection) {
         scale(own, channel, factor);
         own->text = arena_print(own->arena, "%s times %.3g", name, factor);
     }
-    own->invisible |= !sensor_of(own, channel) && readings_ignore_inputs(own);
+    own->invisible |= (!sensor_of(own, channel) || injection == DELAYED) && readings_ignore_inputs(own);
     return true;
 }

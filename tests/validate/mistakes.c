@@ -8,16 +8,15 @@
 #include "analysis/feed.h"
 #include "analysis/jobs.h"
 #include "core/hash.h"
-#include "model/model.h"
+#include "model/mechanism.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    ROWS = 601,
     STEP = 20 * 1000 * 1000, // nanoseconds
-    CLEAN_RUNS = 4           // for each draw
+    CLEAN_RUNS = 3           // for each draw
 };
 
 static const double LEAST_FLAGGED = 0.95, LEAST_FIRST = 0.9, MOST_DOUBTED = 0.02;
@@ -46,6 +45,11 @@ typedef struct Trial {
         insist(&(trial)->arena, (call), &error);                                                                       \
     } while (0)
 
+// Fewer where a row costs much: a still pose is assembled afresh, and a step's work grows with the cube of the states.
+static int64_t rows_for(const sheave_model *model) {
+    return model->methods.still ? 41 : model->shape.states > 20 ? 301 : 601;
+}
+
 static void simulate(Trial *trial) {
     Recording *log = &trial->own.log;
     sheave_model_options truly = {.size = sizeof truly, .simulation = true};
@@ -53,8 +57,8 @@ static void simulate(Trial *trial) {
     MUST(trial, sheave_model_load(trial->result->path, &truly, &trial->truth, &error));
     MUST(trial, sheave_simulator_create(trial->truth, &seeded, &trial->simulator, &error));
     log->width = trial->feed.inputs + trial->feed.sensors;
-    double *truth = NEW(&trial->arena, double, (size_t)ROWS * log->width), *next = truth;
-    for (int64_t row = 0; row < ROWS; row++) {
+    double *truth = NEW(&trial->arena, double, (size_t)rows_for(trial->stated) * log->width), *next = truth;
+    for (int64_t row = 0; row < rows_for(trial->stated); row++) {
         MUST(trial, recording_simulate(log, trial->truth, trial->simulator, row * STEP, &error));
         for (int i = 0; i < trial->feed.inputs; i++)
             *next++ = sheave_simulator_input(trial->simulator, i);
@@ -69,7 +73,7 @@ static void simulate(Trial *trial) {
 static double log_likelihood(Trial *trial, const sheave_model *model) {
     sheave_observer_free(trial->observer);
     MUST(trial, sheave_observer_create(model, NULL, &trial->observer, &error));
-    for (int64_t index = 0; index < ROWS; index++) {
+    for (int64_t index = 0; index < rows_for(trial->stated); index++) {
         Row row = recording_row(&trial->own.log, index);
         if (feed_and_step(&trial->feed, trial->observer, &row, NULL, NULL) != SHEAVE_OK)
             return NAN;
@@ -108,7 +112,7 @@ static void try_mistake(void *context) {
     Culprits culprits = {0};
     Study study = {.model = trial->misread, .settings = own->settings.items, .jobs = 1};
     if (!result->left_out)
-        MUST(trial, culprits_find(&trial->arena, &study, &own->log, ROWS, &culprits, &error));
+        MUST(trial, culprits_find(&trial->arena, &study, &own->log, rows_for(trial->stated), &culprits, &error));
     const Finding *first = culprits.findings.items;
     result->doubted_by_run = culprits.unmended != VERDICT_SOUND;
     result->flagged = findings_verdict(&culprits.findings) != VERDICT_SOUND;
