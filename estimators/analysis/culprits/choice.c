@@ -9,8 +9,8 @@ enum {
 };
 
 // Some mistake always mimics a little of a model's other flaws. One that does not turn a doubtful run into a sound one
-// must gain this much for each reading that it touches. A factor also scales the noise, which the tuning makes up for
-// only roughly.
+// must gain this much for each reading that it touches. A factor on a sensor also scales its noise, which the tuning
+// makes up for only roughly.
 static const double LEAST_GAIN = 0.04, LEAST_GAIN_OF_A_FACTOR = 0.25;
 
 Judged judge_fully(Search *search, Attempt attempt) {
@@ -33,7 +33,9 @@ static double least_gain(const Search *search, const Mistake *mistake) {
         return LEAST_GAIN * (double)(search->rows - mistake->onset);
     FOR_EACH (channel, mistake->members)
         readings = fmax(readings, (double)search->readings[*channel]);
-    return readings * (mistake->kind == MISTAKE_SCALE && mistake->factor > 0 ? LEAST_GAIN_OF_A_FACTOR : LEAST_GAIN);
+    bool scales_noise =
+        mistake->kind == MISTAKE_SCALE && mistake->factor > 0 && channel_sensor(search, mistake->members.items[0]);
+    return readings * (scales_noise ? LEAST_GAIN_OF_A_FACTOR : LEAST_GAIN);
 }
 
 // Whether the mistake is in other channels than some sensor that is in doubt. No mere change of its own noise would
