@@ -16,7 +16,7 @@ static void step_rows(Rig *rig, int rows, double interval) {
 
 // The rate settles at the variance q / (2 c m), and the position diffuses by q / c^2 in a second.
 START_TEST(any_friction_gives_the_settled_variance) {
-    double friction = pow(10, 1.5 + _i / 2 * 0.75);
+    double friction = pow(10, 1.5 + 0.375 * (_i - _i % 2));
     Rig *rig = rig_observer(text_of("bodies: {cart: {joint: slide, mass: 2, friction: %g, unknown: {white: 3},\n"
                                     "                start: {position: 0, rate: 0, sd: 0}}}\n",
                                     friction),
@@ -53,7 +53,7 @@ START_TEST(error_bars_hold_over_six_decades) {
     double squares[3] = {0};
     int runs = 24, count = 0;
     for (int run = 0; run < runs; run++) {
-        Rig *truth = rig_simulator(model, NULL, (uint64_t)(100 * _i + run)), *rig = rig_observer(model, NULL);
+        Rig *truth = rig_simulator(model, NULL, 100 * (uint64_t)_i + (uint64_t)run), *rig = rig_observer(model, NULL);
         for (int row = 0; row <= 12; row++) {
             rig_step(truth, row / 100.0);
             rig_pass_on(truth, rig);
