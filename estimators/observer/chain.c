@@ -53,7 +53,7 @@ static void started(Recorder *recorder) {
 }
 
 void chain_begin(Chain *chain) {
-    chain->recorder = (Recorder){transformed, updated, started};
+    chain->recorder = (Recorder){.transformed = transformed, .updated = updated, .started = started};
     chain->fresh = true;
     chain->readings = 0;
     if (chain->evidence)

@@ -27,6 +27,7 @@ struct Recorder {
     void (*transformed)(Recorder *recorder, const Transition *transition);
     void (*updated)(Recorder *recorder, SparseRow row, const double *gain, double innovation, double variance);
     void (*started)(Recorder *recorder); // nothing before counts
+    bool of_process;                     // set for each transition: its first columns of G are the model's noises
 };
 
 typedef struct Hypotheses Hypotheses;

@@ -10,8 +10,10 @@ static void follow(sheave_observer *observer, const Transition *transition, bool
         tolerances_transform(observer, transition);
     if (adapts(observer))
         gradients_transform(observer, transition, of_process);
-    if (observer->recorder)
+    if (observer->recorder) {
+        observer->recorder->of_process = of_process;
         observer->recorder->transformed(observer->recorder, transition);
+    }
 }
 
 void observer_transform(sheave_observer *observer, Transition transition) {

@@ -90,14 +90,6 @@ static bool is_restarting(const sheave_observer *observer) {
     return observer->model->methods.still || observer->ledger->events & (SHEAVE_EVENT_GAP | SHEAVE_EVENT_FAILURE);
 }
 
-// A step in time has the model's noises as its first columns. A restart or a new zero has columns of its own.
-static int noises_of_model(const Transcript *transcript, const Transition *transition) {
-    const Shape *shape = &transcript->observer->motion->shape;
-    bool own = is_restarting(transcript->observer) || transition->noises < shape->noises ||
-               transition->moving != shape->moving;
-    return own ? 0 : shape->noises;
-}
-
 static void transformed(Recorder *recorder, const Transition *transition) {
     Transcript *transcript = (Transcript *)recorder;
     if (transcript->paused)
@@ -117,7 +109,8 @@ static void transformed(Recorder *recorder, const Transition *transition) {
     copy_columns(transcript->numbers + event->numbers, PADDED(columns), transition->matrix, transition->stride, states,
                  columns);
     clear_padding(transcript->numbers + event->numbers, states, columns);
-    for (int k = 0, named = noises_of_model(transcript, transition); k < transition->noises; k++)
+    for (int k = 0, named = recorder->of_process ? transcript->observer->motion->shape.noises : 0;
+         k < transition->noises; k++)
         transcript->indices[event->indices + (size_t)k] = k < named ? transcript->layout->noise_levels[k] : -1;
 }
 
