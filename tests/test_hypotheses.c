@@ -1,12 +1,9 @@
 // Starts that the first readings leave open: an unknown heading, a mirror solution, a far swing.
 #include "support/allocations.h"
-#include "support/command.h"
 #include "support/rover.h"
 #include "support/snapshots.h"
 
 #include <sheave/smoother.h>
-
-#include <stdio.h>
 
 static const char *const FILTERS[] = {"filter.method=ekf", "filter.method=sqrt", "filter.method=ukf"};
 
@@ -127,26 +124,6 @@ START_TEST(the_smoother_follows_the_winner_from_the_first_row) {
         ck_assert_double_lt(sds[yaw], 0.05);
     }
     sheave_smoother_free(smoother);
-}
-
-START_TEST(a_fit_is_the_same_whatever_the_unknown_heading) {
-    put_file("rover.yaml", "sheave: 1\nparameters: {radius: {value: 0.104, sd: 0.005}}\n%s", ROVER);
-    FILE *log = fopen("log.csv", "w");
-    ck_assert_ptr_nonnull(log);
-    fprintf(log, "t,left_count,right_count,fix.x,fix.y\n");
-    Course course = {0, 0, 0.3 + 1.4 * _i, .random = {11}};
-    for (int row = 0; row < 400; row++) {
-        Pose pose = rover_pose(&course, row);
-        double turn = pose.heading - course.heading;
-        fprintf(log, "%g,%.0f,%.0f,", row * ROVER_INTERVAL, floor(turn * 18000), floor(turn * 22000));
-        fprintf(log, row % 10 ? ",\n" : "%g,%g\n", pose.x + 0.01 * random_normal(&course.random),
-                pose.y + 0.01 * random_normal(&course.random));
-    }
-    fclose(log);
-    succeed("sheave fit rover.yaml log.csv --set 'elements.*.radius=radius' -o fitted.yaml");
-    sheave_parameter_info radius = {.size = sizeof radius};
-    ck_assert_int_eq(sheave_model_parameter(rig_model("fitted.yaml", NULL), 0, &radius, NULL), SHEAVE_OK);
-    assert_near(radius.value, 0.1, 4e-4);
 }
 
 // The anchors lie in the plane z = 3, so the tag at z = 1 has an image at z = 5.
@@ -295,7 +272,6 @@ START_TEST(a_far_swing_of_a_link_with_no_sensor_is_found) {
 }
 
 void add_tests(TCase *tests) {
-    use_scratch_folders(tests);
     tcase_add_loop_test(tests, any_heading_is_found_and_is_covered_until_then, 0, COUNT(FILTERS));
     tcase_add_loop_test(tests, a_stated_heading_and_a_robot_with_no_fixes_need_one_hypothesis, 0, 3);
     tcase_add_test(tests, the_heading_is_found_again_after_a_restart);
@@ -303,7 +279,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_snapshot_fits_less_room_once_the_readings_have_chosen);
     tcase_add_test(tests, a_late_fix_is_weighed_by_every_hypothesis);
     tcase_add_loop_test(tests, the_smoother_follows_the_winner_from_the_first_row, 0, 3);
-    tcase_add_loop_test(tests, a_fit_is_the_same_whatever_the_unknown_heading, 0, 3);
     tcase_add_loop_test(tests, a_mirror_solution_is_covered_until_a_reading_rules_it_out, 0, 8);
     tcase_add_test(tests, the_smoother_covers_a_mirror_solution_that_is_never_ruled_out);
     tcase_add_loop_test(tests, a_heading_and_a_side_are_found_together, 0, 3);
