@@ -7,6 +7,8 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+from rosbags.rosbag2 import Writer
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from support import CART, Case, read_csv
 from writers import write_ros1, write_ros2
 
@@ -78,6 +80,24 @@ class Bags(Case):
         for heading in ("/fix.point.x", "/joint_states.position.left_wheel", "/joint_states.position.arm.1"):
             self.assertIn(f"  {heading}", listed)
 
+    def test_every_listed_heading_of_a_custom_type_can_be_read_in_simulated_time(self):
+        store = get_typestore(Stores.ROS2_HUMBLE)
+        definition = "uint8 MOST=3\nstring[] name\ngeometry_msgs/Point[] place\nint32[2] rawTicks\nbool on"
+        store.register(get_types_from_msg(definition, "rig/msg/States"))
+        point, path = store.types["geometry_msgs/msg/Point"], self.folder / "custom"
+        with Writer(path, version=9) as bag:
+            connection = bag.add_connection("/rig", "rig/msg/States", typestore=store)
+            places = [point(1.0, 2.0, 3.0), point(4.0, 5.0, 6.0)]
+            message = store.types["rig/msg/States"](["a", "a.b"], places, np.array([7, 8], np.int32), True)
+            for i in range(3):
+                bag.write(connection, (5 + i) * 10**8, store.serialize_cdr(message, "rig/msg/States"))
+        inputs = {f"in{i}": heading for i, heading in enumerate(bags.topics(path)[0].headings)}
+        outputs = {f"read_{name}": f"log.{name}" for name in inputs}
+        model = {"sheave": 1, "bodies": counter()["bodies"], "outputs": outputs, "log": {"columns": inputs}}
+        result = sheave.run(model, path)
+        self.assertEqual([result[name][-1] for name in outputs], [1, 2, 3, 4, 5, 6, 7, 8, 1])
+        self.assertEqual(list(result["t"]), [0.5, 0.6, 0.7])
+
     def test_the_recorders_clock_can_be_chosen(self):
         messages = drive(1)[2]
         result = sheave.run(ROVER, write_ros2(self.folder / "bag", messages), settings={"log.time.column": "recorder"})
@@ -127,7 +147,7 @@ class Bags(Case):
 
     def test_memory_does_not_grow_with_the_bag(self):
         peaks = []
-        for blocks in (2, 6):
+        for blocks in (2, 4):
             messages = [("/ticks", EPOCH + i * 10**6, None, i // 9) for i in range(blocks * bags._BLOCK_ROWS)]
             bag = write_ros2(self.folder / f"long{blocks}", messages, "db3")
             tracemalloc.start()

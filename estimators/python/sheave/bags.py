@@ -100,7 +100,7 @@ def _is_number(value: object) -> bool:
 
 def _members(message: Any) -> list[str]:
     fields = dataclasses.fields(message) if dataclasses.is_dataclass(message) else ()
-    return [field.name for field in fields if field.name.islower() and not field.name.startswith("_")]  # no constants
+    return [field.name for field in fields if field.default is dataclasses.MISSING]  # a constant has a default
 
 
 def _entry_names(holder: object) -> list[str] | None:
@@ -121,19 +121,23 @@ def _fields(value: Any, path: str, names: list[str] | None = None) -> Iterator[s
                 yield from _fields(getattr(value, member), f"{path}.{member}", _entry_names(value))
 
 
+def _entry_at(entries: Any, path: str, names: list[str] | None) -> tuple[Any, str]:
+    """The entry that a path begins with, or None, and the rest of the path. A name may have dots in it."""
+    named = [name for name in names or () if path == name or path.startswith(f"{name}.")]
+    label = max(named, key=len, default=path.partition(".")[0])
+    index = names.index(label) if names and named else int(label) if label.isdecimal() else len(entries)
+    return entries[index] if index < len(entries) else None, path[len(label) + 1 :]
+
+
 def _value_at(message: Any, path: str) -> int | float | None:
     """None where this message has no such number, as when it tells of other joints."""
     value, names = message, None
     while path and value is not None:
-        step, _, rest = path.partition(".")
-        if not isinstance(value, list | np.ndarray):
-            value, names = getattr(value, step, None), _entry_names(value)
+        if isinstance(value, list | np.ndarray):
+            value, path = _entry_at(value, path, names)
         else:
-            index, rest = (
-                (names.index(path), "") if names and path in names else (int(step) if step.isdecimal() else -1, rest)
-            )
-            value = value[index] if 0 <= index < len(value) else None
-        path = rest
+            member, _, path = path.partition(".")
+            value, names = getattr(value, member, None), _entry_names(value)
     return None if not _is_number(value) else float(value) if isinstance(value, float | np.floating) else int(value)
 
 
