@@ -20,6 +20,8 @@ sensors:
   $(side)_speed: {type: gaussian, of: 0.03 * $side.rate, sd: 0.01}
   range$id: {type: range, from: $place, to: robot, sd: 0.1, offset: {sd: 0.2}}
 
+filter: {robust: true}
+
 simulate:
   set:
     bodies.robot.start: {position: [1.2, 0.6], angle: 0.2}
