@@ -1,4 +1,4 @@
-# The bridle tows the net through 300 m of steel wire, which sags and drags.
+# The bridle tows the net through 300 m of 10 mm steel wire, which sags and drags.
 sheave: 1
 extends: model.yaml
 start: equilibrium
@@ -9,7 +9,7 @@ bodies:
     joint: point
     mass: 3000
     start:
-      position: {value: [vessel.x - 340, vessel.y, -112], sd: [0.5, 1.5, 1.5]}
+      position: {value: [vessel.x - 346, vessel.y, -95], sd: [1, 3, 3]}
       velocity: {value: [vessel.vx, vessel.vy, 0], sd: 0.05}
 
 elements:
@@ -19,11 +19,11 @@ elements:
     to: trawl
     length: 300
     segments: 4
-    ea: 2e7
-    damping: 2000
-    mass_per_metre: 1.9        # with the water that it moves
-    weight_per_metre: 13.5     # in water
-    drag: [12, 0.3]
+    ea: 4e6
+    damping: 500
+    mass_per_metre: 0.46       # with the water that it moves
+    weight_per_metre: 3.3      # in water
+    drag: [6, 0.15]
     current: [0, 0.05, 0]
   water: {at: trawl, current: [0, 0.05, 0]}
   net: {at: trawl}
