@@ -31,6 +31,7 @@ void bench_methods(Bench *bench);
 void bench_options(Bench *bench);
 void bench_latency(Bench *bench);
 void bench_growth(Bench *bench);
+void bench_stiff(Bench *bench);
 void bench_warp(Bench *bench);
 void bench_endurance(Bench *bench);
 

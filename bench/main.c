@@ -12,12 +12,10 @@ typedef struct Benchmark {
     void (*run)(Bench *bench);
 } Benchmark;
 
-static const Benchmark benchmarks[] = {{"step", bench_step},          {"command", bench_command},
-                                       {"python", bench_python},      {"covariance", bench_covariance},
-                                       {"solve", bench_solve},        {"methods", bench_methods},
-                                       {"latency", bench_latency},    {"options", bench_options},
-                                       {"growth", bench_growth},      {"warp", bench_warp},
-                                       {"endurance", bench_endurance}};
+static const Benchmark benchmarks[] = {
+    {"step", bench_step},     {"command", bench_command}, {"python", bench_python},   {"covariance", bench_covariance},
+    {"solve", bench_solve},   {"methods", bench_methods}, {"latency", bench_latency}, {"options", bench_options},
+    {"growth", bench_growth}, {"stiff", bench_stiff},     {"warp", bench_warp},       {"endurance", bench_endurance}};
 
 static const Benchmark *find_benchmark(const char *name) {
     for (int i = 0; i < COUNT(benchmarks); i++)

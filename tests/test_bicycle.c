@@ -43,6 +43,15 @@ START_TEST(the_nine_accelerations_are_those_published) {
         assert_value(rig, PUBLISHED[i].name, PUBLISHED[i].value, 1e-9);
 }
 
+// The end state is that of a separate Newton-Euler model.
+START_TEST(it_rights_itself_after_a_push) {
+    Rig *rig = rig_started("datasets/bicycle/push.yaml", SETTINGS(formulation(_i), "solver.max_step=5 ms"));
+    rig_step(rig, 5);
+    assert_value(rig, "hub_x", 22.58388665, 1e-5);
+    assert_value(rig, "hub_y", -4.83121297, 1e-5);
+    assert_value(rig, "lean", 0.01034244, 1e-6);
+}
+
 // The truth has just the noise that the observer states, so no rider; the bicycle is fast enough to balance itself.
 START_TEST(the_observer_has_honest_error_bars) {
     static const char *const NAMES[] = {"lean", "forward", "frame.wz", "front.f_normal"};
@@ -68,5 +77,6 @@ START_TEST(the_observer_has_honest_error_bars) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_nine_accelerations_are_those_published, 0, FORMULATIONS);
+    tcase_add_loop_test(tests, it_rights_itself_after_a_push, 0, FORMULATIONS);
     tcase_add_test(tests, the_observer_has_honest_error_bars);
 }
