@@ -88,6 +88,7 @@ START_TEST(a_later_run_has_the_correlations) {
         "sheave fit cart.yaml log.csv --set 'parameters.wear={value: 1, sd: 0.03}' --set 'outputs.whole=wear * radius' "
         "--set 'elements.*.radius=wear * radius' -o worn.yaml");
     succeed("sheave run worn.yaml log.csv -o result.csv");
+    succeed("sheave run worn.yaml log.csv --set parameters.track=0.5 -o exact.csv");
     ck_assert_double_gt(last_of("result.csv", "wear.value_sd"), 0.015);
     assert_within(1000 * last_of("result.csv", "whole_sd"), number_after("plain.yaml", " mm, sd: "), 1.3);
 }

@@ -179,7 +179,8 @@ static Expr error_of(Builder *builder, Dimension *dimension) {
 
 static double sd_of(Part *part, const Dimension *dimension, Expr value, double own_sd) {
     const Node *node = dimension->sd;
-    if (!node && !(own_sd > 0))
+    // A setting, or a file that extends this one, may replace a calibrated parameter by an exact value.
+    if (!node && !(own_sd > 0) && !strcmp(dimension->node->file, dimension->asker->file))
         refuse(part, dimension->asker, "%s has no sd of its own; add 'sd' to this tolerance", dimension->node->path);
     if (!node)
         return own_sd;
