@@ -84,7 +84,7 @@ static void offer_in_section(Fitting *fitting, const Node *section, const struct
             continue;
         Site site = {.node = node_get(section->items[i], key->name)};
         for (int j = i; j < section->count; j++)
-            if (is_alike(section, i, j, key->name)) {
+            if (j == i || is_alike(section, i, j, key->name)) {
                 taken[j] = true;
                 texts_add(fitting->arena, &site.paths,
                           arena_print(fitting->arena, "%s.%s", section->items[j]->path, key->name));
