@@ -45,9 +45,10 @@ typedef struct Trial {
         insist(&(trial)->arena, (call), &error);                                                                       \
     } while (0)
 
-// Fewer where a row costs much: a still pose is assembled afresh, and a step's work grows with the cube of the states.
+// Fewer where a row costs much: a still pose is assembled afresh, a step's work grows with the cube of the states,
+// and the number of swaps with the square of the columns.
 static int64_t rows_for(const sheave_model *model) {
-    return model->methods.still ? 41 : model->shape.states > 20 ? 301 : 601;
+    return model->methods.still ? 41 : model->shape.states > 20 || model->shape.inputs > 10 ? 301 : 601;
 }
 
 static void simulate(Trial *trial) {
