@@ -59,7 +59,11 @@ static bool holds_up(Search *search, Judged *base, Attempt attempt, const Culpri
     double needed = fmax(DECISIVE, cures ? 0 : least_gain(search, last_mistake(&attempt)));
     if (!(culprit->gain > needed))
         return false;
-    if (cures && has_witness(search, base, last_mistake(&attempt)))
+    // A delay of every channel shows only against the start, and gains merely by dropping the first readings.
+    const Mistake *mistake = last_mistake(&attempt);
+    if (mistake->kind == MISTAKE_DELAY && mistake->members.count == search->channels && !cures)
+        return false;
+    if (cures && has_witness(search, base, mistake))
         return true;
     needed += tuned(search, base)->score;
     attempt.curve = attempt.noise ? attempt.curve : culprit->mended.attempt.curve;
