@@ -1,5 +1,5 @@
 // The standalone observer against the library's: the same estimates, and snapshots that open each other.
-// With STANDALONE_ON=cortex-m7 it runs on that processor under QEMU, and prints what it takes there.
+// With ON_CORTEX_M7=-O2, or another level, it runs on that processor under QEMU, and prints what it takes there.
 #include "support/command.h"
 #include "support/examples.h"
 #include "support/snapshots.h"
@@ -11,7 +11,8 @@
 
 #define STRICT "-std=c11 -Wall -Wextra -Wpedantic -Werror"
 #define ARM_CC                                                                                                         \
-    "arm-none-eabi-gcc -mcpu=cortex-m7 -mfpu=fpv5-d16 -mfloat-abi=hard -O2 -ffp-contract=fast -fno-math-errno"
+    "arm-none-eabi-gcc -mcpu=cortex-m7 -mfpu=fpv5-d16 -mfloat-abi=hard $ON_CORTEX_M7 -ffp-contract=fast "              \
+    "-fno-math-errno"
 #define MATHEMATICS                                                                                                    \
     "a?(sin|cos|tan)h?|sincos|atan2|sqrt|cbrt|exp(m1|2)?|log(1p|2|10)?|pow|hypot|erfc?|fabs|fm(in|ax|od|a)|floor|"     \
     "ceil|l*round|l*rint|trunc|copysign|ldexp|frexp|[lt]gamma"
@@ -35,7 +36,7 @@ static const struct Case {
 };
 
 static bool on_processor(void) {
-    return getenv("STANDALONE_ON") != NULL;
+    return getenv("ON_CORTEX_M7") != NULL;
 }
 
 static void build_for_processor(void) {
@@ -63,7 +64,7 @@ static void build(const struct Case *chosen) {
         settings = text_of("%s --set '%s'", settings, *setting);
     succeed("sheave compile %s %s --standalone -o rig.c", chosen->model, settings);
     if (on_processor()) {
-        printf("%s: ", chosen->model);
+        printf("%s %s: ", chosen->model, getenv("ON_CORTEX_M7"));
         build_for_processor();
     } else {
         build_for_host();
