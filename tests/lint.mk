@@ -1,7 +1,8 @@
 # `make lint` is all that can be checked without running anything. `make tidy FILES='a.c b.c'` checks just those.
 C_FILES = $(shell find lib estimators tests bench docs -name '*.[ch]' -o -name '*.cpp')
 FILES  ?= $(C_FILES)
-TIDIED := $(addprefix tidy/,$(filter %.c %.cpp,$(FILES)))
+# Those in tests/standalone/ need generated code, or another processor.
+TIDIED := $(addprefix tidy/,$(filter-out tests/standalone/%,$(filter %.c %.cpp,$(FILES))))
 
 .PHONY: lint format check-format typecheck ruff tidy arm $(TIDIED)
 lint: check-format typecheck tidy arm

@@ -125,12 +125,13 @@ static void print_pointer(const Printing *printing, const char *bytes, const Lay
 static void print_value(const Printing *printing, const char *bytes, const Layout *layout, const char *name) {
     FILE *out = printing->export->out;
     double real;
+    uint64_t mask = layout->size < sizeof mask ? (UINT64_C(1) << 8 * layout->size) - 1 : UINT64_MAX;
     switch (layout->form) {
     case FORM_SIGNED:
         fprintf(out, "%" PRId64, integer_in(bytes, layout->size));
         break;
     case FORM_UNSIGNED:
-        fprintf(out, "%" PRIu64 "u", (uint64_t)integer_in(bytes, layout->size) & UINT64_MAX >> (64 - 8 * layout->size));
+        fprintf(out, "%" PRIu64 "u", (uint64_t)integer_in(bytes, layout->size) & mask);
         break;
     case FORM_REAL:
         memcpy(&real, bytes, sizeof real);
