@@ -151,6 +151,20 @@ START_TEST(a_delay_is_found) {
     assert_value(rig, "lag.value", 0.04, 3 * rig_sd(rig, "lag.value"));
 }
 
+START_TEST(an_accelerometers_delay_is_found) {
+    Rig *rig =
+        rig_observer(SPRUNG, SETTINGS("sensors.late={type: accelerometer, at: bob, axis: x, sd: 0.02, delay: lag}",
+                                      _i ? "filter.method=ukf" : NULL));
+    Random random = {3};
+    for (int row = 0; row < 400; row++) {
+        rig_feed(rig, "prompt", sin(0.02 * row) + 0.002 * random_normal(&random));
+        rig_feed(rig, "late", -4 * sin(2 * (0.01 * row - 0.02)) + 0.02 * random_normal(&random));
+        rig_step(rig, 0.01 * row);
+    }
+    ck_assert_double_lt(rig_sd(rig, "lag.value"), 1e-3);
+    assert_value(rig, "lag.value", 0.02, 3 * rig_sd(rig, "lag.value"));
+}
+
 // At a steady speed a delay cannot be told from a shift, even if that speed was unknown at first.
 START_TEST(a_delay_that_cannot_be_seen_stays_unsure) {
     Rig *rig = rig_observer("parameters: {lag: {value: 0, sd: 0.1}}\n"
@@ -188,6 +202,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, angles_are_those_of_the_mounted_sensor_in_its_frame);
     tcase_add_test(tests, an_inertial_unit_feels_a_turntable);
     tcase_add_loop_test(tests, a_delay_is_found, 0, 4);
+    tcase_add_loop_test(tests, an_accelerometers_delay_is_found, 0, 2);
     tcase_add_test(tests, a_delay_that_cannot_be_seen_stays_unsure);
     tcase_add_test(tests, a_files_delay_must_reach_all_its_columns);
 }

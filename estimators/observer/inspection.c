@@ -47,20 +47,11 @@ sheave_status observer_constraint_slopes(sheave_observer *observer, double *slop
     return SHEAVE_OK;
 }
 
-// After a solve.
-static double rate_of_state(const Motion *motion, int state) {
-    const Shape *shape = &motion->shape;
-    int n = shape->coordinates;
-    return state < n
-               ? motion_state(motion)[n + state]
-               : motion->memory[state < 2 * n ? shape->solution_at + state - n : shape->extra_rates_at + state - 2 * n];
-}
-
 static bool solve_ahead(Motion *motion, const Probe *probe, double lead) {
     if (!motion_probe(motion, probe, true, false))
         return false;
     for (int i = 0; i < motion->shape.moving; i++)
-        motion_state(motion)[i] += lead * rate_of_state(motion, i);
+        motion_state(motion)[i] += lead * motion_state_rate(motion, i);
     motion->memory[motion->shape.time_at] += lead;
     return motion_probe(motion, probe, true, false);
 }
@@ -75,7 +66,7 @@ sheave_status observer_linear_dynamics(sheave_observer *observer, double lead, d
         solve_ahead(motion, &observer->model->readings, lead) ? SHEAVE_OK : motion_report(motion, error);
     if (status == SHEAVE_OK) {
         for (int i = 0; i < size; i++)
-            rates[i] = rate_of_state(motion, i);
+            rates[i] = motion_state_rate(motion, i);
         motion->kernels->linearize(motion);
         copy_block(matrix, motion->memory + motion->shape.rates_at, motion->shape.stride, size, size);
     }

@@ -48,6 +48,9 @@ bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slo
 // The same, solved and with slopes, but every taut line holds even if it would push.
 bool motion_probe_held(Motion *motion, const Probe *probe);
 
+// A moving state's rate, after a solve.
+double motion_state_rate(const Motion *motion, int state);
+
 const double *motion_solved_slopes(Motion *motion, const ProbeRow *row);
 
 // A row's derivatives by the states. One that depends on the solution holds until the next such.

@@ -3,6 +3,39 @@
 
 #include <string.h>
 
+double motion_state_rate(const Motion *motion, int state) {
+    const Shape *shape = &motion->shape;
+    int n = shape->coordinates;
+    if (state < n)
+        return motion_state(motion)[n + state];
+    return motion->memory[state < 2 * n ? shape->solution_at + state - n : shape->extra_rates_at + state - 2 * n];
+}
+
+// A delayed acceleration or constraint force is carried back at its rate: its slopes by the states, times their rates.
+static void find_changes(Motion *motion, const Probe *probe) {
+    const sheave_model *model = motion->model;
+    for (int i = 0; i < model->lists[SHEAVE_SENSORS].count; i++) {
+        if (!model->sensors[i].change_at)
+            continue;
+        const double *slopes = motion_solved_slopes(motion, &probe->rows[i]);
+        double change = 0;
+        for (int state = 0; state < motion->shape.moving; state++)
+            change += slopes[state] * motion_state_rate(motion, state);
+        motion->memory[model->sensors[i].change_at] = change;
+    }
+}
+
+static void run_solved(Motion *motion, const Probe *probe, bool with_slopes) {
+    bool delayed = motion->model->readings.needs_changes && probe->needs_changes;
+    if (with_slopes || delayed)
+        motion_run(motion, TAPE_SLOPES);
+    motion_run(motion, probe->tape);
+    if (delayed) {
+        find_changes(motion, probe);
+        motion_run(motion, probe->tape);
+    }
+}
+
 bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slopes) {
     size_t modes = sizeof(double) * (size_t)motion->shape.one_sided_rows;
     if (!solved) {
@@ -11,10 +44,8 @@ bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slo
     }
     memcpy(motion->saved_modes, motion_modes(motion), modes);
     bool sound = motion_solve(motion);
-    if (sound && with_slopes)
-        motion_run(motion, TAPE_SLOPES);
     if (sound)
-        motion_run(motion, probe->tape);
+        run_solved(motion, probe, with_slopes);
     memcpy(motion_modes(motion), motion->saved_modes, modes);
     return sound;
 }
@@ -22,8 +53,7 @@ bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slo
 bool motion_probe_held(Motion *motion, const Probe *probe) {
     if (!motion_solve_held(motion))
         return false;
-    motion_run(motion, TAPE_SLOPES);
-    motion_run(motion, probe->tape);
+    run_solved(motion, probe, true);
     return true;
 }
 

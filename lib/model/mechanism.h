@@ -41,6 +41,7 @@ typedef struct Probe {
     int count;
     const ProbeRow *rows;
     bool needs_solution, needs_records;
+    bool needs_changes; // some sensor has a change_at
 } Probe;
 
 typedef struct Input {
@@ -77,6 +78,7 @@ typedef struct Sensor {
     int recall;       // the one that is given its readings, or -1
     bool recalls_first;
     int delay;          // the estimated parameter, among the states, that its delay depends on; or -1
+    int change_at;      // where a probe leaves the rate of a delayed reading that depends on the solution; or 0
     double delay_slope; // by that state
     Remedies remedies;
     Backlash backlash;

@@ -137,7 +137,7 @@ static void build(Part *part) {
     Vector offset = read_vector(part, optional(part, "at"), LEVEL_POSITION);
     Vector world_normal = read_direction(part, optional(part, "normal"), LEVEL_PARAMETER, upward(part));
     Vector normal = matrix_apply(transposed(carrier->rotation), world_normal);
-    part->remedies.misfit = "check its radius, place and axis, or give it a 'slip'";
+    part->remedies.misfit = "check its radius, place and axis, or give it a 'slip', or 'skid' for skid steering";
     wheel->centre = point_on(carrier, offset);
     wheel->axle = steered_axle(part, wheel, normal);
     wheel->rolls = node_flag(part->arena, optional(part, "rolls"), true);

@@ -161,7 +161,7 @@ static void make_constraints(Equations *equations) {
 static Probe make_probe(Equations *equations, TapeName tape, const Expr *values, int count) {
     const Shape *shape = equations->shape;
     ProbeRow *rows = NEW(equations->arena, ProbeRow, count);
-    Probe probe = {tape, count, rows, false, false};
+    Probe probe = {tape, count, .rows = rows};
     Partials by_state =
         jacobian(equations->graph, values, count, equations->probed, shape->states + UNCERTAIN_RECORDS * shape->lines);
     int *columns = NEW(equations->arena, int, by_state.count);
@@ -205,12 +205,16 @@ static void make_sensors(Equations *equations) {
             sensor->backlash.side_at = reading->side->slot;
             put(equations, sensor->backlash.play_at = reserve(equations, 1), reading->play);
         }
+        if (reading->change)
+            sensor->change_at = tape_place(&equations->memory, &reading->change, 1);
         values[i] = reading->value;
         values[count + i] = sensor->has_rate ? rate_of(reading->value) : equations->graph->zero;
     }
     equations->model->readings = make_probe(equations, TAPE_SENSORS, values, 2 * count);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         equations->shape->curved_readings |= equations->model->readings.rows[i].curved;
+        equations->model->readings.needs_changes |= equations->model->sensors[i].change_at != 0;
+    }
 }
 
 static void make_starts(Equations *equations) {

@@ -25,6 +25,7 @@ typedef struct Reading {
     Sensor sensor;
     Expr value, sd;
     Expr play, side;       // of its backlash, or NULL
+    Expr change;           // a variable for the value's rate, if it is delayed and depends on the solution; or NULL
     State *offset, *delay; // or NULL
     sheave_kind kind;
 } Reading;

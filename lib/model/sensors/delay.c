@@ -50,15 +50,18 @@ State *estimated_delay(Part *part, const char *column, double *slope) {
     return NULL;
 }
 
+static bool is_solved(Expr value) {
+    return value->kinds & (ON_ACCELERATION | ON_MULTIPLIER);
+}
+
+Expr solved_delay(Part *part, const char *column, Expr value) {
+    return is_solved(value) ? read_delay(part, column) : part->graph->zero;
+}
+
 Expr delayed(Part *part, const char *column, Expr value) {
     Expr delay = read_delay(part, column);
-    if (is_zero(delay))
+    if (is_zero(delay) || is_solved(value))
         return value;
-    if (value->kinds & (ON_ACCELERATION | ON_MULTIPLIER))
-        refuse(part, optional(part, "delay"),
-               "%s reads an acceleration or a constraint's force, which cannot be delayed in the model; give its file "
-               "a delay that is a number, or give the other sensors the opposite delay",
-               part->name);
     Expr change = rate_of(value);
     if (!(change->kinds & ON_ACCELERATION))
         change = sub(change, mul(times(0.5, delay), rate_of(change)));

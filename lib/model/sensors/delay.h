@@ -8,6 +8,10 @@
 // log's file if that is a parameter.
 Expr delayed(Part *part, const char *column, Expr value);
 
+// The graph has no rate for an acceleration or a constraint's force, so delayed() leaves those as they are. For them
+// this gives the delay, and for all else zero.
+Expr solved_delay(Part *part, const char *column, Expr value);
+
 // The estimated parameter that this delay depends on, and the slope by it; or NULL.
 State *estimated_delay(Part *part, const char *column, double *slope);
 

@@ -135,6 +135,11 @@ void add_channel(Part *part, Channel channel) {
     if (!channel.has_no_offset)
         offer(part, channel_quantity(part, &channel, "offset"), channel.size_unit, offset,
               SHEAVE_KIND_OFFSET | (offset->kinds & ON_EXTRA && channel_key(part, &channel, "offset") ? USUAL : 0));
+    Expr delay = solved_delay(part, channel.name, channel.value);
+    if (!is_zero(delay)) {
+        reading->change = variable(part->graph, ON_TURN, 0);
+        reading->value = sub(reading->value, mul(delay, reading->change));
+    }
     *PUSH(part->arena, builder->readings) = reading;
 }
 
