@@ -11,7 +11,8 @@ enum {
     FEWEST_CHANGES = 4, // of a count, to tell how long it stays
     SHORTEST_DWELL = 3, // in readings
     ROWS_UNREAD = 32,
-    SAMPLE_BYTES = 192 << 20
+    SAMPLE_BYTES = 192 << 20,
+    CHECK_BYTES = 48 << 20 // to tell whether the stated levels are far off
 };
 
 void sample_plan(Fitting *fitting, double share) {
@@ -29,7 +30,7 @@ void sample_plan(Fitting *fitting, double share) {
         excerpt->lengths = NEW(fitting->arena, int64_t, excerpt->windows);
     }
     FOR_EACH (excerpt, sample->excerpts)
-        excerpt->bytes = SAMPLE_BYTES / (size_t)windows;
+        excerpt->bytes = (fitting->fit->goal == FIT_NOISE ? CHECK_BYTES : SAMPLE_BYTES) / (size_t)windows;
     sample->dwells = NEW(fitting->arena, double, fitting->layout.sensors);
     sample->levels = NEW(fitting->arena, double, fitting->levels.count);
 }
