@@ -106,7 +106,26 @@ START_TEST(a_tow_behind_a_moving_point_is_steady) {
     assert_eigenvalue(&found, -0.5, sqrt(0.5), 1e-9);
 }
 
+// Hitched at the axle of a cart that circles at the speed v, a trailer of length L settles at the rate v cos(angle) /
+// L.
+START_TEST(a_trailer_in_a_circle_follows_and_jackknifes_in_reverse) {
+    static const double SPEEDS[] = {3, -3, -0.02};
+    Stability found =
+        stability("bodies:\n"
+                  "  cart: {joint: planar, mass: 10, inertia: 1, centre: [0.5, 0]}\n"
+                  "  trailer: {joint: hinge, parent: cart, mass: 5, inertia: 0.5, start: {angle: -asin(tan(0.3))}}\n"
+                  "elements:\n"
+                  "  front: {type: wheel, body: cart, at: [1, 0], steer: 0.3, rolls: false}\n"
+                  "  rear: {type: wheel, body: cart, rolls: false}\n"
+                  "  tail: {type: wheel, body: trailer, at: [-1, 0], rolls: false}",
+                  SETTINGS(text_of("bodies.cart.start={velocity: [%g, 0], sd: 0}", SPEEDS[_i])));
+    ck_assert(found.steady && found.turning);
+    assert_eigenvalue(&found, -SPEEDS[_i] * cos(asin(tan(0.3))), 0, 1e-6);
+    ck_assert_int_eq(found.unstable.count, SPEEDS[_i] < 0);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_trailer_in_a_circle_follows_and_jackknifes_in_reverse, 0, 3);
     tcase_add_loop_test(tests, the_bicycle_has_the_published_eigenvalues, 0, 3 * FORMULATIONS);
     tcase_add_test(tests, a_rider_holds_up_a_bicycle_that_is_too_slow);
     tcase_add_test(tests, an_overdamped_spring_has_two_real_eigenvalues);

@@ -16,6 +16,9 @@
 
 static const double DIFFERENCE_TIME = 1e-5, ROTATION_TOLERANCE = 1e-7;
 
+// A slow turn is nearly steady without turning axes, but its eigenvalues are far surer with them.
+static const double EXACT_MISS = 1e-7;
+
 enum {
     MOST_ENTRIES = 4000000 // of the least-squares problem
 };
@@ -148,11 +151,11 @@ SteadyMotion steady_motion_of(Arena *arena, const sheave_model *model, sheave_ob
     SteadyMotion motion = fit_rotations(arena, &flow, (Rotations){0});
     // Where a spin will do, as for an upright top, frequencies then stay those that are seen from the ground.
     Rotations choices[] = {spins(arena, model), all_rotations(arena, model)};
-    for (int i = 0; i < 2 && motion.miss > STEADY_MISS && keeps_speed(&flow); i++) {
+    for (int i = 0; i < 2 && motion.miss > EXACT_MISS && keeps_speed(&flow); i++) {
         if (!choices[i].count || 4.0 * n * n * choices[i].count > MOST_ENTRIES)
             continue;
         SteadyMotion turning = fit_rotations(arena, &flow, choices[i]);
-        motion = turning.miss <= STEADY_MISS ? turning : motion;
+        motion = turning.miss <= fmin(STEADY_MISS, motion.miss / 10) ? turning : motion;
     }
     motion.moving = size_of((Dense){1, n, flow.present.entries}) > 1e-9;
     return motion;
