@@ -104,7 +104,7 @@ static Settled settled_so_far(sheave_observer *observer) {
 
 // What a move in some direction would touch.
 typedef struct Touched {
-    bool curved, looped, stated;
+    bool curved, looped, stated, guessed;
 } Touched;
 
 static Touched touched_by(const sheave_observer *observer, const double *direction) {
@@ -112,6 +112,7 @@ static Touched touched_by(const sheave_observer *observer, const double *directi
     for (int i = 0; i < observer->states; i++) {
         touched.curved |= direction[i] != 0 && observer->model->states[i].curved;
         touched.looped |= direction[i] != 0 && observer->model->states[i].looped;
+        touched.guessed |= direction[i] != 0 && observer->model->states[i].firmness == START_GUESSED;
         touched.stated |= direction[i] != 0 && !is_unvouched(observer, i);
     }
     return touched;
@@ -138,9 +139,11 @@ static bool place_reading(sheave_observer *observer, int index, double reading, 
     double *direction = observer->gain, miss = reading - motion->memory[probed->value_at];
     double noise = reading_noise(observer, index);
     double prior = observer->filter.method->variance(&observer->filter, &row);
-    bool surprising = miss * miss > SURPRISING * SURPRISING * (prior + noise), narrow = prior < WIDE * noise;
+    bool surprising = miss * miss > SURPRISING * SURPRISING * (prior + noise);
     row_scaled(direction, 1 / sparse_row_dot(row, direction), direction, PADDED(observer->states));
     Touched touched = touched_by(observer, direction);
+    // A guess keeps its sd of 1, unless the reading belies it.
+    bool narrow = prior < WIDE * noise && (!touched.guessed || surprising || observer->ledger->restarts);
     if (touched.curved || touched.looped) {
         if (!assembled && (touched.curved || surprising))
             return false;
