@@ -25,7 +25,7 @@ static void assert_same_estimate(Rig *expected, Rig *found) {
 // Rows are shuffled within blocks that the history just holds. The first stays first, as it may place the mechanism.
 START_TEST(shuffled_rows_give_the_sorted_estimate) {
     Example *example = example_open(example_path(_i), NULL);
-    Rig *rig = rig_observer(example_path(_i), SETTINGS(text_of("filter.history=%d", HISTORY)));
+    Rig *rig = example_observer(example_path(_i), SETTINGS(text_of("filter.history=%d", HISTORY)));
     Random random = {(uint64_t)_i};
     example_step(example, example->rig, 0);
     example_step(example, rig, 0);

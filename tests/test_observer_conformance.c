@@ -77,7 +77,7 @@ START_TEST(every_method_follows_the_truth_and_agrees_with_the_default) {
         Example *example = open_example(index, SETTINGS(filter_setting(filter), formulation(k), "alarms=off"));
         if (!starts(example))
             continue;
-        Rig *usual = rig_observer(example_path(index), NULL);
+        Rig *usual = example_observer(example_path(index), NULL);
         example_step(example, usual, 0);
         Score score = {0}, apart = {0};
         for (int64_t row = 1; row < example->log.count && (!filter_method(filter)->samples || row < SAMPLED_ROWS);
@@ -149,7 +149,7 @@ START_TEST(nothing_allocates_and_looking_changes_nothing) {
     int index = _i / filter_count();
     const char *const *settings = SETTINGS(filter_setting(_i % filter_count()));
     Example *example = open_example(index, settings);
-    Rig *unwatched = rig_observer(example_path(index), settings);
+    Rig *unwatched = example_observer(example_path(index), settings);
     bool sound = true;
     long before = allocations_made();
     for (int64_t row = 0; row < 12; row++) {
@@ -167,7 +167,7 @@ START_TEST(a_snapshot_continues_bit_for_bit_and_a_reset_starts_afresh) {
     int index = _i / filter_count();
     const char *const *settings = SETTINGS(filter_setting(_i % filter_count()));
     Example *example = open_example(index, settings);
-    Rig *other = rig_observer(example_path(index), settings);
+    Rig *other = example_observer(example_path(index), settings);
     Snapshot fresh = snapshot_of(other);
     for (int64_t row = 0; row < 20; row++)
         example_step(example, example->rig, row);

@@ -63,9 +63,19 @@ static void simulate_afresh(Example *example, const char *path) {
     }
 }
 
+Rig *example_observer(const char *path, const char *const *settings) {
+    const char *all[16] = {NULL};
+    int count = 0;
+    for (; settings && settings[count]; count++)
+        all[count] = settings[count];
+    if (sheave_model_count(rig_model(path, settings), SHEAVE_ALARMS))
+        all[count] = "alarms.*.within=0";
+    return rig_observer(path, all);
+}
+
 Example *example_open(const char *path, const char *const *settings) {
     Example *example = NEW(&kept, Example, 1);
-    example->rig = rig_observer(path, settings);
+    example->rig = example_observer(path, settings);
     ck_assert(!feed_create(example->rig->model, &example->feed, NULL));
     read_log_and_truth(example, text_of("%.*s/log.csv", (int)(strrchr(path, '/') - path), path));
     if (model_document(example->rig->model)->files.count > 1)

@@ -18,6 +18,9 @@ typedef struct Example {
     Recording truth; // a cell for each of the model's columns
 } Example;
 
+// Its alarms do not look ahead, which would take most of the time. `settings` are fewer than 15.
+Rig *example_observer(const char *path, const char *const *settings);
+
 Example *example_open(const char *path, const char *const *settings);
 
 // Feeds a row to an observer of the same mechanism, and gives its time. Allocates nothing unless it fails the test.
