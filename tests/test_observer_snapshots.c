@@ -3,6 +3,8 @@
 #include "support/rail.h"
 #include "support/snapshots.h"
 
+#include <sheave/alarms.h>
+
 #include <endian.h>
 #include <stdio.h>
 
@@ -118,13 +120,18 @@ START_TEST(what_the_host_did_not_set_comes_from_the_new_file) {
     assert_near(sensor_health_of(rig, "compass").innovation_sd, 7, 0.01);
 }
 
-START_TEST(the_first_release_s_snapshot_opens) {
-    static unsigned char bytes[1 << 14];
-    FILE *file = fopen("tests/fixtures/snapshot-1.bin", "rb");
+// It lasts until the next call.
+static Snapshot fixture(const char *path) {
+    static unsigned char bytes[1 << 17];
+    FILE *file = fopen(path, "rb");
     ck_assert_ptr_nonnull(file);
     Snapshot snapshot = {bytes, fread(bytes, 1, sizeof bytes, file)};
     ck_assert_int_eq(fclose(file), 0);
+    return snapshot;
+}
 
+START_TEST(the_first_release_s_snapshot_opens) {
+    Snapshot snapshot = fixture("tests/fixtures/snapshot-1.bin");
     Rig *rig = rig_observer(MODEL, NULL), *unbroken = running_crane(NULL);
     ck_assert_msg(!snapshot_restore(rig, snapshot), "%s", rig->error.message);
     ck_assert_int_eq(health_of(rig).steps, SAVED_AT);
@@ -137,6 +144,32 @@ START_TEST(the_first_release_s_snapshot_opens) {
     assert_same_estimate(rig, unbroken, 0.1); // later versions may estimate a little differently
 }
 
+static const char MODEL_2[] = "tests/fixtures/snapshot-2.yaml";
+
+// This made the fixture of format 2.
+static Rig *adapting_crane(void) {
+    Rig *rig = rig_observer(MODEL_2, NULL);
+    int level = rig_index(rig, SHEAVE_NOISE_LEVELS, "signals.hoist.acceleration.white");
+    ck_assert(!sheave_observer_set_noise_level(rig->observer, level, 0.5, NULL));
+    run(rig, 0, SAVED_AT);
+    return rig;
+}
+
+START_TEST(the_second_format_s_snapshot_opens_whole) {
+    Rig *rig = rig_observer(MODEL_2, NULL), *unbroken = adapting_crane();
+    ck_assert_msg(!snapshot_restore(rig, fixture("tests/fixtures/snapshot-2.bin")), "%s", rig->error.message);
+    sheave_alarm alarm = {.size = sizeof alarm};
+    ck_assert(!sheave_observer_alarm(rig->observer, 0, &alarm, NULL) && alarm.raises == 1);
+    double likelihood = health_of(unbroken).full_log_likelihood,
+           level = rig_value(unbroken, "hoist.acceleration_white");
+    assert_near(health_of(rig).full_log_likelihood, likelihood, 0.1 * fabs(likelihood));
+    assert_near(rig_value(rig, "hoist.acceleration_white"), level, 0.1 * level);
+    assert_same_estimate(rig, unbroken, 0.1);
+    run(rig, SAVED_AT, 100);
+    run(unbroken, SAVED_AT, 100);
+    assert_same_estimate(rig, unbroken, 0.1);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, every_damaged_byte_and_every_cut_is_refused);
     tcase_add_test(tests, a_later_format_is_refused_as_such);
@@ -144,4 +177,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, other_noise_levels_and_methods_are_no_obstacle, 0, COUNT(RETUNINGS));
     tcase_add_test(tests, what_the_host_did_not_set_comes_from_the_new_file);
     tcase_add_test(tests, the_first_release_s_snapshot_opens);
+    tcase_add_test(tests, the_second_format_s_snapshot_opens_whole);
 }
