@@ -116,7 +116,7 @@ static void try_mistake(void *context) {
         MUST(trial, culprits_find(&trial->arena, &study, &own->log, rows_for(trial->stated), &culprits, &error));
     const Finding *first = culprits.findings.items;
     result->doubted_by_run = culprits.unmended != VERDICT_SOUND;
-    result->flagged = findings_verdict(&culprits.findings) != VERDICT_SOUND;
+    result->flagged = first && findings_verdict(&culprits.findings) != VERDICT_SOUND;
     result->first = result->flagged && blames_only(first, &own->culprits);
     snprintf(result->line, sizeof result->line, "%s, %s %s (log-likelihood %+.0f)%s%.150s", result->path,
              INJECTION_NAMES[result->injection], own->text, change, result->flagged ? ": " : "",

@@ -73,7 +73,7 @@ static void search_log(void *context) {
         trace_attempt(search, &base.attempt, NULL);
     }
     count_readings(search);
-    Culprit found[MOST_MISTAKES];
+    Culprit found[MOST_MISTAKES] = {0};
     bool worthwhile = base.doubtful || search->model->shape.states <= LARGEST_UNDOUBTED;
     while (worthwhile && culprits->found < MOST_MISTAKES &&
            find_culprit(search, &base, &found[culprits->found], &culprits->tried)) {

@@ -34,7 +34,7 @@ void lay_out_states(Diagnosis *diagnosis) {
     diagnosis->products = weighs ? NEW(arena, double, PADDED(observer->states)) : NULL;
     for (int i = 0; i < observer->states; i++) {
         StateTally *tally = &diagnosis->states[i];
-        tally->place = (Place){.low = INFINITY, .high = -INFINITY};
+        tally->place = (Place){.low = INFINITY, .high = -INFINITY, .least_sd = INFINITY};
         if (kind_of(diagnosis->model, i) == SHEAVE_KIND_UNKNOWN_FORCE)
             tally->unknown.with_inputs = NEW(arena, double, observer->inputs);
         if (weighs && i < diagnosis->model->shape.coordinates)
@@ -52,7 +52,19 @@ static double rig_size(sheave_observer *observer) {
     return size;
 }
 
-// A start that is left out is as wide as can be until every sensor has been read.
+// The sd beyond which an estimate says nothing of where the rig is. A start that is left out has one of 1.
+static double useless_sd(const Diagnosis *diagnosis, int state) {
+    const sheave_model *model = diagnosis->model;
+    const Place *own = &diagnosis->states[state].place;
+    if (kind_of(model, state) == SHEAVE_KIND_ANGLE)
+        return M_PI / 2;
+    if (model->states[state].is_length)
+        return fmax(2, fmax(diagnosis->size, own->high - own->low));
+    bool of_quaternion = kind_of(model, state) == SHEAVE_KIND_POSITION && state < model->shape.coordinates;
+    return of_quaternion ? M_PI / 4 : INFINITY;
+}
+
+// A start may be as wide as it likes, so long as the readings then narrow it.
 static void look_at_place(Diagnosis *diagnosis, int state, bool marks) {
     Place *own = &diagnosis->states[state].place;
     Mark now = diagnosis->states[state].now;
@@ -66,12 +78,11 @@ static void look_at_place(Diagnosis *diagnosis, int state, bool marks) {
     own->later_sd = fmax(own->later_sd, sd);
     if (!diagnosis->observer->ledger->placed)
         return;
-    double size = kind_of(diagnosis->model, state) == SHEAVE_KIND_ANGLE ? M_PI / 2
-                  : diagnosis->model->states[state].is_length ? 2 * fmax(diagnosis->size, own->high - own->low)
-                                                              : INFINITY;
-    own->wide += sd > size;
-    own->lost += sd > LOST_SIZES * size;
-    own->widest = sd > size ? fmax(own->widest, sd) : own->widest;
+    own->least_sd = fmin(own->least_sd, sd);
+    if (sd > useless_sd(diagnosis, state) && sd > 2 * own->least_sd) {
+        own->wide++;
+        own->widest = fmax(own->widest, sd);
+    }
 }
 
 // How each sensor's next innovation is correlated with each coordinate's error.
@@ -129,9 +140,10 @@ static void judge_places(const Judging *judging) {
         double sd = sqrt(diagnosis->states[i].now.variance);
         if (!model_is_position(judging->model, i))
             continue;
-        if ((double)own->wide > LARGE_SHARE * (double)diagnosis->looks || (own->wide && sd >= own->widest)) {
-            suspect(judging, &wide, i, own->widest);
-            lost |= own->lost > 0;
+        bool ends_wide = diagnosis->observer->ledger->placed && !judging->live && sd > useless_sd(diagnosis, i);
+        if (ends_wide || (own->wide > 1 && (double)own->wide > SOME_SHARE * (double)diagnosis->looks)) {
+            suspect(judging, &wide, i, fmax(own->widest, sd));
+            lost |= fmax(own->widest, sd) > LOST_SIZES * useless_sd(diagnosis, i);
         } else if (own->earlier_sd > 1e-9 && !judging->model->methods.still && sd > GROWTH * own->earlier_sd &&
                    diagnosis->looks >= FEWEST_JUDGED) {
             suspect(judging, &growing, i, sd);

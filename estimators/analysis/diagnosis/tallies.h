@@ -72,8 +72,8 @@ typedef struct Unknown {
 // Of a coordinate or a signal.
 typedef struct Place {
     double low, high;
-    int64_t lost, wide;          // looks at which its sd was beyond all use, and wider than the rig
-    double widest;               // of those sds
+    int64_t wide;                // looks at which its sd had outgrown the rig
+    double widest, least_sd;     // of those sds, and of all
     double earlier_sd, later_sd; // the peak between the last two marks, and since
     double *pulls;               // [sensors][2] sums of its correlation with each innovation, and of that squared
 } Place;

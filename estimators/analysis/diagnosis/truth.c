@@ -11,7 +11,8 @@ static Gravity gravity_of(const Score *score) {
     double count = (double)score->count;
     if ((double)score->beyond_three > 0.55 * count || (double)score->beyond_thousand > SOME_SHARE * count)
         return GRAVITY_UNRELIABLE;
-    return (double)score->beyond_three > 0.13 * count ? GRAVITY_CARE : GRAVITY_GOOD;
+    bool far_at_times = (double)score->beyond_three > 0.05 * count && score_nees(score) > FAR_TOO_LARGE;
+    return (double)score->beyond_three > 0.13 * count || far_at_times ? GRAVITY_CARE : GRAVITY_GOOD;
 }
 
 void judge_truth(const Judging *judging, Errors errors) {
