@@ -9,7 +9,7 @@
 // A radius for a diameter, lines for quadrature counts, turns or degrees for radians, and a prefix such as milli.
 static const double FACTORS[] = {2, 4, 2 * M_PI, 180 / M_PI, 1000};
 // In readings. The best is refined.
-static const int LAGS[] = {2, 12};
+static const int LAGS[] = {1, 4, 16};
 static const double DISTURBANCES[] = {4, 16, 100};
 
 // These decide only between mistakes that explain the readings equally well.
