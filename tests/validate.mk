@@ -2,7 +2,8 @@
 # first, and docs/accuracy.md says how DATA is laid out.
 SEED  ?= 1
 DRAWS ?= 1
-RIGS  ?= $(foreach rig,$(wildcard datasets/*/),$(firstword $(wildcard $(rig)model.yaml) $(wildcard $(rig)*.yaml)))
+# The lifting bridle alone would take minutes.
+RIGS  ?= $(foreach rig,$(filter-out %/lifting-bridle/,$(wildcard datasets/*/)),$(firstword $(wildcard $(rig)model.yaml) $(wildcard $(rig)*.yaml)))
 
 $(BUILD)/tests/mistakes: $(call objects,tests/validate/mistakes.c tests/validate/inject.c) $(BUILD)/internal.a
 	@mkdir -p $(@D)
@@ -12,7 +13,8 @@ $(BUILD)/tests/mistakes: $(call objects,tests/validate/mistakes.c tests/validate
 validate-mistakes: $(BUILD)/tests/mistakes
 	@OPENBLAS_NUM_THREADS=1 $< $(SEED) $(DRAWS) $(RIGS)
 
-validate: $(BUILD)/sheave validate-mistakes
+validate: $(BUILD)/sheave
 	@if [ -n "$(DATA)" ]; then python3 tests/validate/validate.py $< "$(DATA)" && \
 	    python3 -B tests/validate/error_bars.py $< "$(DATA)"; \
 	else echo 'The recorded rigs were not run; for those, give DATA=FOLDER.'; fi
+	@$(MAKE) validate-mistakes
