@@ -177,10 +177,19 @@ static Expr error_of(Builder *builder, Dimension *dimension) {
     return dimension->error->variable;
 }
 
+// 0 for a setting, 1 for the model's file, and more for the files that it extends.
+static int layer_of(const Part *part, const Node *node) {
+    const Document *document = part->builder->model->document;
+    for (int i = 0; i < document->files.count; i++)
+        if (!strcmp(document->files.items[i].name, node->file))
+            return i + 1;
+    return 0;
+}
+
 static double sd_of(Part *part, const Dimension *dimension, Expr value, double own_sd) {
     const Node *node = dimension->sd;
     // A setting, or a file that extends this one, may replace a calibrated parameter by an exact value.
-    if (!node && !(own_sd > 0) && !strcmp(dimension->node->file, dimension->asker->file))
+    if (!node && !(own_sd > 0) && layer_of(part, dimension->node) >= layer_of(part, dimension->asker))
         refuse(part, dimension->asker, "%s has no sd of its own; add 'sd' to this tolerance", dimension->node->path);
     if (!node)
         return own_sd;
