@@ -114,13 +114,12 @@ static void try_mistake(void *context) {
     Study study = {.model = trial->misread, .settings = own->settings.items, .jobs = 1};
     if (!result->left_out)
         MUST(trial, culprits_find(&trial->arena, &study, &own->log, rows_for(trial->stated), &culprits, &error));
-    const Finding *first = culprits.findings.items;
     result->doubted_by_run = culprits.unmended != VERDICT_SOUND;
-    result->flagged = first && findings_verdict(&culprits.findings) != VERDICT_SOUND;
-    result->first = result->flagged && blames_only(first, &own->culprits);
+    result->flagged = findings_verdict(&culprits.findings) != VERDICT_SOUND;
+    const Finding *first = result->flagged ? culprits.findings.items : NULL;
+    result->first = first && blames_only(first, &own->culprits);
     snprintf(result->line, sizeof result->line, "%s, %s %s (log-likelihood %+.0f)%s%.150s", result->path,
-             INJECTION_NAMES[result->injection], own->text, change, result->flagged ? ": " : "",
-             result->flagged ? first->text : "");
+             INJECTION_NAMES[result->injection], own->text, change, first ? ": " : "", first ? first->text : "");
 }
 
 static sheave_status run_trial(void *results, int index, int worker, sheave_error *error) {
