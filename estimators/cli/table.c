@@ -1,7 +1,6 @@
 #include "cli/table.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -14,11 +13,19 @@ typedef struct Column {
 } Column;
 
 void table_add(Table *table, const char *format, ...) {
-    if (!table->stream && !(table->stream = open_memstream(&table->text, &table->size)))
-        return;
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(table->stream, format, arguments);
+    size_t needed = table->size + (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    if (needed > table->room) {
+        char *larger = NEW(table->arena ? table->arena : &table->own, char, 2 * needed);
+        if (!larger)
+            return;
+        table->text = table->size ? memcpy(larger, table->text, table->size) : larger;
+        table->room = 2 * needed;
+    }
+    va_start(arguments, format);
+    table->size += (size_t)vsnprintf(table->text + table->size, table->room - table->size, format, arguments);
     va_end(arguments);
 }
 
@@ -73,11 +80,11 @@ static void print_cells(const char *text, const Column *columns, FILE *stream) {
 }
 
 void table_print(Table *table, FILE *stream) {
-    if (table->stream && fclose(table->stream) == 0 && table->text) {
+    if (table->text) {
         Column columns[MOST_COLUMNS] = {{0}};
         measure(table->text, columns);
         print_cells(table->text, columns, stream);
     }
-    free(table->text);
-    *table = (Table){0};
+    arena_free(&table->own);
+    *table = (Table){.arena = table->arena};
 }

@@ -3,14 +3,16 @@
 #define CLI_TABLE_H
 
 #include "analysis/wording.h"
+#include "core/arena.h"
 
 #include <stdio.h>
 
 typedef struct Table {
-    FILE *stream;
+    Arena *arena; // for the text, where that arena's guard may raise before the table is printed; or NULL
+    Arena own;
     char *text;
-    size_t size;
-} Table; // starts zeroed, and must stay in one place
+    size_t size, room;
+} Table; // all but `arena` start zeroed
 
 // Appends text in which \t ends a cell and \n a row. The first row is the heading.
 void table_add(Table *table, const char *format, ...) PRINTF_LIKE(2);

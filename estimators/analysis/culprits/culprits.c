@@ -75,15 +75,18 @@ static void search_log(void *context) {
     count_readings(search);
     Culprit found[MOST_MISTAKES] = {0};
     bool worthwhile = base.doubtful || search->model->shape.states <= LARGEST_UNDOUBTED;
-    while (worthwhile && culprits->found < MOST_MISTAKES &&
-           find_culprit(search, &base, &found[culprits->found], &culprits->tried)) {
-        base = found[culprits->found++].mended;
+    int count = 0;
+    while (worthwhile && count < MOST_MISTAKES && find_culprit(search, &base, &found[count], &culprits->tried)) {
+        base = found[count++].mended;
         worthwhile = base.doubtful;
     }
-    if (culprits->found)
+    culprits->found = count;
+    if (count)
         tell_culprits(search, found, culprits);
-    else
-        culprits->findings = unmended;
+    // The texts may point into the lean model, which is about to be freed.
+    Findings told = count ? culprits->findings : unmended;
+    culprits->findings = (Findings){0};
+    findings_merge(search->arena, &culprits->findings, &told);
 }
 
 sheave_status culprits_find(Arena *arena, const Study *study, const Recording *log, int64_t rows, Culprits *culprits,

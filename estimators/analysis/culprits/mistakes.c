@@ -59,8 +59,7 @@ static void add_group(const Search *search, Groups *groups, int first, bool alik
         if (search->readings[i] > 0 && alike(search, first, i))
             *PUSH(search->arena, group) = i;
     FOR_EACH (other, *groups)
-        if (group.count > 0 && other->count == group.count &&
-            memcmp(other->items, group.items, sizeof(int) * (size_t)group.count) == 0)
+        if (group.count > 0 && same_indices(*other, group))
             return;
     *PUSH(search->arena, *groups) = group;
 }

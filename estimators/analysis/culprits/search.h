@@ -63,6 +63,13 @@ static inline Mistake *last_mistake(Attempt *attempt) {
     return &attempt->mistakes[attempt->count - 1];
 }
 
+static inline bool same_indices(Indices a, Indices b) {
+    int same = 0;
+    while (a.items && b.items && same < a.count && same < b.count && a.items[same] == b.items[same])
+        same++;
+    return same == a.count && same == b.count;
+}
+
 // The channel's sensor, or NULL for an input.
 static inline const Sensor *channel_sensor(const Search *search, int channel) {
     return channel < search->feed.inputs ? NULL : &search->model->sensors[channel - search->feed.inputs];

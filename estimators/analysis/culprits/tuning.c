@@ -79,7 +79,7 @@ Attempt tune_attempt(Search *search, Attempt attempt, double enough) {
     if (process.count > 0)
         attempt = climb(search, attempt, process, enough);
     FOR_EACH (group, groups)
-        if (process.count == 0 || group->count != process.count || group->items[0] != process.items[0])
+        if (!same_indices(*group, process))
             attempt = climb(search, attempt, *group, enough);
     return attempt;
 }

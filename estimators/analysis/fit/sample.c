@@ -30,7 +30,8 @@ void sample_plan(Fitting *fitting, double share) {
         excerpt->lengths = NEW(fitting->arena, int64_t, excerpt->windows);
     }
     FOR_EACH (excerpt, sample->excerpts)
-        excerpt->bytes = (fitting->fit->goal == FIT_NOISE ? CHECK_BYTES : SAMPLE_BYTES) / (size_t)windows;
+        excerpt->bytes =
+            (fitting->fit->goal == FIT_NOISE ? CHECK_BYTES : SAMPLE_BYTES) / (size_t)(windows > 1 ? windows : 1);
     sample->dwells = NEW(fitting->arena, double, fitting->layout.sensors);
     sample->levels = NEW(fitting->arena, double, fitting->levels.count);
 }

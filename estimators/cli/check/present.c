@@ -51,7 +51,7 @@ static void add_quantity(Arena *arena, const sheave_model *model, sheave_observe
 }
 
 static void show_start(Arena *arena, const sheave_model *model, sheave_observer *observer) {
-    Table table = {0};
+    Table table = {.arena = arena};
     table_add(&table, "at the start\tvalue\tsd\tunit\n");
     for (int i = 0, quantity; i < model_coordinates(model); i++)
         if (sheave_model_find(model, SHEAVE_QUANTITIES, sheave_model_name(model, SHEAVE_STATES, i), &quantity, NULL) ==

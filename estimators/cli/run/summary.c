@@ -71,7 +71,7 @@ static void print_parameters(const Run *run) {
         double value, sd;
         if (!run_parameter(run, i, &stated, &value, &sd))
             continue;
-        if (!table.stream)
+        if (!table.text)
             table_add(&table, "\nparameter\testimate\tsd\tstated\tsd\n");
         const char *unit = sheave_model_unit(model, SHEAVE_PARAMETERS, i);
         table_add(&table, "%s%s%s%s\t%.6g\t%.2g\t%.6g\t%.2g\t%s\n", name, *unit ? " (" : "", unit, *unit ? ")" : "",
@@ -90,7 +90,7 @@ static void print_offsets(const Run *run) {
             sheave_model_find(model, SHEAVE_QUANTITIES, name, &quantity, NULL) != SHEAVE_OK ||
             sheave_observer_quantity(run->observer, quantity, &value, &sd, NULL) != SHEAVE_OK)
             continue;
-        if (!table.stream)
+        if (!table.text)
             table_add(&table, "\noffset\testimate\tsd\n");
         table_add(&table, "%s\t%.6g\t%.2g\t%s\n", name, value, sd, sheave_model_unit(model, SHEAVE_COLUMNS, i));
     }
@@ -104,7 +104,7 @@ static void print_levels(const Run *run) {
         LevelRange range;
         if (!diagnosis_of_level(run->diagnosis, i, &range) || range.most < 1.5 * range.least)
             continue;
-        if (!table.stream)
+        if (!table.text)
             table_add(&table, "\nadapted noise level\tat first\ttypical\tleast\tmost\n");
         table_add(&table, "%s\t%.3g\t%.2g\t%.2g\t%.2g\n", sheave_model_name(model, SHEAVE_NOISE_LEVELS, i),
                   range.stated, range.typical, range.least, range.most);
