@@ -1,5 +1,7 @@
 # Each tests/test_NAME.c is one program, run from the project's root. `make test-NAME` runs one.
-TEST_NAMES   := $(patsubst tests/test_%.c,%,$(wildcard tests/test_*.c))
+# The slowest come first, so that none is left running alone at the end.
+SLOW_TESTS   := observer_conformance compiled docs standalone late
+TEST_NAMES   := $(SLOW_TESTS) $(filter-out $(SLOW_TESTS),$(patsubst tests/test_%.c,%,$(wildcard tests/test_*.c)))
 TESTS        := $(TEST_NAMES:%=test-%)
 TEST_SUPPORT := $(call objects,$(call sources,tests/support)) $(call wide_objects,$(call sources,tests/support))
 TEST_LIBS     = $(shell pkg-config --libs check)
