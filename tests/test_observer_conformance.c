@@ -9,6 +9,8 @@
 
 #include <sheave/smoother.h>
 
+#include <stdlib.h>
+
 enum {
     MOST_COLUMNS = 200,
     MOST_STATES = 64,
@@ -70,29 +72,39 @@ static bool starts(const Example *example) {
     return false;
 }
 
+// The default method's reading after each row.
+static Reading *usual_readings(int index, int64_t most_rows) {
+    Example *usual = open_example(index, NULL);
+    Reading *readings = calloc((size_t)usual->log.count, sizeof *readings);
+    for (int64_t row = 0; row < usual->log.count && row < most_rows; row++) {
+        example_step(usual, usual->rig, row);
+        readings[row] = reading_of(usual->rig);
+    }
+    return readings;
+}
+
 START_TEST(every_method_follows_the_truth_and_agrees_with_the_default) {
     int filter = _i % filter_count(), index = _i / filter_count();
+    int64_t most_rows = filter_method(filter)->samples ? SAMPLED_ROWS : INT64_MAX;
+    Reading *expected = usual_readings(index, most_rows);
     for (int k = 0; k < FORMULATIONS; k++) {
         const char *label = text_of("%s %s %s", example_path(index), filter_setting(filter), formulation(k));
-        Example *example = open_example(index, SETTINGS(filter_setting(filter), formulation(k), "alarms=off"));
+        Example *example = open_example(index, SETTINGS(filter_setting(filter), formulation(k)));
         if (!starts(example))
             continue;
-        Rig *usual = example_observer(example_path(index), NULL);
-        example_step(example, usual, 0);
         Score score = {0}, apart = {0};
-        for (int64_t row = 1; row < example->log.count && (!filter_method(filter)->samples || row < SAMPLED_ROWS);
-             row++) {
+        for (int64_t row = 1; row < example->log.count && row < most_rows; row++) {
             example_step(example, example->rig, row);
-            example_step(example, usual, row);
-            Reading reading = reading_of(example->rig), expected = reading_of(usual);
+            Reading reading = reading_of(example->rig);
             score_row(example, row, &reading, &score);
-            for (int i = 0; i < columns_of(usual); i++)
-                score_add(&apart, reading.values[i] - expected.values[i], expected.sds[i]);
+            for (int i = 0; i < columns_of(example->rig); i++)
+                score_add(&apart, reading.values[i] - expected[row].values[i], expected[row].sds[i]);
         }
         assert_sound(&score, label);
         double distance = sqrt(score_nees(&apart));
         ck_assert_msg(distance < (filter_method(filter)->samples ? 0.5 : 1e-3), "%s: %.3g sds apart", label, distance);
     }
+    free(expected);
 }
 
 START_TEST(the_smoother_follows_the_truth_and_ends_where_the_filter_does) {
@@ -193,7 +205,7 @@ START_TEST(a_snapshot_continues_bit_for_bit_and_a_reset_starts_afresh) {
 // Where the readings do not place the whole mechanism, the first steps are linearised far off, and the error bars come
 // out too narrow by up to four times.
 START_TEST(a_restart_after_a_gap_finds_the_motion_again) {
-    Example *example = open_example(_i, SETTINGS("filter.max_gap=0.25", "alarms=off"));
+    Example *example = open_example(_i, SETTINGS("filter.max_gap=0.25"));
     Score score = {0};
     int64_t count = example->log.count;
     for (int64_t row = 0; row < count; row += row == count / 5 ? count / 5 : 1) {
