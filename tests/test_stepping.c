@@ -84,6 +84,25 @@ START_TEST(a_steel_wire_swings_as_a_rigid_one_under_every_formulation) {
     assert_value(rig, "wire.tension", 1000 * G * (3 - 2 * cos(0.05)), 3);
 }
 
+// The swing is uncertain by centimetres, and the stretch by far less than a micron. Short explicit steps are the
+// reference.
+START_TEST(long_implicit_steps_keep_the_doubt_in_a_swing_out_of_the_tension) {
+    double sds[2];
+    for (int i = 0; i < 2; i++) {
+        Rig *rig = rig_observer(
+            "bodies:\n"
+            "  load: {joint: point, mass: 1000,\n"
+            "         start: {position: [0.3, 0, '-sqrt((10 + 9.81e-6)^2 - 0.09)'], velocity: [0, 0, 0], sd: 0}}\n"
+            "elements:\n"
+            "  wire: {type: line, from: [0, 0, 0], to: load, length: 10, stiffness: 1e9, damping: 2e4}\n"
+            "  wind: {type: force, at: load, unknown: {white: [20, 20, 0]}}\n",
+            SETTINGS(integrator(1 + i), "solver.max_step=0.1"));
+        step_rows(rig, 30, 0.1);
+        sds[i] = rig_sd(rig, "wire.tension");
+    }
+    assert_near(sds[0] / sds[1], 1, 0.1);
+}
+
 // x'' = -x^3 from x = 100 has the quarter period 1.85407 / 100, and no stiffness at all where it is fastest.
 START_TEST(the_error_shortens_a_step_that_the_jacobian_would_allow) {
     Rig *rig = rig_started("bodies: {cart: {joint: slide, mass: 1, force: -cart.position^3, start: {position: 100}}}\n",
@@ -117,6 +136,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_force_that_dies_at_once_keeps_its_sd, 0, 6);
     tcase_add_loop_test(tests, error_bars_hold_over_six_decades, 0, 30);
     tcase_add_loop_test(tests, a_steel_wire_swings_as_a_rigid_one_under_every_formulation, 0, 3 * FORMULATIONS);
+    tcase_add_test(tests, long_implicit_steps_keep_the_doubt_in_a_swing_out_of_the_tension);
     tcase_add_loop_test(tests, the_error_shortens_a_step_that_the_jacobian_would_allow, 0, 3);
     tcase_add_test(tests, a_motion_that_is_too_fast_is_named_and_so_is_the_remedy);
     tcase_add_test(tests, steps_that_the_bound_on_work_leaves_too_long_are_counted);

@@ -117,13 +117,15 @@ static void estimate_errors(Motion *motion, double duration) {
         errors[i] = fabs(work->change[i]) < fabs(errors[i]) ? errors[i] : work->change[i];
 }
 
-// The Jacobian is taken where the second stage was, which is as near to mid-step as the method comes.
+// The Jacobian is taken where the second stage was, which is as near to mid-step as the method comes. That state
+// is left in `base`.
 static bool linearize_at_stage(Motion *motion, double duration) {
     const ImplicitWork *work = motion->implicit;
     double *state = motion_state(motion);
     memcpy(work->change, state, sizeof(double) * (size_t)motion->shape.moving);
     for (int i = 0; i < motion->shape.moving; i++)
-        state[i] = motion->trial.begin[i] + DIAGONAL * duration * (work->stage_rates[0][i] + work->stage_rates[1][i]);
+        state[i] = work->base[i] =
+            motion->trial.begin[i] + DIAGONAL * duration * (work->stage_rates[0][i] + work->stage_rates[1][i]);
     motion->kernels->set_clock(motion, (1 - STAGE) * duration);
     bool solved = motion_solve_held(motion);
     if (solved)
@@ -211,8 +213,13 @@ static Transition damped_transition(Motion *motion, double duration, double rate
 }
 
 static Transition discretize(Motion *motion, double duration, double rate) {
-    bool damped = motion->model->methods.integrator == INTEGRATOR_DAMPED;
-    return (damped ? damped_transition : exponential_transition)(motion, duration, rate);
+    if (motion->model->methods.integrator == INTEGRATOR_DAMPED)
+        return damped_transition(motion, duration, rate);
+    const ImplicitWork *work = motion->implicit;
+    Transition transition = exponential_transition(motion, duration, rate);
+    if (motion->stretches)
+        turn_with_stretches(motion, work->wide, transition.stride, work->base, (1 - STAGE) * duration, duration);
+    return transition;
 }
 
 const Integrator implicit_integrator = {3, INFINITY, integrate, discretize};

@@ -65,6 +65,14 @@ static inline double *trial_sample(const Motion *motion, double *samples, int in
 extern const Integrator implicit_integrator;
 Transition exponential_transition(Motion *motion, double duration, double rate);
 
+// ---- stretches.c ----
+
+// A transition from one Jacobian, taken at `middle` and `lag` seconds ago, has the elastic lines point one way
+// throughout. An error in their swing would then enter as one in their stretch, and ring. This turns the error into
+// that Jacobian's frame at the start, and out of it at the end.
+void turn_with_stretches(Motion *motion, double *matrix, ptrdiff_t stride, const double *middle, double lag,
+                         double duration);
+
 // ---- fastest.c ----
 
 // `usual` is the longest sub-step that it is wanted for.

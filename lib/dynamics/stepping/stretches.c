@@ -153,3 +153,85 @@ bool motion_carry_stretches(Motion *motion, const double *from, const Uncertaint
             restore_stretch(motion, listed[k], of_rate);
     return true;
 }
+
+// ---- A long sub-step ----
+
+// Runs the lines' tape at another state than the present one.
+static void probe_lines_at(Motion *motion, const double *state, double lag) {
+    ptrdiff_t moving = motion->shape.moving;
+    double *present = motion->stretches->present;
+    for (ptrdiff_t i = 0; i < moving; i++) {
+        present[i] = motion_state(motion)[i];
+        motion_state(motion)[i] = state[i];
+    }
+    motion->kernels->set_clock(motion, lag);
+    motion_run(motion, TAPE_LINES);
+    motion->kernels->set_clock(motion, 0);
+    for (ptrdiff_t i = 0; i < moving; i++)
+        motion_state(motion)[i] = present[i];
+}
+
+// Lists the lines that pull, each with the direction that stretches it alone. To a Jacobian A that stands still, a
+// stretch with the derivatives H has the rate H A.
+static int freeze_stretches(Motion *motion) {
+    const Shape *shape = &motion->shape;
+    int *listed = motion->stretches->listed, count = 0;
+    for (int line = shape->one_sided_rows; line < shape->lines; line++) {
+        SparseRow row = motion_row(motion, stretch_row(motion, line, false));
+        if (!row.count || !(motion->trial.margins[line] > 0))
+            continue;
+        row_clear(derivatives_before(motion, line, false), shape->stride);
+        add_sparse_row(derivatives_before(motion, line, false), 1, row);
+        sparse_row_times(derivatives_before(motion, line, true), row, motion->memory + shape->rates_at, shape->stride);
+        listed[count] = line;
+        find_direction(motion, &listed[count++]);
+    }
+    for (int k = count - 1; k > 0; k--)
+        for (int earlier = 0; earlier < k; earlier++)
+            add_scaled(direction_of(motion, listed[earlier]),
+                       -stretch_along(motion, listed[k], direction_of(motion, listed[earlier])),
+                       direction_of(motion, listed[k]), PADDED(shape->coordinates));
+    return count;
+}
+
+// The frozen derivatives less the probed ones.
+static const double *turn_of(Motion *motion, int line, bool of_rate) {
+    row_scaled(motion->dense_row, 1, derivatives_before(motion, line, of_rate), motion->shape.stride);
+    add_sparse_row(motion->dense_row, -1, motion_row(motion, stretch_row(motion, line, of_rate)));
+    return motion->dense_row;
+}
+
+// matrix <- (I + d turn) matrix
+static void turn_rows(Motion *motion, double *matrix, ptrdiff_t stride, int line, bool of_rate) {
+    ptrdiff_t n = motion->shape.coordinates;
+    double *missing = motion->implicit->scratch;
+    row_combination(missing, turn_of(motion, line, of_rate), matrix, stride, motion->shape.states, stride);
+    for (ptrdiff_t i = 0; i < n; i++)
+        add_scaled(matrix + (of_rate * n + i) * stride, direction_of(motion, line)[i], missing, stride);
+}
+
+// F <- F (I - d turn)
+static void turn_columns(Motion *motion, double *matrix, ptrdiff_t stride, int line, bool of_rate) {
+    ptrdiff_t n = motion->shape.coordinates;
+    const double *turn = turn_of(motion, line, of_rate), *direction = direction_of(motion, line);
+    for (double *row = matrix; row < matrix + motion->shape.moving * stride; row += stride) {
+        double along = 0;
+        for (ptrdiff_t i = 0; i < n; i++)
+            along += row[of_rate * n + i] * direction[i];
+        for (ptrdiff_t j = 0; j < motion->shape.states; j++)
+            row[j] -= along * turn[j];
+    }
+}
+
+void turn_with_stretches(Motion *motion, double *matrix, ptrdiff_t stride, const double *middle, double lag,
+                         double duration) {
+    const int *listed = motion->stretches->listed;
+    probe_lines_at(motion, middle, lag);
+    int count = freeze_stretches(motion);
+    probe_lines_at(motion, motion->trial.begin, duration);
+    for (int k = 0; k < 2 * count; k++)
+        turn_columns(motion, matrix, stride, listed[k / 2], k % 2);
+    motion_run(motion, TAPE_LINES);
+    for (int k = 0; k < 2 * count; k++)
+        turn_rows(motion, matrix, stride, listed[k / 2], k % 2);
+}
