@@ -42,7 +42,7 @@ static void multiply_in(Track *track, double likelihood) {
 static double cell_probability(double distance, double half) {
     double near = distance - half;
     if (near < 1 && half > 0.5) // the usual case, where the probability is over 0.1
-        return rough_upper_tail(near) - rough_upper_tail(near + 2 * half);
+        return rough_upper_tail(near) - (near + 2 * half > FAR ? 0 : rough_upper_tail(near + 2 * half));
     if (near < TAIL - 2)
         return upper_tail(near) - upper_tail(near + 2 * half);
     near = softened(near);
@@ -56,7 +56,8 @@ void count_likelihood(const Correction *correction, double variance) {
     if (!(distance < INFINITY))
         return;
     if (width * inverse_sd > NARROW) {
-        multiply_in(track, cell_probability(distance, width * inverse_sd / 2) * (step > 0 ? step : 1) / width);
+        multiply_in(track, cell_probability(distance, width * inverse_sd / 2) *
+                               (step == width ? 1 : (step > 0 ? step : 1) / width));
         return;
     }
     distance = softened(distance);

@@ -4,14 +4,23 @@
 
 TapeRunner tape_run_narrow, tape_run_wide;
 
+#define EXECUTE(operands, value)                                                                                       \
+    {                                                                                                                  \
+        const double a = memory[next->a], b = (operands) > 1 ? memory[next->b] : 0,                                    \
+                     c = (operands) > 2 ? memory[next->c] : 0;                                                         \
+        (void)b, (void)c;                                                                                              \
+        memory[next++->result] = value;                                                                                \
+    }
+
+// Two instructions a turn halve the loop's own cost.
 #define RUN(name, operands, value)                                                                                     \
     case name:                                                                                                         \
-        do {                                                                                                           \
-            const double a = memory[next->a], b = (operands) > 1 ? memory[next->b] : 0,                                \
-                         c = (operands) > 2 ? memory[next->c] : 0;                                                     \
-            (void)b, (void)c;                                                                                          \
-            memory[next->result] = value;                                                                              \
-        } while (++next != end);                                                                                       \
+        if (run->count & 1)                                                                                            \
+            EXECUTE(operands, value)                                                                                   \
+        while (next != end) {                                                                                          \
+            EXECUTE(operands, value)                                                                                   \
+            EXECUTE(operands, value)                                                                                   \
+        }                                                                                                              \
         break;
 
 void SIMD_NAME(tape_run)(const Tape *tape, double *memory, const Curve *curves) {

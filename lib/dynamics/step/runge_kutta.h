@@ -52,7 +52,7 @@ KERNEL void estimate_errors(Motion *motion, double duration) {
     for (ptrdiff_t i = 0; i < COORDINATES; i++) {
         double amplitude = fabs(first[i]) + fabs(last[i]) + 2 * fabs(bend[i]) + 1e-300;
         motion->trial.errors[i] = 0;
-        motion->trial.errors[COORDINATES + i] = duration / 3.75 * bend[i] * bend[i] / amplitude;
+        motion->trial.errors[COORDINATES + i] = duration * (1 / 3.75) * bend[i] * bend[i] / amplitude;
     }
 }
 

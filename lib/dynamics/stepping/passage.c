@@ -46,7 +46,7 @@ static double error_ratio(const Motion *motion, const Uncertainty *uncertainty) 
     const double *errors = motion->trial.errors, *state = motion_state(motion);
     double worst = 0, share = motion->model->methods.integrator == INTEGRATOR_DAMPED ? DAMPED_SHARE_OF_SD : SHARE_OF_SD;
     for (int i = 0; i < n; i++) {
-        double error = fabs(errors[n + i]) + fabs(errors[i]) / POSITION_TIME;
+        double error = fabs(errors[n + i]) + fabs(errors[i]) * (1 / POSITION_TIME);
         double allowed = TOLERANCE * (1 + fabs(state[n + i]));
         if (error <= 0.01 * allowed)
             continue;
