@@ -1,10 +1,13 @@
 # The report's page is built into the command. `make DYGRAPHS=FILE` says where dygraph.min.js will be at run time.
 REPORT_PAGE    := estimators/report/page
-REPORT_SCRIPTS := $(addprefix $(REPORT_PAGE)/,basics.js drawings.js charts.js traces.js page.js)
+# Every script and style sheet in the folder joins the page: basics.js first, and page.js, which starts it, last.
+REPORT_ENDS    := $(REPORT_PAGE)/basics.js $(REPORT_PAGE)/page.js
+REPORT_SCRIPTS := $(firstword $(REPORT_ENDS)) $(filter-out $(REPORT_ENDS),$(sort $(wildcard $(REPORT_PAGE)/*.js))) \
+                  $(lastword $(REPORT_ENDS))
 REPORT_PARTS   := $(addprefix $(BUILD)/generated/report/page.,html.inc css.inc js.inc)
 
 $(BUILD)/generated/report/page.html.inc: $(REPORT_PAGE)/page.html
-$(BUILD)/generated/report/page.css.inc: $(REPORT_PAGE)/page.css
+$(BUILD)/generated/report/page.css.inc: $(sort $(wildcard $(REPORT_PAGE)/*.css))
 $(BUILD)/generated/report/page.js.inc: $(REPORT_SCRIPTS)
 $(REPORT_PARTS):
 	@mkdir -p $(@D)

@@ -116,7 +116,7 @@ class Reports(unittest.TestCase):
         self.assertEqual(times(), whole)
 
         browser.mouse("Moved", x + width / 2, y, clicks=0)
-        self.assertRegex(self.texts("output")[0], r"^2\.\d+ s: [\d.]+, sd ")
+        self.assertRegex(self.texts("figure output")[0], r"^2\.\d+ s: [\d.]+, sd ")
         browser.evaluate("document.querySelectorAll('.choice button')[1].click()")
         self.assertIn("chassis.vx − truth (mm/s)", self.drawn_figures())
 
@@ -135,7 +135,7 @@ class Reports(unittest.TestCase):
         for name in "first.csv", "second.csv":
             shutil.copy(DATASETS / "cable-robot/log.csv", self.folder / name)
         self.report("run", DATASETS / "cable-robot/two-encoders.yaml", "first.csv", "second.csv", "--smooth")
-        self.assertEqual(self.texts("option"), ["first.csv", "second.csv"])
+        self.assertEqual(self.texts(".picker option"), ["first.csv", "second.csv"])
         browser.evaluate("{ const runs = document.querySelector('select'); runs.selectedIndex = 1; runs.onchange() }")
         browser.settle()
         self.assertIn("Parameters", self.texts("h2"))

@@ -6,6 +6,10 @@ const COLORS = {estimate: "#1565c0", band: "#1565c033", truth: "#f7b267", bad: "
 const TRUTH_WIDTH = 3.5; // it lies under the estimate, and shows on both sides where they agree
 const PALETTE = ["#1565c0", "#1b7f4b", "#8e44ad", "#c2185b", "#00838f", "#6d4c41", "#7c8a00", "#283593"];
 
+// Other scripts add to the page through these two.
+const RUN_VIEWS = [];    // (run, timeline) => an element or null, which stands above the run's plots
+const BLOCK_MAKERS = {}; // for each kind of block in the content: block => an element or null
+
 // Strings among the children become text nodes. Nothing on this page is ever parsed as markup.
 function element(tag, classes, ...children) {
     const made = document.createElement(tag);
@@ -13,6 +17,10 @@ function element(tag, classes, ...children) {
         made.className = classes;
     made.append(...children.flat().filter(Boolean));
     return made;
+}
+
+function button(label, action) {
+    return Object.assign(element("button", "", label), {onclick: action});
 }
 
 // A legend, from entries [label, color, shape].
@@ -54,6 +62,14 @@ function firstFrom(sorted, value) {
     return low;
 }
 
+function clamp(value, low, high) {
+    return Math.min(Math.max(value, low), high);
+}
+
+function between(from, to, fraction) {
+    return from + fraction * (to - from);
+}
+
 function extent(values) {
     return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
 }
@@ -66,6 +82,12 @@ function numberText(value, digits = 3) {
     const rounded = Number(value.toPrecision(digits)), size = Math.abs(rounded);
     const text = size !== 0 && (size < 1e-4 || size >= 1e10) ? rounded.toExponential() : String(rounded);
     return text.replace(/^-/, "−");
+}
+
+// With as many decimals as it takes to show a change of `resolution`.
+function fixedText(value, resolution) {
+    const text = value.toFixed(clamp(-Math.floor(Math.log10(resolution) + 1e-9), 0, 20));
+    return text.replace(/^-/, Number(text) ? "−" : "");
 }
 
 // The unit, and the factor from SI to it, in which values of about `size` read best.

@@ -67,8 +67,9 @@ function curvesBlock({title, xAxis, yAxis, logarithmic, entries}) {
         ranged.length && element("p", "note", "A bar spans the least and the largest value over the seeds."));
 }
 
+Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curves: curvesBlock});
+
 function blocksOf(scope) {
-    const makers = {table: tableBlock, intervals: intervalsBlock, curves: curvesBlock};
-    const blocks = scope.blocks.filter(block => block.entries.length).map(block => makers[block.kind](block));
+    const blocks = scope.blocks.filter(block => block.entries?.length !== 0).map(block => BLOCK_MAKERS[block.kind](block));
     return blocks.length && element("div", "blocks", blocks);
 }

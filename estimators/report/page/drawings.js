@@ -160,7 +160,7 @@ function pathSection(run, timeline) {
         const title = `${view.title}, ${view.axes.map(axis => "xyz"[axis]).join("–")}`;
         const canvas = drawing(views.length > 1 ? 270 : 380, title,
                                (pen, width, height) => paintView(pen, width, height, bodies, view, timeline.span));
-        timeline.followers.push(canvas.repaint);
+        timeline.on("span", canvas.repaint);
         return element("figure", "card", element("figcaption", "", element("h3", "", title)), canvas);
     });
     return cards.length && element("section", "",

@@ -92,26 +92,27 @@ function controlsOf(run, timeline) {
     press(choices[0]);
     const whole = element("button", "", "Whole run");
     whole.disabled = true;
-    whole.onclick = () => timeline.show(timeline.whole);
-    timeline.followers.push(() => whole.disabled = timeline.span === timeline.whole);
+    whole.onclick = () => timeline.setSpan(timeline.whole);
+    timeline.on("span", () => whole.disabled = timeline.span === timeline.whole);
     const thinned = run.columns.some(column => column.estimate.thinned);
     return element("nav", "controls", run.columns.some(column => column.error) && element("span", "choice", choices),
-        whole, element("span", "hint", "Drag across a plot to zoom; shift-drag to pan.",
+        whole, playerOf(timeline), element("span", "hint", "Drag across a plot to zoom; shift-drag to pan.",
                        thinned && " Long traces are thinned, keeping their peaks."));
 }
 
 // Fills `place` with a run, and gives its timeline.
 function showRun(place, run, withVerdict) {
-    const timeline = new Timeline(run), blocks = blocksOf(run);
+    const timeline = Object.assign(new Timeline(run.span), {plots: [], restarts: run.restarts}), blocks = blocksOf(run);
     const parts = [
         withVerdict && element("div", "card", findingsOf(run.findings), factsOf(run.facts)),
         run.columns.length && controlsOf(run, timeline),
+        ...RUN_VIEWS.map(view => view(run, timeline)),
         pathSection(run, timeline),
         ...SECTIONS.map(section =>
             (section.kind === "innovation" ? innovationSection : columnSection)(run, timeline, section)),
         blocks && element("section", "", element("h2", "", "Totals over every row"), blocks)];
     place.replaceChildren(...parts.filter(Boolean));
-    timeline.draw();
+    timeline.plots.forEach(plot => plot.draw());
     return timeline;
 }
 
@@ -124,7 +125,7 @@ function showRuns(main, runs, withVerdict) {
     main.append(place);
     let timeline = showRun(place, runs[0], withVerdict);
     picker.onchange = () => {
-        timeline.destroy();
+        timeline.close();
         timeline = showRun(place, runs[picker.selectedIndex], true);
     };
 }

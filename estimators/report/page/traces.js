@@ -1,31 +1,5 @@
 // Plots against time, drawn by dygraphs. All the plots of a run zoom together.
 
-// The span of time in view, and all that follows it.
-class Timeline {
-    constructor(run) {
-        const [start, end] = run.span;
-        this.whole = this.span = end > start ? [start, end] : [start - 0.5, end + 0.5];
-        this.restarts = run.restarts;
-        this.followers = [];
-        this.plots = [];
-    }
-
-    show(span) {
-        this.span = span;
-        this.plots.forEach(plot => plot.follow());
-        this.followers.forEach(follow => follow());
-    }
-
-    // Plots can be drawn only once they stand on the page.
-    draw() {
-        this.plots.forEach(plot => plot.draw());
-    }
-
-    destroy() {
-        this.plots.forEach(plot => plot.graph?.destroy());
-    }
-}
-
 // One line of a plot. A trace's second channel is an sd, which gives a band around the value or around zero.
 function series(trace, style) {
     const {times, channels: [values, sds]} = trace;
@@ -76,7 +50,11 @@ class Plot {
         this.area = element("div", "plot");
         this.card = element("figure", "card", element("figcaption", "", this.heading, this.readout), this.area);
         this.setLines(title, unit, lines);
+        this.cursor = element("div", "cursor");
         timeline.plots.push(this);
+        timeline.on("span", () => this.follow());
+        timeline.on("time", () => this.placeCursor());
+        timeline.on("close", () => this.graph.destroy());
     }
 
     setLines(title, unit, lines) {
@@ -112,25 +90,34 @@ class Plot {
             axes: {x: {ticker: ticker(70, " s"), axisLabelWidth: 90},
                    y: {ticker: ticker(32, ""), axisLabelWidth: Math.max(44, 7 * longest + 10)}},
             underlayCallback: (pen, area, graph) => this.shade(pen, area, graph),
-            highlightCallback: (event, time) => this.readOut(time),
+            highlightCallback: (event, time) => {
+                this.readOut(time);
+                this.timeline.setTime(time);
+            },
             unhighlightCallback: () => this.readout.replaceChildren(),
             zoomCallback: (start, end) => this.zoomed(start, end),
             drawCallback: graph => this.panned(graph.xAxisRange()),
         });
+        this.area.append(this.cursor);
+        this.placeCursor();
+    }
+
+    placeCursor() {
+        this.cursor.style.left = this.graph.toDomXCoord(this.timeline.time) + "px";
     }
 
     // A vertical drag zooms this plot alone, and a double click leaves dygraphs with no window.
     zoomed(start, end) {
         if (!this.graph.getOption("dateWindow") || !this.graph.isZoomed("x"))
-            this.timeline.show(this.timeline.whole);
+            this.timeline.setSpan(this.timeline.whole);
         else if (start !== this.timeline.span[0] || end !== this.timeline.span[1])
-            this.timeline.show([start, end]);
+            this.timeline.setSpan([start, end]);
     }
 
     // Dygraphs reports no panning, so the others catch up when the button is released.
     panned(span) {
         const differs = () => span.some((time, i) => time !== this.timeline.span[i]);
-        this.area.onmouseup = event => event.shiftKey && differs() && this.timeline.show([...span]);
+        this.area.onmouseup = event => event.shiftKey && differs() && this.timeline.setSpan([...span]);
     }
 
     shade(pen, area, graph) {
