@@ -27,7 +27,20 @@ static void assert_block_ran(const Block *block, Outcome outcome) {
 
 static void run_commands(const Block *block) {
     put_file(".block.sh", "%s", block->text);
-    assert_block_ran(block, shell("bash -e .block.sh"));
+    assert_block_ran(block, shell("bash -e .block.sh > .printed 2>&1 || { cat .printed >&2; false; }"));
+}
+
+// The last commands must have printed each line of the block, in order. "..." stands for any text.
+static void assert_printed(const Block *block) {
+    const char *printed = file_text(".printed");
+    for (char *rest = block->text, *line; (line = strsep(&rest, "\n"));)
+        for (char *piece = line, *gap; piece; piece = gap ? gap + 3 : NULL) {
+            if ((gap = strstr(piece, "...")))
+                *gap = '\0';
+            printed = strstr(printed, piece);
+            ck_assert_msg(printed, "%s:%d: the commands did not print '%s'", block->page, block->line, piece);
+            printed += strlen(piece);
+        }
 }
 
 static void run_program(const Block *block) {
@@ -64,6 +77,8 @@ static void load_model(const Block *block) {
 static void try_block(const Block *block) {
     if (strcmp(block->language, "sh") == 0)
         run_commands(block);
+    else if (strcmp(block->language, "output") == 0)
+        assert_printed(block);
     else if (strcmp(block->language, "c") == 0 && strstr(block->text, "int main("))
         run_program(block);
     else if (strcmp(block->language, "python") == 0)
@@ -117,15 +132,28 @@ START_TEST(every_block_of_a_page_works) {
 }
 END_TEST
 
-START_TEST(every_link_of_a_page_leads_to_a_file) {
-    const char *page = pages.gl_pathv[_i];
-    const char *missing =
-        succeed("cd -P \"$(dirname 'datasets/../%s')\" && sed '/^ *```/,/^ *```/d; s/`[^`]*`//g' \"$(basename '%s')\" |"
-                "grep -oE '\\]\\([^)#:]+[)#]' | sed 's/^..//; s/.$//' | "
-                "while read -r link; do [ -e \"$link\" ] || echo \"$link\"; done",
-                page, page)
-            .out;
-    ck_assert_msg(!*missing, "%s links to what is not there: %s", page, missing);
+// A heading's anchor is its text in lower case, without punctuation and with hyphens for spaces.
+static bool has_anchor(const char *path, const char *anchor) {
+    return shell("sed -n 's/^#\\+ //p' '%s' | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\\n-' | grep -qxF '%s'", path, anchor)
+               .status == 0;
+}
+
+START_TEST(every_link_of_a_page_leads_to_a_file_and_its_heading) {
+    const char *page = pages.gl_pathv[_i], *slash = strrchr(page, '/');
+    char *links = strdup(succeed("sed '/^ *```/,/^ *```/d; s/`[^`]*`//g' 'datasets/../%s' | "
+                                 "grep -oE '\\]\\([^):]+\\)' | sed 's/^..//; s/.$//' | sort -u",
+                                 page)
+                             .out);
+    for (char *rest = links, *anchor; (anchor = strsep(&rest, "\n")) && *anchor;) {
+        const char *file = strsep(&anchor, "#");
+        char path[300];
+        int folder = *file ? (slash ? (int)(slash + 1 - page) : 0) : (int)strlen(page);
+        ck_assert_int_gt(snprintf(path, sizeof path, "datasets/../%.*s%s", folder, page, file), 0);
+        ck_assert_msg(file_exists(path), "%s links to %s, which is not there", page, file);
+        ck_assert_msg(!anchor || has_anchor(path, anchor), "%s links to %s#%s, which is no heading", page, file,
+                      anchor);
+    }
+    free(links);
 }
 END_TEST
 
@@ -138,5 +166,5 @@ void add_tests(TCase *tests) {
     }
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, every_block_of_a_page_works, 0, (int)pages.gl_pathc);
-    tcase_add_loop_test(tests, every_link_of_a_page_leads_to_a_file, 0, (int)pages.gl_pathc);
+    tcase_add_loop_test(tests, every_link_of_a_page_leads_to_a_file_and_its_heading, 0, (int)pages.gl_pathc);
 }
