@@ -26,7 +26,7 @@ static const char STAGE[] =
 #define DRIVEN "friction: {viscous: 0.1 * p, dry: 0.2, smoothing: 1}, unknown: {walk: 1, time: 2}, "
 
 static const struct Case {
-    Section section;
+    ModelSection section;
     const char *type, *keys;
 } CASES[] = {
     {SECTION_BODIES, "fixed", MOUNTED},
@@ -105,7 +105,7 @@ static Rig *staged(const struct Case *chosen, int which) {
 
 typedef struct Sample {
     double next[MOST_STATES], transition[MOST_STATES * MOST_STATES];
-    double readings[MOST_READINGS], reading_slopes[MOST_READINGS][MOST_STATES];
+    double readings[MOST_READINGS], reading_gradient[MOST_READINGS][MOST_STATES];
     double values[MOST_VALUES], sds[MOST_VALUES];
 } Sample;
 
@@ -122,7 +122,7 @@ static void sample(Rig *rig, const double *centre, const double *direction, doub
                   sheave_observer_transition(rig->observer, llround(STEP * 1e9), sample->next, sample->transition, NULL,
                                              &rig->error);
     for (int i = 0; i < sheave_model_count(rig->model, SHEAVE_SENSORS); i++)
-        failed |= sheave_observer_measurement(rig->observer, i, &sample->readings[i], sample->reading_slopes[i],
+        failed |= sheave_observer_measurement(rig->observer, i, &sample->readings[i], sample->reading_gradient[i],
                                               &rig->error) != SHEAVE_OK;
     for (int i = 0; i < sheave_model_count(rig->model, SHEAVE_QUANTITIES); i++)
         failed |= sheave_observer_quantity(rig->observer, i, &sample->values[i], distance == 0 ? &sample->sds[i] : NULL,
@@ -153,14 +153,14 @@ static void check_direction(Rig *rig, const double *centre, const double *direct
         compare(rig, SHEAVE_STATES, i, (along(here.transition + (ptrdiff_t)i * n, direction, n) - direction[i]) / STEP,
                 ((ahead.next[i] - behind.next[i]) / (2 * NUDGE) - direction[i]) / STEP);
     for (int i = 0; i < sheave_model_count(rig->model, SHEAVE_SENSORS); i++)
-        compare(rig, SHEAVE_SENSORS, i, along(here.reading_slopes[i], direction, n),
+        compare(rig, SHEAVE_SENSORS, i, along(here.reading_gradient[i], direction, n),
                 (ahead.readings[i] - behind.readings[i]) / (2 * NUDGE));
     for (int i = 0; i < sheave_model_count(rig->model, SHEAVE_QUANTITIES); i++)
         compare(rig, SHEAVE_QUANTITIES, i, here.sds[i], fabs(ahead.values[i] - behind.values[i]) / (2 * NUDGE));
 }
 
 // The formulations differ off the constraints. The start's covariance spans the directions along them.
-START_TEST(slopes_match_differences) {
+START_TEST(partials_match_differences) {
     Rig *rig = staged(&CASES[_i / FORMULATIONS], _i % FORMULATIONS);
     int n = sheave_model_count(rig->model, SHEAVE_STATES);
     ck_assert(n <= MOST_STATES && sheave_model_count(rig->model, SHEAVE_QUANTITIES) <= MOST_VALUES);
@@ -178,7 +178,7 @@ START_TEST(slopes_match_differences) {
 }
 
 START_TEST(every_type_has_a_case) {
-    for (Section section = SECTION_BODIES; section <= SECTION_SENSORS; section++) {
+    for (ModelSection section = SECTION_BODIES; section <= SECTION_SENSORS; section++) {
         for (int i = 0; part_type(section, i); i++) {
             bool found = false;
             for (int k = 0; k < COUNT(CASES); k++)
@@ -189,6 +189,6 @@ START_TEST(every_type_has_a_case) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, slopes_match_differences, 0, COUNT(CASES) * FORMULATIONS);
+    tcase_add_loop_test(tests, partials_match_differences, 0, COUNT(CASES) * FORMULATIONS);
     tcase_add_test(tests, every_type_has_a_case);
 }

@@ -12,7 +12,7 @@
 
 // Where each kind of part stands in a model, and in the reference.
 static const struct Kind {
-    Section section;
+    ModelSection section;
     const char *key, *chooser, *heading;
     const PartType *type; // if there is no chooser
 } KINDS[] = {

@@ -326,9 +326,9 @@ START_TEST(a_line_that_slackens_and_snaps_between_two_rows_is_reported) {
 
 START_TEST(a_measurement_comes_with_its_derivatives) {
     Rig *rig = hanging_bob(SETTINGS("sensors.cell={type: load_cell, of: rope, sd: 1}"));
-    double state[7] = {0.6, 0, -0.8, 0.8, 0.5, 0.6, 0.1}, value, slopes[7];
+    double state[7] = {0.6, 0, -0.8, 0.8, 0.5, 0.6, 0.1}, value, gradient[7];
     ck_assert(!sheave_observer_set_state(rig->observer, state, NULL, NULL));
-    ck_assert(!sheave_observer_measurement(rig->observer, 2, &value, slopes, NULL));
+    ck_assert(!sheave_observer_measurement(rig->observer, 2, &value, gradient, NULL));
     assert_near(value, 2 * (9.81 * 0.8 + 1.25), 0.01);
     for (int i = 0; i < 7; i++) {
         double ends[2];
@@ -339,7 +339,7 @@ START_TEST(a_measurement_comes_with_its_derivatives) {
             ck_assert(!sheave_observer_set_state(rig->observer, moved, NULL, NULL));
             ck_assert(!sheave_observer_measurement(rig->observer, 2, &ends[side], NULL, NULL));
         }
-        assert_near(slopes[i], (ends[1] - ends[0]) / 2e-6, 1e-6);
+        assert_near(gradient[i], (ends[1] - ends[0]) / 2e-6, 1e-6);
     }
 }
 

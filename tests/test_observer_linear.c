@@ -193,22 +193,23 @@ typedef struct Batch {
 } Batch;
 
 // Adds |slopes x - target|^2 / variance, x being `count` unknowns from `first` on.
-static void add_equation(Batch *batch, int first, int count, const double *slopes, double target, double variance) {
+static void add_equation(Batch *batch, int first, int count, const double *coefficients, double target,
+                         double variance) {
     for (int i = 0; i < count; i++) {
-        batch->vector[first + i] += slopes[i] * target / variance;
+        batch->vector[first + i] += coefficients[i] * target / variance;
         for (int j = 0; j < count; j++)
-            batch->matrix[(first + i) * batch->size + first + j] += slopes[i] * slopes[j] / variance;
+            batch->matrix[(first + i) * batch->size + first + j] += coefficients[i] * coefficients[j] / variance;
     }
 }
 
 // Two equations whose errors are correlated: the second is freed of the first's.
-static void add_pair(Batch *batch, int first, int count, double slopes[2][4], const double *targets,
+static void add_pair(Batch *batch, int first, int count, double coefficients[2][4], const double *targets,
                      double covariance[2][2]) {
     double share = covariance[0][1] / covariance[0][0];
     for (int i = 0; i < count; i++)
-        slopes[1][i] -= share * slopes[0][i];
-    add_equation(batch, first, count, slopes[0], targets[0], covariance[0][0]);
-    add_equation(batch, first, count, slopes[1], targets[1] - share * targets[0],
+        coefficients[1][i] -= share * coefficients[0][i];
+    add_equation(batch, first, count, coefficients[0], targets[0], covariance[0][0]);
+    add_equation(batch, first, count, coefficients[1], targets[1] - share * targets[0],
                  covariance[1][1] - share * covariance[0][1]);
 }
 
@@ -224,8 +225,9 @@ static int solve_batch(const Sample *samples, int count, Estimate prior, Estimat
     for (int k = 1, at = 0; k < count; k++) {
         if (samples[k].time > samples[k - 1].time) {
             Move move = move_between(&samples[k - 1], &samples[k]);
-            double slopes[2][4] = {{-move.map[0][0], -move.map[0][1], 1, 0}, {-move.map[1][0], -move.map[1][1], 0, 1}};
-            add_pair(&batch, at, 4, slopes, move.shift, move.noise);
+            double coefficients[2][4] = {{-move.map[0][0], -move.map[0][1], 1, 0},
+                                         {-move.map[1][0], -move.map[1][1], 0, 1}};
+            add_pair(&batch, at, 4, coefficients, move.shift, move.noise);
             at += 2;
         }
         for (int i = 0; i < 2; i++)

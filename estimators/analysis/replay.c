@@ -12,19 +12,19 @@ enum {
 };
 
 // One log on its way through every variant.
-typedef struct Lane {
+typedef struct LogReplay {
     Stretch stretch;
     bool busy;
     Row *rows;                   // [STRETCH_ROWS]
     Cell *cells;                 // [STRETCH_ROWS][inputs + sensors]
     sheave_observer **observers; // [variants]
-} Lane;
+} LogReplay;
 
 typedef struct Pass {
     const Replay *replay;
     Arena arena;
     Feed feed;
-    Lane *lanes;
+    LogReplay *lanes;
     int lane_count, next_log;
     int first_variant, variant_count; // those that the jobs now run
     int64_t rows_done;
@@ -34,8 +34,8 @@ static void lay_out(void *context) {
     Pass *pass = context;
     Arena *arena = &pass->arena;
     int variants = pass->replay->count, sensors = pass->feed.sensors;
-    pass->lanes = NEW(arena, Lane, pass->lane_count);
-    for (Lane *lane = pass->lanes; lane < pass->lanes + pass->lane_count; lane++) {
+    pass->lanes = NEW(arena, LogReplay, pass->lane_count);
+    for (LogReplay *lane = pass->lanes; lane < pass->lanes + pass->lane_count; lane++) {
         lane->rows = NEW(arena, Row, STRETCH_ROWS);
         lane->cells = NEW(arena, Cell, STRETCH_ROWS * (pass->feed.inputs + sensors));
         lane->observers = NEW(arena, sheave_observer *, variants);
@@ -45,7 +45,7 @@ static void lay_out(void *context) {
     }
 }
 
-static sheave_status read_stretch(Pass *pass, Lane *lane, sheave_error *error) {
+static sheave_status read_stretch(Pass *pass, LogReplay *lane, sheave_error *error) {
     RowSource *log = pass->replay->study->logs[lane->stretch.log];
     int width = pass->feed.inputs + pass->feed.sensors;
     int64_t left = pass->replay->study->rows[lane->stretch.log] - lane->stretch.first_row;
@@ -64,7 +64,7 @@ static sheave_status read_stretch(Pass *pass, Lane *lane, sheave_error *error) {
 }
 
 // Goes on with the lane's log, or takes up the next.
-static sheave_status refill(Pass *pass, Lane *lane, sheave_error *error) {
+static sheave_status refill(Pass *pass, LogReplay *lane, sheave_error *error) {
     const Study *study = pass->replay->study;
     lane->stretch.first_row += lane->stretch.rows;
     lane->stretch.rows = 0;
@@ -102,7 +102,7 @@ static sheave_status run_stretch(void *context, int index, int worker, sheave_er
     (void)worker;
     const Pass *pass = context;
     const Replay *replay = pass->replay;
-    Lane *lane = &pass->lanes[index / pass->variant_count];
+    LogReplay *lane = &pass->lanes[index / pass->variant_count];
     int variant = pass->first_variant + index % pass->variant_count, sensors = pass->feed.sensors;
     if (lane->stretch.rows > 0 && lane->stretch.first_row == 0) {
         TRY(start_observer(&replay->variants[variant], &lane->observers[variant], error));

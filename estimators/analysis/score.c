@@ -78,24 +78,24 @@ static void watch_wrapping(Wrapping *wrapping, double angle) {
 }
 
 // The scored quantities at one moment.
-typedef struct Sample {
+typedef struct ScoredMoment {
     bool exists;
     int64_t time;
     double *values, *sds; // [count]
-} Sample;
+} ScoredMoment;
 
 struct Scorer {
     Arena arena;
     ScoreRequest request;
-    Sample passed, ahead;   // the truth on either side of where the estimates have got to
-    Sample earlier, latest; // the last two estimates
-    Score *scores;          // [count]
-    Wrapping *wrappings;    // [count]
-    double *truth;          // [count]
+    ScoredMoment passed, ahead;   // the truth on either side of where the estimates have got to
+    ScoredMoment earlier, latest; // the last two estimates
+    Score *scores;                // [count]
+    Wrapping *wrappings;          // [count]
+    double *truth;                // [count]
 };
 
-static void swap(Sample *a, Sample *b) {
-    Sample kept = *a;
+static void swap(ScoredMoment *a, ScoredMoment *b) {
+    ScoredMoment kept = *a;
     *a = *b;
     *b = kept;
 }
@@ -126,9 +126,9 @@ static void allocate(void *context) {
         scorer->wrappings[i].last = NAN;
     }
     scorer->request.columns = columns;
-    Sample *samples[] = {&scorer->passed, &scorer->ahead, &scorer->earlier, &scorer->latest};
+    ScoredMoment *samples[] = {&scorer->passed, &scorer->ahead, &scorer->earlier, &scorer->latest};
     for (int i = 0; i < 4; i++)
-        *samples[i] = (Sample){.values = NEW(arena, double, count), .sds = NEW(arena, double, count)};
+        *samples[i] = (ScoredMoment){.values = NEW(arena, double, count), .sds = NEW(arena, double, count)};
     scorer->scores = NEW(arena, Score, count);
     scorer->truth = NEW(arena, double, count);
 }
@@ -170,8 +170,8 @@ static bool wraps(const Scorer *scorer, int index) {
 }
 
 // Scores one moment. Estimate and truth each lie between two samples, which may be the same one.
-static void compare(Scorer *scorer, int64_t time, const Sample *estimate, const Sample *next_estimate,
-                    const Sample *truth, const Sample *next_truth) {
+static void compare(Scorer *scorer, int64_t time, const ScoredMoment *estimate, const ScoredMoment *next_estimate,
+                    const ScoredMoment *truth, const ScoredMoment *next_truth) {
     if (time < scorer->request.from || time > scorer->request.to)
         return;
     double along_estimate = 0, along_truth = 0;
@@ -202,7 +202,8 @@ static bool truth_is_fine(const Scorer *scorer) {
 }
 
 sheave_status scorer_add(Scorer *scorer, int64_t time, const double *values, const double *sds, sheave_error *error) {
-    Sample *earlier = &scorer->earlier, *latest = &scorer->latest, *passed = &scorer->passed, *ahead = &scorer->ahead;
+    ScoredMoment *earlier = &scorer->earlier, *latest = &scorer->latest, *passed = &scorer->passed,
+                 *ahead = &scorer->ahead;
     swap(earlier, latest);
     latest->exists = true;
     latest->time = time;

@@ -7,12 +7,12 @@ enum {
     MOST_COLUMNS = 32
 };
 
-typedef struct Column {
+typedef struct TextColumn {
     int width;
     bool has_words;
-} Column;
+} TextColumn;
 
-void table_add(Table *table, const char *format, ...) {
+void table_add(TextTable *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     size_t needed = table->size + (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
@@ -42,7 +42,7 @@ static bool is_word(const char *cell, size_t length) {
     return signs < length && !isdigit((unsigned char)cell[signs]);
 }
 
-static void measure(const char *text, Column *columns) {
+static void measure(const char *text, TextColumn *columns) {
     bool heading = true;
     text += strspn(text, "\n");
     for (int column = 0; *text;) {
@@ -58,7 +58,7 @@ static void measure(const char *text, Column *columns) {
     }
 }
 
-static void print_cells(const char *text, const Column *columns, FILE *stream) {
+static void print_cells(const char *text, const TextColumn *columns, FILE *stream) {
     // Spaces are owed until something follows them, so that no line ends in any.
     for (int column = 0, owed = 0; *text;) {
         size_t length = strcspn(text, "\t\n");
@@ -79,12 +79,12 @@ static void print_cells(const char *text, const Column *columns, FILE *stream) {
     }
 }
 
-void table_print(Table *table, FILE *stream) {
+void table_print(TextTable *table, FILE *stream) {
     if (table->text) {
-        Column columns[MOST_COLUMNS] = {{0}};
+        TextColumn columns[MOST_COLUMNS] = {{0}};
         measure(table->text, columns);
         print_cells(table->text, columns, stream);
     }
     arena_free(&table->own);
-    *table = (Table){.arena = table->arena};
+    *table = (TextTable){.arena = table->arena};
 }

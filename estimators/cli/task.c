@@ -122,7 +122,7 @@ sheave_status conclude_task(Invocation *call, const char *work, FILE *stream, sh
 }
 
 static void print_grid(const Grid *grid, FILE *stream) {
-    Table table = {0};
+    TextTable table = {0};
     for (int i = 0; i < grid->cells.count; i++)
         table_add(&table, "%s%c", grid->cells.items[i], (i + 1) % grid->width ? '\t' : '\n');
     table_print(&table, stream);

@@ -14,10 +14,10 @@ typedef struct Array {
     const Layout *layout;
 } Array;
 
-typedef struct Printing {
+typedef struct DataPrinting {
     Export *export;
     LIST(Array) arrays; // those that are printed
-} Printing;
+} DataPrinting;
 
 static bool is_all_zero(const char *bytes, size_t size) {
     return !size || (!*bytes && !memcmp(bytes, bytes + 1, size - 1));
@@ -33,14 +33,14 @@ static const char *pointer_in(const char *bytes) {
     return pointer;
 }
 
-static _Noreturn void refuse_field(const Printing *printing, const char *name) {
+static _Noreturn void refuse_field(const DataPrinting *printing, const char *name) {
     arena_raise(&printing->export->arena, SHEAVE_BAD_INPUT,
                 "%s: a standalone observer cannot hold the model's '%s'; leave out what needs it, or use the library",
                 printing->export->model->name, name);
 }
 
 // The array that a pointer or a list leads into. Of the room that a list has grown, only its items count.
-static Array array_at(const Printing *printing, const char *bytes, const Layout *layout, const char *name) {
+static Array array_at(const DataPrinting *printing, const char *bytes, const Layout *layout, const char *name) {
     if (layout->form == FORM_LIST) {
         int count;
         memcpy(&count, bytes + layout->fields[1].offset, sizeof count);
@@ -58,7 +58,7 @@ static Array array_at(const Printing *printing, const char *bytes, const Layout 
     return (Array){block, size / array.layout->size, array.layout};
 }
 
-static int number_of(const Printing *printing, Array array) {
+static int number_of(const DataPrinting *printing, Array array) {
     for (int i = 0; i < printing->arrays.count; i++) {
         const Array *known = &printing->arrays.items[i];
         if (known->start == array.start && known->count == array.count && known->layout == array.layout)
@@ -78,9 +78,9 @@ static int64_t integer_in(const char *bytes, size_t size) {
     return size == 1 ? value.one : size == 2 ? value.two : size == 4 ? value.four : value.eight;
 }
 
-static void print_value(const Printing *printing, const char *bytes, const Layout *layout, const char *name);
+static void print_value(const DataPrinting *printing, const char *bytes, const Layout *layout, const char *name);
 
-static void print_items(const Printing *printing, Array array, const char *name) {
+static void print_items(const DataPrinting *printing, Array array, const char *name) {
     FILE *out = printing->export->out;
     size_t size = array.layout->size, per_line = array.layout->form == FORM_STRUCT ? 1 : 16;
     while (array.count > 1 && is_all_zero(array.start + (array.count - 1) * size, size))
@@ -93,7 +93,7 @@ static void print_items(const Printing *printing, Array array, const char *name)
     fputs(array.count ? "}" : "0}", out);
 }
 
-static void print_fields(const Printing *printing, const char *bytes, const Layout *layout) {
+static void print_fields(const DataPrinting *printing, const char *bytes, const Layout *layout) {
     FILE *out = printing->export->out;
     const char *separator = "{";
     for (const Field *field = layout->fields; field->name; field++) {
@@ -110,7 +110,7 @@ static void print_fields(const Printing *printing, const char *bytes, const Layo
     fputs(*separator == '{' ? "{0}" : "}", out);
 }
 
-static void print_pointer(const Printing *printing, const char *bytes, const Layout *layout, const char *name) {
+static void print_pointer(const DataPrinting *printing, const char *bytes, const Layout *layout, const char *name) {
     FILE *out = printing->export->out;
     Array array = array_at(printing, bytes, layout, name);
     if (!array.start)
@@ -122,7 +122,7 @@ static void print_pointer(const Printing *printing, const char *bytes, const Lay
                 (size_t)(pointer_in(bytes) - array.start) / array.layout->size);
 }
 
-static void print_value(const Printing *printing, const char *bytes, const Layout *layout, const char *name) {
+static void print_value(const DataPrinting *printing, const char *bytes, const Layout *layout, const char *name) {
     FILE *out = printing->export->out;
     double real;
     uint64_t mask = layout->size < sizeof mask ? (UINT64_C(1) << 8 * layout->size) - 1 : UINT64_MAX;
@@ -156,7 +156,7 @@ static void print_value(const Printing *printing, const char *bytes, const Layou
 }
 
 // Prints the arrays that a value leads to, the farthest first.
-static void print_arrays(Printing *printing, const char *bytes, const Layout *layout, const char *name) {
+static void print_arrays(DataPrinting *printing, const char *bytes, const Layout *layout, const char *name) {
     for (const Field *field = layout->fields; layout->form == FORM_STRUCT && field->name; field++)
         for (size_t at = 0; field->layout->size && at < field->size; at += field->layout->size)
             print_arrays(printing, bytes + field->offset + at, field->layout, field->name);
@@ -183,7 +183,7 @@ void print_model_data(Export *export) {
     model.lists[SHEAVE_QUANTITIES].count = 0;
     model.methods.formulation.name = export_formulation(export);
 
-    Printing printing = {.export = export};
+    DataPrinting printing = {.export = export};
     print_arrays(&printing, (const char *)&model, &MODEL_LAYOUT, "model");
     fputs("static const struct sheave_model fixed_model = ", export->out);
     print_fields(&printing, (const char *)&model, &MODEL_LAYOUT);

@@ -31,15 +31,15 @@ static bool interpret(const Correction *correction, Measurement *measurement) {
 
 // One logarithm serves many updates.
 static void count_update(Ledger *ledger, Track *track, double innovation, double variance) {
-    double surprise = innovation * innovation / variance;
+    double nis = innovation * innovation / variance;
     track->outcome = SHEAVE_READING_USED;
     track->innovation = innovation;
     track->innovation_variance = variance;
     track->updates++;
-    track->surprise += surprise;
+    track->nis_sum += nis;
     double share = track->updates < RECENT_UPDATES ? 1 / (double)track->updates : 1.0 / RECENT_UPDATES;
-    track->recent_surprise += share * (surprise - track->recent_surprise);
-    ledger->log_likelihood -= surprise / 2;
+    track->recent_nis += share * (nis - track->recent_nis);
+    ledger->log_likelihood -= nis / 2;
     ledger->variance_product *= 2 * M_PI * variance;
     if (ledger->variance_product < 1e-150 || ledger->variance_product > 1e150) {
         ledger->log_likelihood -= log(ledger->variance_product) / 2;

@@ -52,7 +52,7 @@ static inline double delay_variance(const Correction *correction) {
     const Sensor *sensor = correction->sensor;
     ReadingRate rate = reading_rate(correction);
     double moved = rate.corrected - rate.predicted;
-    return variance_of(correction->observer, (SparseRow){1, &sensor->delay, &sensor->delay_slope}) *
+    return variance_of(correction->observer, (SparseRow){1, &sensor->delay, &sensor->delay_partial}) *
            (moved * moved + rate.variance);
 }
 

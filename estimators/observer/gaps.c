@@ -88,7 +88,7 @@ bool readings_refute_prediction(sheave_observer *observer) {
         SparseRow row = direct_row(observer, probed);
         double variance = observer->filter.method->variance(&observer->filter, &row) + reading_noise(observer, i);
         if (pow((fed_reading(observer, i) - memory[probed->value_at]) / REFUTING_SDS, 2) >
-            variance * fmax(1, observer->tracks[i].recent_surprise) + sensor->step * sensor->step)
+            variance * fmax(1, observer->tracks[i].recent_nis) + sensor->step * sensor->step)
             return true;
     }
     return false;

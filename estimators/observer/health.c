@@ -45,8 +45,8 @@ sheave_status sheave_observer_health(sheave_observer *observer, sheave_health *h
         whole.resets += track->resets;
         whole.full_log_likelihood += track_log_likelihood(track);
         whole.silent_sensors += track->watch.silent != 0;
-        if (!track->disabled && track->recent_surprise > whole.consistency)
-            whole.consistency = track->recent_surprise;
+        if (!track->disabled && track->recent_nis > whole.consistency)
+            whole.consistency = track->recent_nis;
     }
     for (int i = 0; i < observer->inputs; i++)
         whole.silent_inputs += observer->input_watches[i].silent != 0;
@@ -88,8 +88,8 @@ sheave_status sheave_observer_sensor_health(const sheave_observer *observer, int
                                   .reading = track->reading,
                                   .innovation = track->innovation,
                                   .innovation_sd = sqrt(track->innovation_variance),
-                                  .consistency = track->updates ? track->surprise / (double)track->updates : 0,
-                                  .recent_consistency = track->recent_surprise,
+                                  .consistency = track->updates ? track->nis_sum / (double)track->updates : 0,
+                                  .recent_consistency = track->recent_nis,
                                   .full_log_likelihood = track_log_likelihood(track),
                                   .weight = 1 - track->discount,
                                   .discounted = track->discounted};

@@ -31,7 +31,7 @@ sheave_status observer_constraint_matrix(sheave_observer *observer, double *matr
     return SHEAVE_OK;
 }
 
-sheave_status observer_constraint_slopes(sheave_observer *observer, double *slopes, sheave_error *error) {
+sheave_status observer_constraint_jacobian(sheave_observer *observer, double *jacobian, sheave_error *error) {
     TRY(observer_check_started(observer, error));
     Motion *motion = observer->motion;
     const Shape *shape = &motion->shape;
@@ -40,9 +40,9 @@ sheave_status observer_constraint_slopes(sheave_observer *observer, double *slop
     for (int i = 0; i < shape->position_rows + shape->rows; i++) {
         bool on_position = i < shape->position_rows;
         ptrdiff_t row = on_position ? i : i - shape->position_rows;
-        const double *own = motion->memory + (on_position ? shape->position_slopes_at : shape->velocity_slopes_at);
+        const double *own = motion->memory + (on_position ? shape->position_jacobian_at : shape->velocity_jacobian_at);
         for (ptrdiff_t j = 0; j < width; j++)
-            slopes[i * width + j] = motion_modes(motion)[row] * own[row * stride + j];
+            jacobian[i * width + j] = motion_modes(motion)[row] * own[row * stride + j];
     }
     return SHEAVE_OK;
 }

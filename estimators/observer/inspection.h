@@ -16,7 +16,7 @@ sheave_status observer_constraint_matrix(sheave_observer *observer, double *matr
 
 // The slopes of the rows on positions, and then of every row's rate, by the coordinates and their rates; zeros for a
 // slack row: [position rows + rows][2 coordinates].
-sheave_status observer_constraint_slopes(sheave_observer *observer, double *slopes, sheave_error *error);
+sheave_status observer_constraint_jacobian(sheave_observer *observer, double *jacobian, sheave_error *error);
 
 // The time derivatives of the coordinates and their rates, and the Jacobian of those, a short `lead` in seconds along
 // the present motion: [2 coordinates] and its square.

@@ -29,9 +29,9 @@ static double misfit(const sheave_observer *observer, double *worst) {
         track_reading(sensor, &track, fed, predicted);
         double variance =
             variance_of(observer, motion_row(motion, probed)) + sd * sd + sensor->step * sensor->step / 12;
-        double surprise = pow(track.reading - predicted, 2) / variance;
-        *worst = fmax(*worst, surprise);
-        sum += surprise + log(variance);
+        double nis = pow(track.reading - predicted, 2) / variance;
+        *worst = fmax(*worst, nis);
+        sum += nis + log(variance);
     }
     return sum;
 }
@@ -39,8 +39,8 @@ static double misfit(const sheave_observer *observer, double *worst) {
 // The constraints' tape has run.
 static bool may_be_closed(const sheave_observer *observer, ptrdiff_t line) {
     const Motion *motion = observer->motion;
-    const double *slopes = motion->memory + motion->shape.position_slopes_at + line * PADDED(observer->states);
-    double variance = variance_of(observer, (SparseRow){observer->states, motion->all_states, slopes});
+    const double *gradient = motion->memory + motion->shape.position_jacobian_at + line * PADDED(observer->states);
+    double variance = variance_of(observer, (SparseRow){observer->states, motion->all_states, gradient});
     return motion->memory[motion->shape.position_error_at + line] <= DOUBT * sqrt(variance) + 1e-9;
 }
 

@@ -88,8 +88,8 @@
     X(int64_t, wraps)                                                                                                  \
     X(double, innovation)                                                                                              \
     X(double, innovation_variance)                                                                                     \
-    X(double, surprise) /* the sum of innovation^2 / variance */                                                       \
-    X(double, recent_surprise)
+    X(double, nis_sum) /* the sum of innovation^2 / variance */                                                        \
+    X(double, recent_nis)
 
 #define LEDGER_FIELDS(X)                                                                                               \
     X(int64_t, started)                                                                                                \

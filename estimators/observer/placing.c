@@ -11,7 +11,7 @@
 static const double WIDE = 1e3, FLAT = 1e4, EXCESSIVE = 1e12;
 
 // A reading this many sds away overrules the prior.
-static const double SURPRISING = 3;
+static const double OUTLIER_SDS = 3;
 
 // A smaller share of a Jacobian's square than this is left over only by rounding, or by a geometry near to singular.
 static const double NEW_SHARE = 1e-3;
@@ -87,13 +87,14 @@ static Settled settled_so_far(sheave_observer *observer) {
     find_open(observer, settled.open);
     motion_run(motion, TAPE_CONSTRAINTS);
     for (ptrdiff_t i = 0; i < shape->rows; i++) {
-        const double *slopes = motion->memory + i * PADDED(shape->states);
+        const double *gradient = motion->memory + i * PADDED(shape->states);
         if (motion_modes(motion)[i] == 0)
             continue;
         if (i < shape->position_rows)
-            settle_row(&settled, (SparseRow){shape->states, motion->all_states, slopes + shape->position_slopes_at},
+            settle_row(&settled, (SparseRow){shape->states, motion->all_states, gradient + shape->position_jacobian_at},
                        false);
-        settle_row(&settled, (SparseRow){shape->states, motion->all_states, slopes + shape->velocity_slopes_at}, true);
+        settle_row(&settled, (SparseRow){shape->states, motion->all_states, gradient + shape->velocity_jacobian_at},
+                   true);
     }
     motion_run(motion, TAPE_SENSORS);
     for (int i = 0; i < observer->sensors; i++)
@@ -139,17 +140,17 @@ static bool place_reading(sheave_observer *observer, int index, double reading, 
     double *direction = observer->gain, miss = reading - motion->memory[probed->value_at];
     double noise = reading_noise(observer, index);
     double prior = observer->filter.method->variance(&observer->filter, &row);
-    bool surprising = miss * miss > SURPRISING * SURPRISING * (prior + noise);
+    bool outlying = miss * miss > OUTLIER_SDS * OUTLIER_SDS * (prior + noise);
     row_scaled(direction, 1 / sparse_row_dot(row, direction), direction, PADDED(observer->states));
     Touched touched = touched_by(observer, direction);
     // A guess keeps its sd of 1, unless the reading belies it.
-    bool narrow = prior < WIDE * noise && (!touched.guessed || surprising || observer->ledger->restarts);
+    bool narrow = prior < WIDE * noise && (!touched.guessed || outlying || observer->ledger->restarts);
     if (touched.curved || touched.looped) {
-        if (!assembled && (touched.curved || surprising))
+        if (!assembled && (touched.curved || outlying))
             return false;
         if (narrow && !touched.stated)
             observer_widen(observer, direction, (SparseRow){0}, FLAT * noise);
-    } else if (surprising || narrow || prior > EXCESSIVE * noise) {
+    } else if (outlying || narrow || prior > EXCESSIVE * noise) {
         add_scaled(motion_state(motion), miss, direction, PADDED(observer->states));
         observer_widen(observer, direction, row, FLAT * FLAT * noise);
         motion_run(motion, TAPE_SENSORS);

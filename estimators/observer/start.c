@@ -66,7 +66,7 @@ static void let_kept_walk(sheave_observer *observer, const Prior *priors, double
     Motion *motion = observer->motion;
     const Shape *shape = &motion->shape;
     motion_run(motion, TAPE_MOTION);
-    motion_run(motion, TAPE_SLOPES);
+    motion_run(motion, TAPE_JACOBIAN);
     motion_clear_transition(motion);
     for (ptrdiff_t i = 0; i < shape->states; i++)
         for (ptrdiff_t k = shape->states; priors[i].kept && k < shape->states + shape->noises; k++)

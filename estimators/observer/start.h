@@ -33,7 +33,7 @@ static inline double state_variance(const sheave_observer *observer, int state) 
 
 // A probe row's derivatives, without those that come through the accelerations.
 static inline SparseRow direct_row(const sheave_observer *observer, const ProbeRow *row) {
-    return (SparseRow){row->count, row->columns, observer->motion->memory + row->slopes_at};
+    return (SparseRow){row->count, row->columns, observer->motion->memory + row->jacobian_at};
 }
 
 // Whether what the file says of the start still holds: in the first second, that is.

@@ -28,7 +28,7 @@ void tolerances_allocate(sheave_observer *observer) {
 
 // Sets `slopes` to the change of the assembled state for each unit of a tolerance, and gives their sum of squares.
 static double nudged_start(sheave_observer *observer, StartRequest request, int tolerance, double nudge,
-                           double *slopes) {
+                           double *partials) {
     const double *centre = observer->tolerance_scratch;
     double *setting = observer->motion->memory + observer->model->tolerances[tolerance].start_at, sum = 0;
     *setting = nudge;
@@ -36,8 +36,8 @@ static double nudged_start(sheave_observer *observer, StartRequest request, int 
     bool assembled = assemble(observer->assembler, request, NULL) == SHEAVE_OK;
     *setting = 0;
     for (ptrdiff_t i = 0; i < rows_of(observer); i++) {
-        slopes[i] = assembled ? (motion_state(observer->motion)[i] - centre[i]) / nudge : 0;
-        sum += slopes[i] * slopes[i];
+        partials[i] = assembled ? (motion_state(observer->motion)[i] - centre[i]) / nudge : 0;
+        sum += partials[i] * partials[i];
     }
     return assembled ? sum : INFINITY;
 }
@@ -51,9 +51,9 @@ void tolerances_start(sheave_observer *observer, StartRequest request) {
     memcpy(centre, motion_state(observer->motion), sizeof(double) * (size_t)observer->states);
     for (int k = 0; k < count_of(observer); k++) {
         double above = nudged_start(observer, request, k, NUDGE, up);
-        const double *slopes = above <= nudged_start(observer, request, k, -NUDGE, down) ? up : down;
+        const double *partials = above <= nudged_start(observer, request, k, -NUDGE, down) ? up : down;
         for (ptrdiff_t i = 0; i < rows_of(observer); i++)
-            observer->sensitivity[i * PADDED(count_of(observer)) + k] = slopes[i];
+            observer->sensitivity[i * PADDED(count_of(observer)) + k] = partials[i];
     }
     motion_refresh(observer->motion);
 }

@@ -14,7 +14,7 @@ struct Report {
     json_t *entries; // of the present table or chart
     Tone gravest;
     bool out_of_memory;
-    Run *runs; // the latest first
+    ReportRun *runs; // the latest first
 };
 
 // A text for the page. What could end a script, and all beyond ASCII, is percent-encoded for the browser to decode,
@@ -32,10 +32,10 @@ void content_append(Report *report, json_t *list, json_t *value);
 sheave_status page_read_dygraphs(char **script, sheave_error *error);
 
 // totals.c: the facts and tables of the present run.
-void totals_of_run(Report *report, Run *run);
+void totals_of_run(Report *report, ReportRun *run);
 
 // plots.c: adds a run's traces to its part of the page, in place of any added before.
-void plots_of_run(Report *report, Run *run);
+void plots_of_run(Report *report, ReportRun *run);
 
 // run.c
 void run_end(Report *report);

@@ -11,10 +11,10 @@ enum {
     SAMPLES_PER_TRACE = 24000
 };
 
-typedef struct Layout {
-    Run *run;
+typedef struct RunLayout {
+    ReportRun *run;
     const sheave_model *model;
-} Layout;
+} RunLayout;
 
 static ColumnKind kind_of(sheave_kind declared, const char *unit) {
     if (declared == SHEAVE_KIND_TENSION)
@@ -26,7 +26,7 @@ static ColumnKind kind_of(sheave_kind declared, const char *unit) {
     return strcmp(unit, "m/s") == 0 || strcmp(unit, "rad/s") == 0 ? COLUMN_VELOCITY : COLUMN_OTHER;
 }
 
-static void add_columns(Run *run, const sheave_model *model) {
+static void add_columns(ReportRun *run, const sheave_model *model) {
     for (int i = 0; i < sheave_model_count(model, SHEAVE_COLUMNS); i++) {
         RunColumn *column = PUSH(&run->arena, run->columns);
         column->name = arena_print(&run->arena, "%s", sheave_model_name(model, SHEAVE_COLUMNS, i));
@@ -46,7 +46,7 @@ static void add_columns(Run *run, const sheave_model *model) {
     }
 }
 
-static void add_sensors(Run *run, const sheave_model *model) {
+static void add_sensors(ReportRun *run, const sheave_model *model) {
     for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
         RunSensor *sensor = PUSH(&run->arena, run->sensors);
         sensor->name = arena_print(&run->arena, "%s", sheave_model_name(model, SHEAVE_SENSORS, i));
@@ -66,7 +66,7 @@ static int rate_column(const sheave_model *model, int column) {
 }
 
 // A body is a part with at least two components of its position among the columns. It is added at the first.
-static void add_body(Run *run, const sheave_model *model, int column) {
+static void add_body(ReportRun *run, const sheave_model *model, int column) {
     RunBody body = {.name = arena_print(&run->arena, "%s", sheave_model_part(model, SHEAVE_COLUMNS, column))};
     int axes = 0, first = -1;
     for (int axis = 2; axis >= 0; axis--) {
@@ -83,7 +83,7 @@ static void add_body(Run *run, const sheave_model *model, int column) {
     *PUSH(&run->arena, run->bodies) = body;
 }
 
-static void add_line(Run *run, const sheave_model *model, int column) {
+static void add_line(ReportRun *run, const sheave_model *model, int column) {
     const char *name = arena_print(&run->arena, "%s", sheave_model_part(model, SHEAVE_COLUMNS, column));
     int tension = model_find_kind(model, SHEAVE_COLUMNS, name, SHEAVE_KIND_TENSION, -1);
     int taut = model_find_kind(model, SHEAVE_COLUMNS, name, SHEAVE_KIND_TAUT, -1);
@@ -95,12 +95,12 @@ static void add_line(Run *run, const sheave_model *model, int column) {
     line->taut = taut;
 }
 
-static void add_trace(Run *run, Trace *trace, int channels) {
+static void add_trace(ReportRun *run, Trace *trace, int channels) {
     trace->channels = channels;
     *PUSH(&run->arena, run->traces) = trace;
 }
 
-static void add_traces(Run *run) {
+static void add_traces(ReportRun *run) {
     FOR_EACH (column, run->columns) {
         add_trace(run, &column->estimate, 2);
         add_trace(run, &column->error, 2);
@@ -135,8 +135,8 @@ static int up_axis(const sheave_model *model) {
 }
 
 static void lay_out(void *context) {
-    const Layout *layout = context;
-    Run *run = layout->run;
+    const RunLayout *layout = context;
+    ReportRun *run = layout->run;
     run->up = up_axis(layout->model);
     add_columns(run, layout->model);
     add_sensors(run, layout->model);
@@ -155,7 +155,7 @@ void report_begin_run(Report *report, const sheave_model *model, const char *nam
         return;
     run_end(report);
     runs_thin(report->runs, SAMPLES_KEPT);
-    Run *run = calloc(1, sizeof *run);
+    ReportRun *run = calloc(1, sizeof *run);
     if (!run) {
         report->out_of_memory = true;
         return;
@@ -165,10 +165,10 @@ void report_begin_run(Report *report, const sheave_model *model, const char *nam
     run->content = json_pack("{so s[] s[] s[]}", "name", content_text(name), "findings", "facts", "blocks");
     content_append(report, json_object_get(report->root, "runs"), json_incref(run->content));
     report->scope = run->content;
-    report->out_of_memory |= arena_guard(&run->arena, lay_out, &(Layout){run, model}, NULL) != SHEAVE_OK;
+    report->out_of_memory |= arena_guard(&run->arena, lay_out, &(RunLayout){run, model}, NULL) != SHEAVE_OK;
 }
 
-void run_free(Run *run) {
+void run_free(ReportRun *run) {
     FOR_EACH (trace, run->traces)
         trace_free(*trace);
     json_decref(run->content);

@@ -57,7 +57,7 @@ static void conclude(Report *report) {
 static char *content_that_fits(Report *report) {
     for (int samples = FIRST_SAMPLES; !report->out_of_memory; samples -= samples / 3) {
         runs_thin(report->runs, samples);
-        for (Run *run = report->runs; run; run = run->earlier)
+        for (ReportRun *run = report->runs; run; run = run->earlier)
             plots_of_run(report, run);
         char *content = report->out_of_memory ? NULL : json_dumps(report->root, JSON_COMPACT | JSON_REAL_PRECISION(15));
         if (!content || strlen(content) <= CONTENT_BYTES || samples < FIRST_SAMPLES / 20)

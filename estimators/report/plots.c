@@ -45,7 +45,7 @@ static json_t *spans_json(Report *report, const Spans *spans) {
     return list;
 }
 
-static json_t *column_json(Report *report, Run *run, const RunColumn *column) {
+static json_t *column_json(Report *report, ReportRun *run, const RunColumn *column) {
     static const char *const kinds[] = {
         [COLUMN_POSITION] = "position", [COLUMN_VELOCITY] = "velocity",   [COLUMN_TENSION] = "tension",
         [COLUMN_TAUT] = "taut",         [COLUMN_PARAMETER] = "parameter", [COLUMN_OTHER] = "other"};
@@ -59,7 +59,7 @@ static json_t *column_json(Report *report, Run *run, const RunColumn *column) {
     return result;
 }
 
-void plots_of_run(Report *report, Run *run) {
+void plots_of_run(Report *report, ReportRun *run) {
     json_t *columns = json_array(), *sensors = json_array(), *bodies = json_array();
     FOR_EACH (column, run->columns)
         if (column->estimate.count > 0)

@@ -60,7 +60,7 @@ sheave_status report_create(const char *command, const char *subject, const char
 void report_free(Report *report) {
     if (!report)
         return;
-    for (Run *run = report->runs, *earlier; run; run = earlier) {
+    for (ReportRun *run = report->runs, *earlier; run; run = earlier) {
         earlier = run->earlier;
         run_free(run);
     }

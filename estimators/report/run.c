@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static Run *present_run(Report *report) {
+static ReportRun *present_run(Report *report) {
     return report && !report->out_of_memory && report->runs && !report->runs->ended ? report->runs : NULL;
 }
 
@@ -39,7 +39,7 @@ static void record_reading(Report *report, RunSensor *sensor, int64_t time, cons
 }
 
 void report_step(Report *report, sheave_observer *observer) {
-    Run *run = present_run(report);
+    ReportRun *run = present_run(report);
     sheave_health health = {.size = sizeof health};
     if (!run || sheave_observer_health(observer, &health, NULL) != SHEAVE_OK)
         return;
@@ -98,7 +98,7 @@ static void record_line(RunLine *line, int64_t previous, int64_t time, const dou
 }
 
 void report_result(Report *report, int64_t time, const double *values, const double *sds, const double *truth) {
-    Run *run = present_run(report);
+    ReportRun *run = present_run(report);
     if (!run)
         return;
     for (int i = 0; i < run->columns.count; i++) {
@@ -117,7 +117,7 @@ void report_result(Report *report, int64_t time, const double *values, const dou
 }
 
 void run_end(Report *report) {
-    Run *run = present_run(report);
+    ReportRun *run = present_run(report);
     if (!run)
         return;
     totals_of_run(report, run);
@@ -125,20 +125,20 @@ void run_end(Report *report) {
     report->scope = report->root;
 }
 
-static int64_t samples_within(Run *latest, int limit) {
+static int64_t samples_within(ReportRun *latest, int limit) {
     int64_t samples = 0;
-    for (Run *run = latest; run; run = run->earlier)
+    for (ReportRun *run = latest; run; run = run->earlier)
         FOR_EACH (trace, run->traces)
             samples += (*trace)->count < limit ? (*trace)->count : limit;
     return samples;
 }
 
 // Short traces leave their share to the long ones.
-void runs_thin(Run *latest, int samples) {
+void runs_thin(ReportRun *latest, int samples) {
     int limit = samples;
     while (limit > TRACE_LEAST && samples_within(latest, limit) > samples)
         limit -= limit / 8;
-    for (Run *run = latest; run; run = run->earlier)
+    for (ReportRun *run = latest; run; run = run->earlier)
         FOR_EACH (trace, run->traces)
             trace_thin(*trace, limit);
 }

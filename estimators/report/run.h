@@ -57,9 +57,9 @@ typedef struct RunLine {
     Spans spans;
 } RunLine;
 
-typedef struct Run Run;
-struct Run {
-    Run *earlier;
+typedef struct ReportRun ReportRun;
+struct ReportRun {
+    ReportRun *earlier;
     Arena arena;
     json_t *content; // its part of the page
     bool ended;
@@ -75,8 +75,8 @@ struct Run {
 };
 
 // Thins the traces of a run and all earlier ones to about `samples` in all.
-void runs_thin(Run *latest, int samples);
+void runs_thin(ReportRun *latest, int samples);
 
-void run_free(Run *run);
+void run_free(ReportRun *run);
 
 #endif

@@ -19,7 +19,7 @@ static double percent(int64_t part, int64_t whole) {
 }
 
 // The RMS length of a vector's error, over the components that have a truth.
-static void state_error(Report *report, Run *run, const char *body, const char *what, const int *columns) {
+static void state_error(Report *report, ReportRun *run, const char *body, const char *what, const int *columns) {
     double squares = 0;
     const char *unit = NULL;
     for (int axis = 0; axis < 3; axis++) {
@@ -35,7 +35,7 @@ static void state_error(Report *report, Run *run, const char *body, const char *
         report_fact(report, label, "%s", amount_text(sqrt(squares), unit).text);
 }
 
-static void state_facts(Report *report, Run *run) {
+static void state_facts(Report *report, ReportRun *run) {
     report_fact(report, "Rows", "%" PRId64, run->rows);
     report_fact(report, "Duration", "%s", amount_text((double)(run->last_time - run->first_time) / 1e9, "s").text);
     for (int i = 0; i < run->bodies.count && i < 2; i++) {
@@ -55,7 +55,7 @@ static void consistency_cells(Report *report, const Misses *misses) {
     }
 }
 
-static void tabulate_errors(Report *report, Run *run) {
+static void tabulate_errors(Report *report, ReportRun *run) {
     report_table(report, "Errors against the truth", "Error ÷ sd is an RMS ratio, and should be near 1.",
                  (const char *[]){"Quantity", "RMS error", "Largest", "Error ÷ sd", "Within 2 sd", NULL});
     FOR_EACH (column, run->columns) {
@@ -68,7 +68,7 @@ static void tabulate_errors(Report *report, Run *run) {
     }
 }
 
-static void tabulate_sensors(Report *report, Run *run) {
+static void tabulate_sensors(Report *report, ReportRun *run) {
     report_table(report, "Sensors", "A count that has not changed and tells nothing new is read, but not used.",
                  (const char *[]){"Sensor", "Read", "Used", "Rejected", "RMS innovation", "Innovation ÷ sd",
                                   "Within 2 sd", NULL});
@@ -89,7 +89,7 @@ static void uncertain_cell(Report *report, double value, double sd, const char *
     report_cell(report, "%.*f ± %.*f %s", places, value, places, sd, unit);
 }
 
-static void tabulate_parameters(Report *report, Run *run) {
+static void tabulate_parameters(Report *report, ReportRun *run) {
     report_table(report, "Estimated parameters", "Each value is given with one standard deviation.",
                  (const char *[]){"Parameter", "In the model", "At the end", NULL});
     FOR_EACH (column, run->columns) {
@@ -101,7 +101,7 @@ static void tabulate_parameters(Report *report, Run *run) {
     }
 }
 
-void totals_of_run(Report *report, Run *run) {
+void totals_of_run(Report *report, ReportRun *run) {
     state_facts(report, run);
     if (run->steps)
         tabulate_sensors(report, run);

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Opening {
+typedef struct KeptOpening {
     KeptRows *kept;
     Arena *arena;
     const ResultRequest *request;
-} Opening;
+} KeptOpening;
 
 static void copy_names(void *context) {
-    const Opening *opening = context;
+    const KeptOpening *opening = context;
     const ResultRequest *request = opening->request;
     KeptRows *kept = opening->kept;
     Arena *arena = opening->arena;
@@ -31,7 +31,7 @@ static void copy_names(void *context) {
 
 sheave_status kept_open(KeptRows *kept, Arena *arena, const ResultRequest *request, sheave_error *error) {
     *kept = (KeptRows){.origin = request->origin, .columns = request->column_count, .states = request->state_count};
-    return arena_guard(arena, copy_names, &(Opening){kept, arena, request}, error);
+    return arena_guard(arena, copy_names, &(KeptOpening){kept, arena, request}, error);
 }
 
 // Makes room for `rows` of `size` bytes. If there is none, the block stays as it was and *fits is cleared.

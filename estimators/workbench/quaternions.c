@@ -6,19 +6,19 @@
 #include <stddef.h>
 #include <string.h>
 
-typedef struct Listing {
+typedef struct TruthListing {
     TruthColumns *truth;
     const sheave_model *model;
     sheave_list list;
-} Listing;
+} TruthListing;
 
-static int find(const Listing *listing, sheave_list list, const char *body, const char *name) {
+static int find(const TruthListing *listing, sheave_list list, const char *body, const char *name) {
     int index;
     const char *whole = arena_print(&listing->truth->arena, "%s.%s", body, name);
     return sheave_model_find(listing->model, list, whole, &index, NULL) == SHEAVE_OK ? index : -1;
 }
 
-static void add_attitude(const Listing *listing, const char *body) {
+static void add_attitude(const TruthListing *listing, const char *body) {
     static const char *const COMPONENTS[] = {"qw", "qx", "qy", "qz"}, *const ANGLES[] = {"roll", "pitch", "yaw"};
     TruthColumns *truth = listing->truth;
     Attitude attitude;
@@ -35,7 +35,7 @@ static void add_attitude(const Listing *listing, const char *body) {
 }
 
 static void list_columns(void *context) {
-    const Listing *listing = context;
+    const TruthListing *listing = context;
     TruthColumns *truth = listing->truth;
     for (int i = 0; i < sheave_model_count(listing->model, listing->list); i++)
         *PUSH(&truth->arena, truth->columns) =
@@ -52,7 +52,7 @@ static void list_columns(void *context) {
 
 sheave_status truth_columns_list(TruthColumns *truth, const sheave_model *model, sheave_list list,
                                  sheave_error *error) {
-    return arena_guard(&truth->arena, list_columns, &(Listing){truth, model, list}, error);
+    return arena_guard(&truth->arena, list_columns, &(TruthListing){truth, model, list}, error);
 }
 
 // The quaternion need not have unit length. An angle that the row gives itself stays.

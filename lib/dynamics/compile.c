@@ -28,12 +28,12 @@ uint64_t columns_fingerprint(const sheave_model *model) {
     return tape_hash(HASH_START, &model->tapes[TAPE_COLUMNS]);
 }
 
-typedef struct Printing {
+typedef struct KernelPrinting {
     const sheave_model *model;
     const char *symbol;
     FILE *out;
     Arena arena;
-} Printing;
+} KernelPrinting;
 
 static void print_shape(FILE *out, const Shape *shape) {
     fputs("\n#define FIXED_SHAPE\nstatic const Shape fixed_shape = {\n", out);
@@ -43,7 +43,7 @@ static void print_shape(FILE *out, const Shape *shape) {
 }
 
 static void print_kernel(void *context) {
-    Printing *printing = context;
+    KernelPrinting *printing = context;
     const sheave_model *model = printing->model;
     const Shape *shape = &model->shape;
     FILE *out = printing->out;
@@ -74,7 +74,7 @@ sheave_status sheave_model_compile(const sheave_model *model, const char *symbol
     *text = NULL;
     TRY(symbol_check(symbol, error));
     size_t size;
-    Printing printing = {model, symbol, .out = open_memstream(text, &size)};
+    KernelPrinting printing = {model, symbol, .out = open_memstream(text, &size)};
     bool whole = printing.out && arena_guard(&printing.arena, print_kernel, &printing, NULL) == SHEAVE_OK &&
                  !ferror(printing.out);
     arena_free(&printing.arena);

@@ -17,45 +17,45 @@
 // rounding.
 #define LEAST_SAG 1e-8
 
-typedef struct Point {
+typedef struct Vector3 {
     double x, y, z;
-} Point;
+} Vector3;
 
-static Point point_from(const double from[3]) {
-    return (Point){from[0], from[1], from[2]};
+static Vector3 point_from(const double from[3]) {
+    return (Vector3){from[0], from[1], from[2]};
 }
 
-static void point_store(double to[3], Point a) {
+static void point_store(double to[3], Vector3 a) {
     to[0] = a.x + 0.0, to[1] = a.y + 0.0, to[2] = a.z + 0.0; // adding zero turns -0 into 0
 }
 
-static Point plus(Point a, double scale, Point b) {
-    return (Point){a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z};
+static Vector3 plus(Vector3 a, double scale, Vector3 b) {
+    return (Vector3){a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z};
 }
 
-static Point times(double scale, Point a) {
-    return plus((Point){0}, scale, a);
+static Vector3 times(double scale, Vector3 a) {
+    return plus((Vector3){0}, scale, a);
 }
 
-static Point over(Point a, double divisor) {
-    return (Point){a.x / divisor, a.y / divisor, a.z / divisor};
+static Vector3 over(Vector3 a, double divisor) {
+    return (Vector3){a.x / divisor, a.y / divisor, a.z / divisor};
 }
 
-static double dot(Point a, Point b) {
+static double dot(Vector3 a, Vector3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-static Point cross(Point a, Point b) {
-    return (Point){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+static Vector3 cross(Vector3 a, Vector3 b) {
+    return (Vector3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-static double norm(Point a) {
+static double norm(Vector3 a) {
     return hypot(hypot(a.x, a.y), a.z);
 }
 
 // The unit vector of a's part across a unit axis; false if that part is only rounding.
-static bool unit_across(Point a, Point axis, Point *unit) {
-    Point part = plus(a, -dot(a, axis), axis);
+static bool unit_across(Vector3 a, Vector3 axis, Vector3 *unit) {
+    Vector3 part = plus(a, -dot(a, axis), axis);
     part = plus(part, -dot(part, axis), axis); // again, because a small part inherits the rounding of a large one
     if (!(norm(part) > 8 * DBL_EPSILON * norm(a)))
         return false;
@@ -64,17 +64,17 @@ static bool unit_across(Point a, Point axis, Point *unit) {
 }
 
 // One set of taut lines, with the first one's fastening as the origin.
-typedef struct Trial {
+typedef struct TautSet {
     int taut, lines[SHEAVE_CROWFOOT_LINES];
-    Point origin, fastenings[SHEAVE_CROWFOOT_LINES];
+    Vector3 origin, fastenings[SHEAVE_CROWFOOT_LINES];
     double lengths[SHEAVE_CROWFOOT_LINES];
-    Point pull; // f = pull - spring * p
+    Vector3 pull; // f = pull - spring * p
     double spring;
-    Point position, forces[SHEAVE_CROWFOOT_LINES];
-} Trial;
+    Vector3 position, forces[SHEAVE_CROWFOOT_LINES];
+} TautSet;
 
 // Takes the sum of every m_k and the spring, and each m_k but the first. Gives false if a line would push.
-static bool share_load(Trial *trial, double total, double second, double third) {
+static bool share_load(TautSet *trial, double total, double second, double third) {
     const double shares[] = {total - trial->spring - second - third, second, third};
     for (int k = 0; k < trial->taut && k < SHEAVE_CROWFOOT_LINES; k++) {
         if (!(shares[k] >= 0))
@@ -85,23 +85,23 @@ static bool share_load(Trial *trial, double total, double second, double third) 
 }
 
 // How far along the way to line k's fastening the plane lies in which its sphere meets the first line's.
-static double meeting_plane(const Trial *trial, int k) {
+static double meeting_plane(const TautSet *trial, int k) {
     double span = norm(trial->fastenings[k]), first = trial->lengths[0], other = trial->lengths[k];
     return (span + (first - other) * (first + other) / span) / 2;
 }
 
 // The remaining coordinate of a point on the first line's sphere.
-static double sag(const Trial *trial, double aside) {
+static double sag(const TautSet *trial, double aside) {
     double length = trial->lengths[0];
     return fmax(sqrt(fmax((length - aside) * (length + aside), 0)), LEAST_SAG * length);
 }
 
-static bool rest_on_none(Trial *trial) {
+static bool rest_on_none(TautSet *trial) {
     trial->position = trial->pull;
     return trial->spring > 0;
 }
 
-static bool rest_on_one(Trial *trial) {
+static bool rest_on_one(TautSet *trial) {
     double size = norm(trial->pull);
     if (!(size > trial->spring * trial->lengths[0]))
         return false;
@@ -111,9 +111,9 @@ static bool rest_on_one(Trial *trial) {
 }
 
 // x runs between the fastenings, and y towards the pull.
-static bool rest_on_two(Trial *trial) {
+static bool rest_on_two(TautSet *trial) {
     double span = norm(trial->fastenings[1]);
-    Point ex = over(trial->fastenings[1], span), ey;
+    Vector3 ex = over(trial->fastenings[1], span), ey;
     if (!(span > 0) || !unit_across(trial->pull, ex, &ey))
         return false;
     double x = meeting_plane(trial, 1), y = sag(trial, x);
@@ -124,12 +124,12 @@ static bool rest_on_two(Trial *trial) {
 
 // x runs to the second fastening, y towards the third, and z out of their plane on the pull's side. This is Coope's
 // intersection of three spheres, in the frame that his orthogonal decomposition gives.
-static bool rest_on_three(Trial *trial) {
+static bool rest_on_three(TautSet *trial) {
     double span = norm(trial->fastenings[1]);
-    Point third = trial->fastenings[2], ex = over(trial->fastenings[1], span), ey;
+    Vector3 third = trial->fastenings[2], ex = over(trial->fastenings[1], span), ey;
     if (!(span > 0) || !unit_across(third, ex, &ey))
         return false;
-    Point ez = cross(ex, ey);
+    Vector3 ez = cross(ex, ey);
     ez = times(copysign(1, dot(trial->pull, ez)), ez);
     double x = meeting_plane(trial, 1);
     double y = (meeting_plane(trial, 2) * norm(third) - x * dot(third, ex)) / dot(third, ey);
@@ -142,8 +142,8 @@ static bool rest_on_three(Trial *trial) {
 }
 
 // `set` has a bit for each taut line.
-static Trial trial_begin(const sheave_crowfoot_input *rig, unsigned set, Point last) {
-    Trial trial = {.origin = last};
+static TautSet trial_begin(const sheave_crowfoot_input *rig, unsigned set, Vector3 last) {
+    TautSet trial = {.origin = last};
     for (int line = 0; line < SHEAVE_CROWFOOT_LINES; line++) {
         if (!(set >> line & 1))
             continue;
@@ -159,10 +159,10 @@ static Trial trial_begin(const sheave_crowfoot_input *rig, unsigned set, Point l
 }
 
 // The most by which a line is overstretched. A taut one is never left too long, since sag() errs on the far side.
-static double overstretch(const sheave_crowfoot_input *rig, int lines, const Trial *trial) {
+static double overstretch(const sheave_crowfoot_input *rig, int lines, const TautSet *trial) {
     double worst = 0, reach = trial->lengths[0] + trial->lengths[1] + trial->lengths[2] + DBL_MIN;
     for (int line = 0; line < lines; line++) {
-        Point fastening = plus(point_from(rig->fastenings[line]), -1, trial->origin);
+        Vector3 fastening = plus(point_from(rig->fastenings[line]), -1, trial->origin);
         double miss = (norm(plus(trial->position, -1, fastening)) - rig->lengths[line]) / (rig->lengths[line] + reach);
         worst = isnan(miss) ? INFINITY : fmax(worst, miss);
     }
@@ -170,14 +170,14 @@ static double overstretch(const sheave_crowfoot_input *rig, int lines, const Tri
 }
 
 bool crowfoot_rest(const sheave_crowfoot_input *rig, int lines, const double last[3], sheave_crowfoot_result *result) {
-    static bool (*const rest_on[])(Trial *) = {rest_on_none, rest_on_one, rest_on_two, rest_on_three};
+    static bool (*const rest_on[])(TautSet *) = {rest_on_none, rest_on_one, rest_on_two, rest_on_three};
     static const unsigned fewest_first[] = {0, 1, 2, 4, 3, 5, 6, 7};
-    Trial best = {0};
+    TautSet best = {0};
     double least = INFINITY;
     for (int i = 0; i < 8 && least > EXACT; i++) {
         if (fewest_first[i] >> lines)
             continue;
-        Trial trial = trial_begin(rig, fewest_first[i], point_from(last));
+        TautSet trial = trial_begin(rig, fewest_first[i], point_from(last));
         double miss = rest_on[trial.taut](&trial) ? overstretch(rig, lines, &trial) : INFINITY;
         if (miss < least)
             best = trial, least = miss;

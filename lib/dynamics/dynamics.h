@@ -43,7 +43,7 @@ sheave_status motion_report(const Motion *motion, sheave_error *error);
 sheave_status motion_report_undefined(const Motion *motion, const char *name, sheave_error *error);
 
 // Computes a probe's rows at the present state. If `solved`, lines that would push count as slack, yet stay taut.
-bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slopes);
+bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_gradients);
 
 // The same, solved and with slopes, but every taut line holds even if it would push.
 bool motion_probe_held(Motion *motion, const Probe *probe);
@@ -51,13 +51,13 @@ bool motion_probe_held(Motion *motion, const Probe *probe);
 // A moving state's rate, after a solve.
 double motion_state_rate(const Motion *motion, int state);
 
-const double *motion_solved_slopes(Motion *motion, const ProbeRow *row);
+const double *motion_solved_gradient(Motion *motion, const ProbeRow *row);
 
 // A row's derivatives by the states. One that depends on the solution holds until the next such.
 static inline SparseRow motion_row(Motion *motion, const ProbeRow *row) {
     if (row->solution_at < 0)
-        return (SparseRow){row->count, row->columns, motion->memory + row->slopes_at};
-    return (SparseRow){motion->shape.states, motion->all_states, motion_solved_slopes(motion, row)};
+        return (SparseRow){row->count, row->columns, motion->memory + row->jacobian_at};
+    return (SparseRow){motion->shape.states, motion->all_states, motion_solved_gradient(motion, row)};
 }
 
 // The largest violation of a row that holds, in its own unit.

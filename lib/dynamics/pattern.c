@@ -28,6 +28,6 @@ static const Pattern *patterns_of(Arena *arena, const Shape *shape, const bool *
 void find_patterns(Arena *arena, Motion *motion) {
     const Shape *shape = &motion->shape;
     const bool *used = places_in_use(arena, motion->model);
-    motion->error_patterns[0] = patterns_of(arena, shape, used + shape->position_slopes_at);
-    motion->error_patterns[1] = patterns_of(arena, shape, used + shape->velocity_slopes_at);
+    motion->error_patterns[0] = patterns_of(arena, shape, used + shape->position_jacobian_at);
+    motion->error_patterns[1] = patterns_of(arena, shape, used + shape->velocity_jacobian_at);
 }

@@ -17,18 +17,18 @@ static void find_changes(Motion *motion, const Probe *probe) {
     for (int i = 0; i < model->lists[SHEAVE_SENSORS].count; i++) {
         if (!model->sensors[i].change_at)
             continue;
-        const double *slopes = motion_solved_slopes(motion, &probe->rows[i]);
+        const double *gradient = motion_solved_gradient(motion, &probe->rows[i]);
         double change = 0;
         for (int state = 0; state < motion->shape.moving; state++)
-            change += slopes[state] * motion_state_rate(motion, state);
+            change += gradient[state] * motion_state_rate(motion, state);
         motion->memory[model->sensors[i].change_at] = change;
     }
 }
 
-static void run_solved(Motion *motion, const Probe *probe, bool with_slopes) {
+static void run_solved(Motion *motion, const Probe *probe, bool with_gradients) {
     bool delayed = motion->model->readings.needs_changes && probe->needs_changes;
-    if (with_slopes || delayed)
-        motion_run(motion, TAPE_SLOPES);
+    if (with_gradients || delayed)
+        motion_run(motion, TAPE_JACOBIAN);
     motion_run(motion, probe->tape);
     if (delayed) {
         find_changes(motion, probe);
@@ -36,7 +36,7 @@ static void run_solved(Motion *motion, const Probe *probe, bool with_slopes) {
     }
 }
 
-bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slopes) {
+bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_gradients) {
     size_t modes = sizeof(double) * (size_t)motion->shape.one_sided_rows;
     if (!solved) {
         motion_run(motion, probe->tape);
@@ -45,7 +45,7 @@ bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_slo
     memcpy(motion->saved_modes, motion_modes(motion), modes);
     bool sound = motion_solve(motion);
     if (sound)
-        run_solved(motion, probe, with_slopes);
+        run_solved(motion, probe, with_gradients);
     memcpy(motion_modes(motion), motion->saved_modes, modes);
     return sound;
 }
@@ -58,12 +58,12 @@ bool motion_probe_held(Motion *motion, const Probe *probe) {
 }
 
 // The solution changes by K times the residuals' slopes, and K is symmetric: one solve gives the whole row.
-const double *motion_solved_slopes(Motion *motion, const ProbeRow *row) {
+const double *motion_solved_gradient(Motion *motion, const ProbeRow *row) {
     double *weights = motion->probe_row;
     motion->formulation->solve(motion, motion->memory + row->solution_at, weights);
     motion->kernels->combine_residuals(motion, weights);
     for (int k = 0; k < row->count; k++)
-        motion->dense_row[row->columns[k]] += motion->memory[row->slopes_at + k];
+        motion->dense_row[row->columns[k]] += motion->memory[row->jacobian_at + k];
     return motion->dense_row;
 }
 

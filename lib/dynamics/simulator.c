@@ -10,20 +10,20 @@
 // A step longer than this many sub-steps is taken for a mistake.
 static const double MOST_SUB_STEPS = 1e9;
 
-typedef struct Reading {
+typedef struct SimulatedReading {
     bool present, begun;
     int64_t count, total;
     double value, due;
-} Reading;
+} SimulatedReading;
 
 // All that a failed step must put back, besides the motion's memory.
-typedef struct Progress {
+typedef struct SimulatorState {
     bool started;
     int64_t time;
     Random disturbances, noise; // apart, so that other sensors leave the motion as it was
     InputHistory *histories;
-    Reading *readings;
-} Progress;
+    SimulatedReading *readings;
+} SimulatorState;
 
 struct sheave_simulator {
     Arena arena;
@@ -34,7 +34,7 @@ struct sheave_simulator {
     int sensors;
     double *fed; // [inputs]; NaN for none
     double *draws, *saved_memory;
-    Progress now, saved;
+    SimulatorState now, saved;
 };
 
 static void allocate(void *context) {
@@ -51,8 +51,8 @@ static void allocate(void *context) {
     simulator->saved_memory = NEW(arena, double, shape->kept);
     simulator->now.histories = NEW(arena, InputHistory, shape->inputs);
     simulator->saved.histories = NEW(arena, InputHistory, shape->inputs);
-    simulator->now.readings = NEW(arena, Reading, simulator->sensors);
-    simulator->saved.readings = NEW(arena, Reading, simulator->sensors);
+    simulator->now.readings = NEW(arena, SimulatedReading, simulator->sensors);
+    simulator->saved.readings = NEW(arena, SimulatedReading, simulator->sensors);
 }
 
 sheave_status sheave_simulator_create(const sheave_model *model, const sheave_simulator_options *given,
@@ -197,7 +197,7 @@ static int64_t as_logged(const Sensor *sensor, int64_t count) {
 static bool take_reading(sheave_simulator *simulator, int index) {
     const Sensor *sensor = &simulator->model->sensors[index];
     const Motion *motion = simulator->motion;
-    Reading *reading = &simulator->now.readings[index];
+    SimulatedReading *reading = &simulator->now.readings[index];
     double slack = 1e-6 * sensor->interval;
     reading->present = !reading->begun || motion->time >= reading->due - slack;
     if (!reading->present)
@@ -246,10 +246,10 @@ static sheave_status take_step(sheave_simulator *simulator, int64_t time, sheave
     return SHEAVE_OK;
 }
 
-static void copy_progress(const sheave_simulator *simulator, Progress *to, const Progress *from) {
+static void copy_progress(const sheave_simulator *simulator, SimulatorState *to, const SimulatorState *from) {
     memcpy(to->histories, from->histories, sizeof(InputHistory) * (size_t)simulator->model->shape.inputs);
-    memcpy(to->readings, from->readings, sizeof(Reading) * (size_t)simulator->sensors);
-    *to = (Progress){from->started, from->time, from->disturbances, from->noise, to->histories, to->readings};
+    memcpy(to->readings, from->readings, sizeof(SimulatedReading) * (size_t)simulator->sensors);
+    *to = (SimulatorState){from->started, from->time, from->disturbances, from->noise, to->histories, to->readings};
 }
 
 sheave_status sheave_simulator_step(sheave_simulator *simulator, int64_t time, sheave_error *error) {

@@ -7,7 +7,7 @@ static Expr reciprocal(Expr x) {
 }
 
 // By the implicit function theorem, from F = a p^2 + b q^2 - 1 = 0 as in catenary_root().
-static Expr catenary_slope(Expr u, int operand) {
+static Expr catenary_partial(Expr u, int operand) {
     Expr a = u->operands[0], b = u->operands[1], e = u->operands[2], t = apply(OP_TANH, u), grown = apply(OP_EXP, u);
     Expr p_squared = square(divide(mul(t, times(0.5, add(grown, reciprocal(grown)))), add(u, e)));
     Expr q_squared = square(divide(t, add(t, e)));
@@ -18,7 +18,7 @@ static Expr catenary_slope(Expr u, int operand) {
 }
 
 // The derivative of a term by one of its operands. OP_CHOOSE is its callers' business.
-static Expr local_slope(Expr term, int operand) {
+static Expr local_partial(Expr term, int operand) {
     Graph *graph = term->graph;
     Expr a = term->operands[0], b = term->operands[1], one = graph->one;
     switch (term->operation) {
@@ -59,7 +59,7 @@ static Expr local_slope(Expr term, int operand) {
     case OP_ABS:
         return apply(OP_SIGN, a);
     case OP_CATENARY:
-        return catenary_slope(term, operand);
+        return catenary_partial(term, operand);
     case OP_CURVE: // NOLINTNEXTLINE(*NullDereference): a curve always has its number
         return operand ? graph->zero : along_curve(graph->curves.items[(int)b->value].slope, a);
     default:
@@ -74,7 +74,7 @@ static Expr change_of(Expr term, const Expr changes[3]) {
     Expr sum = term->graph->zero;
     for (int i = 0; i < 3 && term->operands[i]; i++)
         if (!is_zero(changes[i]))
-            sum = add(sum, mul(local_slope(term, i), changes[i]));
+            sum = add(sum, mul(local_partial(term, i), changes[i]));
     return sum;
 }
 
@@ -145,7 +145,7 @@ static Partials reverse(const Request *request) {
             Expr term = order.items[k];
             for (int i = 0; i < 3 && term->operands[i] && !is_zero(term->image); i++)
                 if (term->operands[i]->kinds & request->kinds)
-                    term->operands[i]->image = add(term->operands[i]->image, mul(local_slope(term, i), term->image));
+                    term->operands[i]->image = add(term->operands[i]->image, mul(local_partial(term, i), term->image));
         }
         for (int column = 0; column < request->column_count; column++)
             if (request->columns[column]->visit == graph->visit)

@@ -39,11 +39,11 @@ int spline_create(Graph *graph, const double *x, const double *y, int count) {
     for (int order = 0; order < 4; order++) {
         *PUSH(graph->arena, graph->curves) =
             (Curve){count, x, (const Piece *)pieces, order < 3 ? first + order + 1 : -1};
-        Piece *slopes = NEW(graph->arena, Piece, count + 1);
+        Piece *derivative = NEW(graph->arena, Piece, count + 1);
         for (int i = 0; i <= count; i++)
             for (int power = 1; power < 4; power++)
-                slopes[i][power - 1] = power * pieces[i][power];
-        pieces = slopes;
+                derivative[i][power - 1] = power * pieces[i][power];
+        pieces = derivative;
     }
     return first;
 }

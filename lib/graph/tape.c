@@ -162,7 +162,7 @@ static void emit_run(Schedule *schedule, Operation operation) {
             if (--schedule->jobs.items[*user].waiting == 0)
                 *PUSH(schedule->arena, schedule->ready[schedule->jobs.items[*user].operation]) = *user;
     }
-    *PUSH(schedule->arena, schedule->tape.runs) = (Run){operation, schedule->ready[operation].count};
+    *PUSH(schedule->arena, schedule->tape.runs) = (OperationGroup){operation, schedule->ready[operation].count};
     schedule->ready[operation].count = 0;
 }
 
@@ -193,6 +193,6 @@ Tape tape_build_setup(TapeMemory *memory) {
 }
 
 uint64_t tape_hash(uint64_t hash, const Tape *tape) {
-    hash = hash_bytes(hash, tape->runs.items, (size_t)tape->runs.count * sizeof(Run));
+    hash = hash_bytes(hash, tape->runs.items, (size_t)tape->runs.count * sizeof(OperationGroup));
     return hash_bytes(hash, tape->instructions.items, (size_t)tape->instructions.count * sizeof(Instruction));
 }

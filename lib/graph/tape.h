@@ -10,13 +10,13 @@ typedef struct Instruction {
     uint32_t result, a, b, c; // places in the memory
 } Instruction;
 
-typedef struct Run {
+typedef struct OperationGroup {
     Operation operation;
     int count;
-} Run;
+} OperationGroup;
 
 typedef struct Tape {
-    LIST(Run) runs;
+    LIST(OperationGroup) runs;
     LIST(Instruction) instructions;
     int first_temporary; // from here on, the places that it writes are its own business
 } Tape;

@@ -30,7 +30,7 @@ struct Log {
     Arena arena;
     LogRequest request;
     sheave_error fault;
-    Tally tally;
+    LogTally tally;
     Source *sources; // [file_count]
     int *owners;     // [column_count] the file that has each column, or -1
     Cell *joined;    // [column_count]

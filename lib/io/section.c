@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-typedef struct Check {
+typedef struct SectionCheck {
     Arena arena;
     const sheave_model *model;
-} Check;
+} SectionCheck;
 
 const Node *log_section(const sheave_model *model) {
     return node_get(model_document(model)->root, "log");
@@ -27,7 +27,7 @@ void log_model_columns(const sheave_model *model, LogColumn *columns) {
 }
 
 // A sensor that is switched off reads the column of its name. Any other part may have read or offered any column.
-static bool may_be_for_absent_part(Check *check, const char *name) {
+static bool may_be_for_absent_part(SectionCheck *check, const char *name) {
     const Document *document = model_document(check->model);
     const char *sensor = arena_print(&check->arena, "sensors.%s", name);
     for (int i = 0; i < document->switched_off.count; i++) {
@@ -39,14 +39,14 @@ static bool may_be_for_absent_part(Check *check, const char *name) {
 }
 
 // A truth may give any body's orientation as BODY.qw to BODY.qz.
-static bool is_of_quaternion(Check *check, const char *name) {
+static bool is_of_quaternion(SectionCheck *check, const char *name) {
     int length = (int)strcspn(name, ".");
     const Node *bodies = node_get(model_document(check->model)->root, "bodies");
     return node_get(bodies, arena_print(&check->arena, "%.*s", length, name)) &&
            node_is_among(&(Node){NODE_TEXT, .text = name + length}, ".qw .qx .qy .qz");
 }
 
-static void check_name(Check *check, const Node *key) {
+static void check_name(SectionCheck *check, const Node *key) {
     static const sheave_list LISTS[] = {SHEAVE_SENSORS, SHEAVE_INPUTS, SHEAVE_QUANTITIES};
     for (size_t i = 0; i < sizeof LISTS / sizeof *LISTS; i++)
         if (sheave_model_find(check->model, LISTS[i], key->text, &(int){0}, NULL) == SHEAVE_OK)
@@ -60,7 +60,7 @@ static void check_name(Check *check, const Node *key) {
                    !strcmp(key->text, "t") ? "describe the time under log.time" : spelling_advice(&spelling));
 }
 
-static void check_file(Check *check, const char *name, const Node *settings) {
+static void check_file(SectionCheck *check, const char *name, const Node *settings) {
     LogRequest request = {.files = &(LogFile){.name = name}, .file_count = 1, .section = log_section(check->model)};
     mapping_read(&check->arena, &request, 0);
     const Node *columns = node_get(settings, "columns");
@@ -69,7 +69,7 @@ static void check_file(Check *check, const char *name, const Node *settings) {
 }
 
 static void check_section(void *context) {
-    Check *check = context;
+    SectionCheck *check = context;
     const Node *section = log_section(check->model), *files = node_get(section, "files");
     check_file(check, NULL, section);
     for (int i = 0; files && i < files->count; i++)
@@ -77,27 +77,27 @@ static void check_section(void *context) {
 }
 
 sheave_status log_check_section(const sheave_model *model, sheave_error *error) {
-    Check check = {.model = model};
+    SectionCheck check = {.model = model};
     sheave_status status = arena_guard(&check.arena, check_section, &check, error);
     arena_free(&check.arena);
     return status;
 }
 
-typedef struct Listing {
+typedef struct HeadingListing {
     Arena arena;
     const LogRequest *request;
     int file;
     const Mapping *mapping;
-} Listing;
+} HeadingListing;
 
 static void read_mapping(void *context) {
-    Listing *listing = context;
+    HeadingListing *listing = context;
     listing->mapping = mapping_read(&listing->arena, listing->request, listing->file);
 }
 
 sheave_status log_list_headings(const LogRequest *request, int file, void (*visit)(void *context, const char *heading),
                                 void *context, sheave_error *error) {
-    Listing listing = {.request = request, .file = file};
+    HeadingListing listing = {.request = request, .file = file};
     sheave_status status = arena_guard(&listing.arena, read_mapping, &listing, error);
     for (int i = 0; status == SHEAVE_OK && i <= listing.mapping->column_count; i++) {
         const Binding *binding = &listing.mapping->bindings[i];

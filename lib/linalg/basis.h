@@ -5,8 +5,8 @@
 //
 //     pinv(B) = sum of w u t'
 //
-// once each recipe t has been made orthogonal to the recipes of the rows that vanished. Without that last step a
-// redundant row would simply be dropped, and its load would fall on the others.
+// once each combination t has been made orthogonal to the combinations of the rows that vanished. Without that last
+// step a redundant row would simply be dropped, and its load would fall on the others.
 #ifndef LINALG_BASIS_H
 #define LINALG_BASIS_H
 
@@ -83,15 +83,15 @@ KERNEL void basis_extend(Basis *basis, BasisSize size, double least, ptrdiff_t m
     basis->rank = (int)k;
 }
 
-// Makes the recipes those of the least norm. A row that was left out from the start must have no recipe.
+// Makes the combinations those of the least norm. A row that was left out from the start must have no combination.
 KERNEL void basis_share(Basis *basis, BasisSize size) {
     ptrdiff_t width = size.left + size.right;
     for (ptrdiff_t k = size.count - 1; k >= basis->rank; k--) {
         const double *vanished = basis->rows + k * width + size.left;
         double square = row_dot(vanished, vanished, size.right);
         for (ptrdiff_t i = 0; square > 0 && i < k; i++) {
-            double *recipe = basis->rows + i * width + size.left;
-            add_scaled(recipe, -row_dot(recipe, vanished, size.right) / square, vanished, size.right);
+            double *combination = basis->rows + i * width + size.left;
+            add_scaled(combination, -row_dot(combination, vanished, size.right) / square, vanished, size.right);
         }
     }
 }

@@ -43,7 +43,7 @@ JOINTS(DECLARE)
 ELEMENTS(DECLARE)
 SENSORS(DECLARE)
 
-const PartType *part_type(Section section, int index) {
+const PartType *part_type(ModelSection section, int index) {
 #define ADDRESS(type) &(type),
     static const PartType *const joints[] = {JOINTS(ADDRESS) NULL};
     static const PartType *const elements[] = {ELEMENTS(ADDRESS) NULL};
@@ -51,7 +51,7 @@ const PartType *part_type(Section section, int index) {
     return (section == SECTION_BODIES ? joints : section == SECTION_ELEMENTS ? elements : sensors)[index];
 }
 
-const char *shared_keys(Section section) {
+const char *shared_keys(ModelSection section) {
     return section == SECTION_BODIES     ? "joint parent at orientation mass centre inertia"
            : section == SECTION_ELEMENTS ? "type"
                                          : "type sd offset period gate delay backlash";

@@ -29,7 +29,7 @@ typedef struct Remedies {
 // One value that a tape computes, with its derivatives. All but `count` and `columns` are places in the memory.
 typedef struct ProbeRow {
     int value_at;
-    int count, slopes_at; // by the states in `columns`
+    int count, jacobian_at; // by the states in `columns`
     const int *columns;
     int solution_at; // a joint vector of derivatives by the solution, or -1 if it needs none
     int records;     // derivatives by the lines' records, which follow those by the states
@@ -77,9 +77,9 @@ typedef struct Sensor {
     double largest;   // that a reading can be, either way; or 0
     int recall;       // the one that is given its readings, or -1
     bool recalls_first;
-    int delay;          // the estimated parameter, among the states, that its delay depends on; or -1
-    int change_at;      // where a probe leaves the rate of a delayed reading that depends on the solution; or 0
-    double delay_slope; // by that state
+    int delay;            // the estimated parameter, among the states, that its delay depends on; or -1
+    int change_at;        // where a probe leaves the rate of a delayed reading that depends on the solution; or 0
+    double delay_partial; // by that state
     Remedies remedies;
     Backlash backlash;
 } Sensor;

@@ -35,24 +35,24 @@
     X(record_at) /* [RECORD_COUNT][lines] */                                                                           \
     X(bias_at)   /* [lines]: added to the margins, to keep elastic lines slack or taut; 0 between steps */             \
     X(parameter_at)                                                                                                    \
-    X(kept)               /* the memory up to here is all that lasts from step to step */                              \
-    X(solution_at)        /* joint: accelerations and multipliers */                                                   \
-    X(mass_at)            /* [coordinates][PADDED(coordinates)], or its diagonal alone */                              \
-    X(matrix_at)          /* A: [rows][PADDED(coordinates)] */                                                         \
-    X(forcing_at)         /* joint: Q, and the constraints' accelerations if the coordinates had none */               \
-    X(extra_rates_at)     /* of the moving extras */                                                                   \
-    X(guard_at)           /* margins that must stay positive */                                                        \
-    X(tension_at)         /* [lines], of those that have no row */                                                     \
-    X(margin_at)          /* the same: above 0 while the line pulls, in metres */                                      \
-    X(stretched_at)       /* the same: 1 while it is longer than its length */                                         \
-    X(slopes_at)          /* [joint][stride]: the residuals' derivatives by states and noises */                       \
-    X(rates_at)           /* [states][stride]: those of the state's rate, less the accelerations' rows */              \
-    X(position_error_at)  /* [rows] */                                                                                 \
-    X(velocity_error_at)  /* [rows] */                                                                                 \
-    X(position_slopes_at) /* [rows][PADDED(states)] */                                                                 \
-    X(velocity_slopes_at) /* [rows][PADDED(states)] */                                                                 \
-    X(slip_at)            /* [rows]: each row's slip per root second */                                                \
-    X(tracked_at)         /* [turns] */
+    X(kept)                 /* the memory up to here is all that lasts from step to step */                            \
+    X(solution_at)          /* joint: accelerations and multipliers */                                                 \
+    X(mass_at)              /* [coordinates][PADDED(coordinates)], or its diagonal alone */                            \
+    X(matrix_at)            /* A: [rows][PADDED(coordinates)] */                                                       \
+    X(forcing_at)           /* joint: Q, and the constraints' accelerations if the coordinates had none */             \
+    X(extra_rates_at)       /* of the moving extras */                                                                 \
+    X(guard_at)             /* margins that must stay positive */                                                      \
+    X(tension_at)           /* [lines], of those that have no row */                                                   \
+    X(margin_at)            /* the same: above 0 while the line pulls, in metres */                                    \
+    X(stretched_at)         /* the same: 1 while it is longer than its length */                                       \
+    X(jacobian_at)          /* [joint][stride]: the residuals' derivatives by states and noises */                     \
+    X(rates_at)             /* [states][stride]: those of the state's rate, less the accelerations' rows */            \
+    X(position_error_at)    /* [rows] */                                                                               \
+    X(velocity_error_at)    /* [rows] */                                                                               \
+    X(position_jacobian_at) /* [rows][PADDED(states)] */                                                               \
+    X(velocity_jacobian_at) /* [rows][PADDED(states)] */                                                               \
+    X(slip_at)              /* [rows]: each row's slip per root second */                                              \
+    X(tracked_at)           /* [turns] */
 
 #define SHAPE_MEMBER(name) int name;
 typedef struct Shape {
@@ -85,7 +85,7 @@ typedef enum LineValue {
 // The tapes that a step runs come first: generated code replaces these.
 typedef enum TapeName {
     TAPE_MOTION,      // mass, matrix, forcing, extra rates, guards
-    TAPE_SLOPES,      // slopes and rates, at the solution
+    TAPE_JACOBIAN,    // slopes and rates, at the solution
     TAPE_CONSTRAINTS, // errors, their slopes, slips
     TAPE_TRACK,
     TAPE_SENSORS,

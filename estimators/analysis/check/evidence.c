@@ -10,12 +10,12 @@ Evidence evidence_create(Arena *arena, int n, int sensors, double nudge) {
 static void add_reading(Evidence *evidence, const Stretch *stretch, size_t at) {
     const Innovation *anchor = &stretch->innovations[VARIANT_ANCHOR][at];
     const Innovation *centre = &stretch->innovations[VARIANT_CENTRE][at];
-    double *slopes = evidence->slopes;
+    double *gradient = evidence->gradient;
     for (int i = 0; i < evidence->n; i++) {
         const Innovation *nudged = &stretch->innovations[VARIANT_NUDGED + i][at];
-        slopes[i] = nudged->sd > 0 ? (nudged->error - centre->error) / (anchor->sd * evidence->nudge) : 0;
+        gradient[i] = nudged->sd > 0 ? (nudged->error - centre->error) / (anchor->sd * evidence->nudge) : 0;
         for (int j = 0; j <= i; j++)
-            evidence->curvature[i * evidence->n + j] += slopes[i] * slopes[j];
+            evidence->curvature[i * evidence->n + j] += gradient[i] * gradient[j];
     }
 }
 

@@ -17,7 +17,7 @@ typedef struct Evidence {
     int n, sensors;
     double nudge;      // the step from the centre to each nudged variant
     double *curvature; // [n][n], the lower triangle
-    double *slopes;    // [n] scratch
+    double *gradient;  // [n] scratch
     int64_t *readings; // [sensors]
 } Evidence;
 

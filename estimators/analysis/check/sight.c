@@ -30,7 +30,7 @@ typedef struct Watched {
 
 typedef struct Scratch {
     bool nudged;
-    double *state, *matrix, *slopes;
+    double *state, *matrix, *gradient;
 } Scratch;
 
 typedef struct Looking {
@@ -87,7 +87,7 @@ static void lay_out(void *context) {
     looking->scratches = NEW(arena, Scratch, looking->variant_count);
     for (int i = 0; i < looking->variant_count; i++)
         looking->scratches[i] = (Scratch){.state = NEW(arena, double, n),
-                                          .slopes = NEW(arena, double, n),
+                                          .gradient = NEW(arena, double, n),
                                           .matrix = NEW(arena, double, (size_t)n *n)};
 
     looking->watched = NEW(arena, Watched, n + looking->rows);
@@ -178,10 +178,10 @@ static sheave_status note_touched(Looking *looking, sheave_observer *observer, s
     const Scratch *scratch = &looking->scratches[VARIANT_CENTRE];
     ptrdiff_t n = looking->states;
     for (int sensor = 0; sensor < looking->evidence.sensors; sensor++) {
-        TRY(sheave_observer_measurement(observer, sensor, NULL, scratch->slopes, error));
+        TRY(sheave_observer_measurement(observer, sensor, NULL, scratch->gradient, error));
         for (ptrdiff_t i = 0; i < n; i++)
             if (!looking->watched[i].touched)
-                looking->watched[i].touched = cblas_ddot((int)n, scratch->matrix + i * n, 1, scratch->slopes, 1) != 0;
+                looking->watched[i].touched = cblas_ddot((int)n, scratch->matrix + i * n, 1, scratch->gradient, 1) != 0;
     }
     return SHEAVE_OK;
 }

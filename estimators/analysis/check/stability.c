@@ -23,14 +23,14 @@ static const double SAME_PLACE = 0.1;
 // The departures that keep to the constraints, as orthonormal rows. Rolling restricts the rates but not the places.
 static Dense admissible_departures(Arena *arena, const sheave_model *model, sheave_observer *observer) {
     int n = model_coordinates(model), rows = model->shape.rows, placing = model->shape.position_rows;
-    Dense slopes = dense_zeros(arena, placing + rows, 2 * n), by_rates = dense_zeros(arena, rows, n);
+    Dense jacobian = dense_zeros(arena, placing + rows, 2 * n), by_rates = dense_zeros(arena, rows, n);
     sheave_error error;
-    insist(arena, observer_constraint_slopes(observer, slopes.entries, &error), &error);
+    insist(arena, observer_constraint_jacobian(observer, jacobian.entries, &error), &error);
     for (int i = 0; i < rows; i++)
-        memcpy(dense_row(by_rates, i), dense_row(slopes, placing + i) + n, sizeof(double) * (size_t)n);
+        memcpy(dense_row(by_rates, i), dense_row(jacobian, placing + i) + n, sizeof(double) * (size_t)n);
     int rank = spaces_of(arena, dense_rows(by_rates, 0, placing), CONSTRAINT_RANK_TOLERANCE).rank +
                spaces_of(arena, by_rates, CONSTRAINT_RANK_TOLERANCE).rank;
-    return dense_rows(spaces_of(arena, slopes, 0).motions, rank, 2 * n);
+    return dense_rows(spaces_of(arena, jacobian, 0).motions, rank, 2 * n);
 }
 
 // Takes away the departures that change nothing, such as a vehicle's place; then those that change only these, such as
@@ -101,21 +101,21 @@ const Mode *weakest_mode(const Stability *stability) {
 
 // ---- At a model's start ----
 
-typedef struct Attempt {
+typedef struct Linearising {
     Arena scratch, *arena;
     const sheave_model *model;
     sheave_observer *observer;
     const sheave_observer *placed;
     Stability stability;
-} Attempt;
+} Linearising;
 
 static void analyse(void *context) {
-    Attempt *attempt = context;
+    Linearising *attempt = context;
     attempt->stability = stability_of(&attempt->scratch, attempt->model, attempt->observer);
 }
 
 static void keep(void *context) {
-    Attempt *attempt = context;
+    Linearising *attempt = context;
     Stability found = attempt->stability, *kept = &attempt->stability;
     *kept = (Stability){found.steady, found.moving, found.turning, .neutral = found.neutral};
     FOR_EACH (mode, found.modes) {
@@ -126,20 +126,20 @@ static void keep(void *context) {
         texts_add(attempt->arena, &kept->unstable, arena_print(attempt->arena, "%s", found.unstable.items[i]));
 }
 
-static sheave_status attempt_start(Attempt *attempt, const Feed *feed, RowSource *log, sheave_error *error) {
+static sheave_status attempt_start(Linearising *attempt, const Feed *feed, RowSource *log, sheave_error *error) {
     sheave_observer_reset(attempt->observer);
     TRY(feed_until_started(feed, attempt->observer, log, error));
     return arena_guard(&attempt->scratch, analyse, attempt, error);
 }
 
-static bool agrees_with_readings(const Attempt *attempt) {
+static bool agrees_with_readings(const Linearising *attempt) {
     bool agrees = true;
     for (int i = 0; attempt->placed && i < model_coordinates(attempt->model); i++)
         agrees &= fabs(observer_state(attempt->placed)[i] - observer_state(attempt->observer)[i]) < SAME_PLACE;
     return agrees;
 }
 
-static sheave_status analyse_start(Attempt *attempt, Feed *feed, RowSource *log, sheave_error *error) {
+static sheave_status analyse_start(Linearising *attempt, Feed *feed, RowSource *log, sheave_error *error) {
     TRY(feed_create(attempt->model, feed, error));
     TRY(sheave_observer_create(attempt->model, NULL, &attempt->observer, error));
     if (attempt_start(attempt, &(Feed){.inputs = feed->inputs}, log, NULL) != SHEAVE_OK || !attempt->stability.steady ||
@@ -150,7 +150,7 @@ static sheave_status analyse_start(Attempt *attempt, Feed *feed, RowSource *log,
 
 sheave_status stability_of_start(Arena *arena, const sheave_model *model, RowSource *log, const sheave_observer *placed,
                                  Stability *stability, sheave_error *error) {
-    Attempt attempt = {.arena = arena, .model = model, .placed = placed};
+    Linearising attempt = {.arena = arena, .model = model, .placed = placed};
     Feed feed = {0};
     sheave_status status = analyse_start(&attempt, &feed, log, error);
     *stability = status == SHEAVE_OK ? attempt.stability : (Stability){0};

@@ -48,17 +48,17 @@ Structure structure_of(Arena *arena, const sheave_model *model, sheave_observer 
 
 static void add_sensor_row(Arena *arena, const sheave_model *model, sheave_observer *observer, int sensor,
                            Dense *matrix) {
-    double *slopes = NEW(arena, double, sheave_model_count(model, SHEAVE_STATES)), size = 0;
+    double *gradient = NEW(arena, double, sheave_model_count(model, SHEAVE_STATES)), size = 0;
     sheave_sensor_health health = {.size = sizeof health};
     sheave_error error;
     insist(arena, sheave_observer_sensor_health(observer, sensor, &health, &error), &error);
-    insist(arena, sheave_observer_measurement(observer, sensor, NULL, slopes, &error), &error);
+    insist(arena, sheave_observer_measurement(observer, sensor, NULL, gradient, &error), &error);
     for (int i = 0; i < matrix->columns; i++)
-        size = hypot(size, slopes[i]);
+        size = hypot(size, gradient[i]);
     if (health.readings == 0 || size == 0 || model->sensors[sensor].sees_motion)
         return;
     for (int i = 0; i < matrix->columns; i++)
-        matrix->entries[matrix->rows * matrix->columns + i] = slopes[i] / size;
+        matrix->entries[matrix->rows * matrix->columns + i] = gradient[i] / size;
     matrix->rows++;
 }
 

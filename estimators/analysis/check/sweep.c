@@ -47,14 +47,14 @@ Sweep sweep_parse(Arena *arena, const char *text, int usual_count) {
     return sweep;
 }
 
-typedef struct Scanner {
+typedef struct Sweeper {
     Arena *arena;
     const Study *study;
     const char *path, *setting;
     double done;
-} Scanner;
+} Sweeper;
 
-static sheave_status examine(const Scanner *scanner, const sheave_model *model, Stability *stability,
+static sheave_status examine(const Sweeper *scanner, const sheave_model *model, Stability *stability,
                              sheave_error *error) {
     const Study *study = scanner->study;
     if (study->progress)
@@ -64,7 +64,7 @@ static sheave_status examine(const Scanner *scanner, const sheave_model *model, 
     return stability_of_start(scanner->arena, model, study->logs[0], NULL, stability, error);
 }
 
-static Stability stability_at(const Scanner *scanner, double value) {
+static Stability stability_at(const Sweeper *scanner, double value) {
     Arena *arena = scanner->arena;
     Texts settings = study_settings(arena, scanner->study);
     if (scanner->setting)
@@ -86,7 +86,7 @@ static bool is_stable(const Stability *stability) {
     return stability->steady && !stability->unstable.count;
 }
 
-static double boundary(const Scanner *scanner, double stable, double unstable) {
+static double boundary(const Sweeper *scanner, double stable, double unstable) {
     for (int i = 0; i < HALVINGS; i++) {
         double middle = (stable + unstable) / 2;
         Stability there = stability_at(scanner, middle);
@@ -96,7 +96,7 @@ static double boundary(const Scanner *scanner, double stable, double unstable) {
 }
 
 StabilityScan stability_scan(Arena *arena, const Study *study, const Sweep *sweep, const char *setting) {
-    Scanner scanner = {arena, study, sweep->path, setting, 0};
+    Sweeper scanner = {arena, study, sweep->path, setting, 0};
     StabilityScan scan = {.points = NEW(arena, Stability, sweep->values.count)};
     const double *values = sweep->values.items;
     for (int i = 0; i < sweep->values.count; i++) {

@@ -136,13 +136,13 @@ static sheave_status mark_gains(Baseline *baseline, const Tracker *tracker, Mark
 
 // ---- Tuning ----
 
-typedef struct Search {
+typedef struct TrackerSearch {
     Baseline *baseline;
     Measure measure;
     Tracker best;
     double least;
     int attempts;
-} Search;
+} TrackerSearch;
 
 // Jury's conditions. An unstable tracker can overflow to NaN, and what is NaN is not scored.
 static bool is_stable(const double *gains) {
@@ -150,7 +150,7 @@ static bool is_stable(const double *gains) {
     return alpha < 2 && beta < 4 - 2 * alpha && gamma < 2 * alpha * beta / (2 - alpha);
 }
 
-static sheave_status attempt(Search *search, Tracker tracker, sheave_error *error) {
+static sheave_status attempt(TrackerSearch *search, Tracker tracker, sheave_error *error) {
     Marks marks = no_marks();
     search->attempts++;
     if (is_stable(tracker.gains))
@@ -169,7 +169,7 @@ static Tracker fading(double theta) {
 }
 
 // Scales each gain alone, then all three as a change of memory would, each way.
-static sheave_status try_around(Search *search, double factor, sheave_error *error) {
+static sheave_status try_around(TrackerSearch *search, double factor, sheave_error *error) {
     static const int powers[][GAINS] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 2}, {1, 2, 3}};
     for (size_t direction = 0; direction < 2 * sizeof powers / sizeof *powers; direction++) {
         Tracker tracker = search->best;
@@ -183,7 +183,7 @@ static sheave_status try_around(Search *search, double factor, sheave_error *err
 
 // Finds the best memory, then frees the three gains in a compass search.
 static sheave_status tune(Baseline *baseline, Measure measure, Marks *marks, sheave_error *error) {
-    Search search = {.baseline = baseline, .measure = measure, .least = INFINITY};
+    TrackerSearch search = {.baseline = baseline, .measure = measure, .least = INFINITY};
     for (int i = 0; i < MEMORIES; i++)
         TRY(attempt(&search, fading(1 - exp2(-0.75 * i)), error));
     if (isinf(search.least))
@@ -203,7 +203,7 @@ static sheave_status mark_baseline(const Trial *trial, const sheave_model *model
     sheave_status status = follow_readings(&baseline, error);
     if (status == SHEAVE_OK)
         status = mark_gains(&baseline, &(Tracker){{1, 1, 0}, .differences = true}, marks, error);
-    for (Vector vector = 0; tuned && status == SHEAVE_OK && vector < VECTORS; vector++)
+    for (ScoredVector vector = 0; tuned && status == SHEAVE_OK && vector < VECTORS; vector++)
         status = tune(&baseline, MEASURE_ERROR + vector, marks, error);
     recording_free(&baseline.positions);
     sheave_observer_free(baseline.observer);

@@ -27,17 +27,17 @@ typedef enum EntryKind {
     ENTRY_RIVAL
 } EntryKind;
 
-typedef struct Attempt {
+typedef struct EntryResult {
     Marks marks;
     sheave_status status;
     char *problem; // NULL unless it failed
-} Attempt;
+} EntryResult;
 
 typedef struct Spread {
     double mean, sd, least, most;
 } Spread;
 
-typedef struct Entry {
+typedef struct Contender {
     EntryKind kind;
     const char *name;
     int scene;
@@ -45,12 +45,12 @@ typedef struct Entry {
     sheave_model *model; // for a filter
     const sheave_kernel *kernel;
     const Rival *rival;
-    Attempt *attempts; // [seeds]
+    EntryResult *attempts; // [seeds]
 
     Spread spreads[MEASURES]; // over the attempts that did not fail
     int failures;
-    const Attempt *first_failure;
-} Entry;
+    const EntryResult *first_failure;
+} Contender;
 
 typedef struct Simulating {
     int64_t first_seed, duration, step;
@@ -68,7 +68,7 @@ typedef struct Comparison {
     LIST(Rival) rivals;
 
     LIST(Scene) scenes;
-    LIST(Entry) entries; // scene by scene
+    LIST(Contender) entries; // scene by scene
 } Comparison;
 
 // The last word of its name, or the whole name where another axis ends alike.
@@ -80,15 +80,15 @@ const char *axis_key(const Comparison *comparison, int axis);
 extern const char *const vector_names[VECTORS];
 
 // The quantity that is a component of a part's position or velocity, or -1.
-int component_of(const sheave_model *model, const char *part, Vector vector, int axis);
+int component_of(const sheave_model *model, const char *part, ScoredVector vector, int axis);
 
-typedef struct Wanted {
+typedef struct ScoredPatterns {
     Texts patterns[VECTORS];
     bool rates_implied; // the velocities only follow from the positions, so the truth may lack them
-} Wanted;
+} ScoredPatterns;
 
 // A word is a pattern of quantities, or a body, which stands for its axes that move. The result outlives the model.
-Wanted vectors_wanted(Arena *arena, const sheave_model *model, const Texts words[VECTORS]);
+ScoredPatterns vectors_wanted(Arena *arena, const sheave_model *model, const Texts words[VECTORS]);
 
 // The name of the quantity that this one is the rate of, or NULL.
 const char *integral_of(Arena *arena, const sheave_model *model, const char *name);
@@ -98,7 +98,7 @@ int find_name(const sheave_model *model, sheave_list list, const char *name);
 
 // targets.c. Each vector is given by patterns over the columns of the study's model; with none at all, it is the first
 // body's. `known` tells which columns the truth has, each in the cell of its own number, and is NULL for a simulation.
-void comparison_choose_targets(Comparison *comparison, const Wanted *wanted, const bool *known);
+void comparison_choose_targets(Comparison *comparison, const ScoredPatterns *wanted, const bool *known);
 
 // entries.c. Loads the model of every scene and entry.
 void comparison_lay_out(Comparison *comparison);
@@ -115,7 +115,7 @@ void comparison_free(Comparison *comparison);
 sheave_status comparison_run(Comparison *comparison, sheave_error *error);
 
 // Runs a filter again on its first trial, to be watched.
-sheave_status comparison_show(const Comparison *comparison, const Entry *entry, const Spectator *spectator,
+sheave_status comparison_show(const Comparison *comparison, const Contender *entry, const Spectator *spectator,
                               sheave_error *error);
 
 // simulating.c. Fills a log and a truth, which start zeroed, for the seed of that index.

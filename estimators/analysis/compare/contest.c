@@ -62,7 +62,7 @@ static void stage_clear(Stage *stage) {
     recording_free(&stage->truth);
 }
 
-static sheave_status mark(const Comparison *comparison, const Entry *entry, const Trial *trial, Marks *marks,
+static sheave_status mark(const Comparison *comparison, const Contender *entry, const Trial *trial, Marks *marks,
                           sheave_error *error) {
     const sheave_model *model = comparison->scenes.items[entry->scene].model;
     switch (entry->kind) {
@@ -82,7 +82,7 @@ static sheave_status mark(const Comparison *comparison, const Entry *entry, cons
 static sheave_status compile_entry(void *context, int index, int worker, sheave_error *error) {
     (void)worker;
     const Comparison *comparison = context;
-    Entry *entry = &comparison->entries.items[index];
+    Contender *entry = &comparison->entries.items[index];
     const Study *study = &comparison->study;
     return entry->model ? study->compile(study->context, entry->model, &entry->kernel, error) : SHEAVE_OK;
 }
@@ -97,10 +97,10 @@ static sheave_status make_attempt(void *context, int index, int worker, sheave_e
     Contest *contest = context;
     const Comparison *comparison = contest->comparison;
     const Stage *stage = &contest->stages[index / comparison->entries.count];
-    const Entry *entry = &comparison->entries.items[index % comparison->entries.count];
+    const Contender *entry = &comparison->entries.items[index % comparison->entries.count];
     if (entry->scene != stage->scene)
         return SHEAVE_OK;
-    Attempt *attempt = &entry->attempts[stage->seed];
+    EntryResult *attempt = &entry->attempts[stage->seed];
     Pulse pulse = pulse_of(contest, worker);
     Trial trial = trial_on(comparison, stage, &pulse);
     attempt->marks = no_marks();
@@ -136,7 +136,7 @@ static sheave_status run_stages(Contest *contest, int jobs, sheave_error *error)
 
 // ---- Totals ----
 
-static Spread spread_of(const Attempt *attempts, int seeds, Measure measure) {
+static Spread spread_of(const EntryResult *attempts, int seeds, Measure measure) {
     Spread spread = {0, NAN, NAN, NAN};
     double squares = 0;
     int count = 0;
@@ -154,7 +154,7 @@ static Spread spread_of(const Attempt *attempts, int seeds, Measure measure) {
     return spread;
 }
 
-static void sum_up(Entry *entry, int seeds) {
+static void sum_up(Contender *entry, int seeds) {
     for (Measure measure = 0; measure < MEASURES; measure++)
         entry->spreads[measure] = spread_of(entry->attempts, seeds, measure);
     for (int seed = 0; seed < seeds; seed++)
@@ -176,7 +176,7 @@ sheave_status comparison_run(Comparison *comparison, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-sheave_status comparison_show(const Comparison *comparison, const Entry *entry, const Spectator *spectator,
+sheave_status comparison_show(const Comparison *comparison, const Contender *entry, const Spectator *spectator,
                               sheave_error *error) {
     Stage stage = {.scene = entry->scene};
     Trial trial = trial_on(comparison, &stage, NULL);

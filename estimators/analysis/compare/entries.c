@@ -86,17 +86,17 @@ static void load(Comparison *comparison, const char **values, const Texts *setti
     arena_raise(arena, error.status, "%s", error.message);
 }
 
-static Entry *add_entry(Comparison *comparison, EntryKind kind, const char *name) {
+static Contender *add_entry(Comparison *comparison, EntryKind kind, const char *name) {
     int scene = comparison->scenes.count - 1;
-    Attempt *attempts = NEW(&comparison->arena, Attempt, comparison->seeds);
-    Entry *entry = PUSH(&comparison->arena, comparison->entries);
-    *entry = (Entry){kind, name, scene, comparison->scenes.items[scene].values, .attempts = attempts};
+    EntryResult *attempts = NEW(&comparison->arena, EntryResult, comparison->seeds);
+    Contender *entry = PUSH(&comparison->arena, comparison->entries);
+    *entry = (Contender){kind, name, scene, comparison->scenes.items[scene].values, .attempts = attempts};
     return entry;
 }
 
 // A filter is entered only once for all the values of a sweep that does not bear on it.
 static void add_filter(Comparison *comparison, const char **values) {
-    Entry *entry = add_entry(comparison, ENTRY_FILTER, "sheave");
+    Contender *entry = add_entry(comparison, ENTRY_FILTER, "sheave");
     Texts settings = settings_for(comparison, entry->values = values);
     load(comparison, values, &settings, false, &entry->model);
     bool repeats = false;
@@ -172,7 +172,7 @@ void comparison_lay_out(Comparison *comparison) {
         check_mismatch_bears(comparison);
     // No setting bears on another program's result, so it is marked once, with the last scene.
     FOR_EACH (rival, comparison->rivals) {
-        Entry *entry = add_entry(comparison, ENTRY_RIVAL, rival->name);
+        Contender *entry = add_entry(comparison, ENTRY_RIVAL, rival->name);
         entry->values = NEW(&comparison->arena, const char *, comparison->axes.count);
         entry->rival = rival;
     }

@@ -40,7 +40,7 @@ void judge_add(Judge *judge, int64_t time) {
 }
 
 void judge_mark(const Judge *judge, Marks *marks) {
-    for (Vector vector = 0; vector < VECTORS; vector++) {
+    for (ScoredVector vector = 0; vector < VECTORS; vector++) {
         Score all = {0};
         double squares = 0;
         for (int i = 0; i < judge->count; i++) {

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-typedef struct Simulation {
+typedef struct SceneSimulation {
     const Comparison *comparison;
     const Scene *scene;
     uint64_t seed;
@@ -18,11 +18,11 @@ typedef struct Simulation {
     sheave_simulator *simulator;
     double *values; // [targets]
     Cell *cells;    // [targets]
-} Simulation;
+} SceneSimulation;
 
 // The true parameters are left no sd, or a random start would draw them a second time.
 static void draw_parameters(void *context) {
-    Simulation *simulation = context;
+    SceneSimulation *simulation = context;
     Arena *arena = &simulation->arena;
     Random random = {~simulation->seed}; // not the stream that the simulator's noise comes from
     FOR_EACH (setting, simulation->scene->settings)
@@ -40,7 +40,7 @@ static void draw_parameters(void *context) {
     }
 }
 
-static sheave_status load_truth(Simulation *simulation, sheave_error *error) {
+static sheave_status load_truth(SceneSimulation *simulation, sheave_error *error) {
     const Comparison *comparison = simulation->comparison;
     simulation->model = simulation->scene->truth;
     if (isnan(comparison->simulating->mismatch))
@@ -52,13 +52,13 @@ static sheave_status load_truth(Simulation *simulation, sheave_error *error) {
 }
 
 static void allocate(void *context) {
-    Simulation *simulation = context;
+    SceneSimulation *simulation = context;
     int targets = simulation->comparison->scoring.targets.count;
     simulation->values = NEW(&simulation->arena, double, targets);
     simulation->cells = NEW(&simulation->arena, Cell, targets);
 }
 
-static sheave_status record_truth(Simulation *simulation, int64_t time, Recording *truth, sheave_error *error) {
+static sheave_status record_truth(SceneSimulation *simulation, int64_t time, Recording *truth, sheave_error *error) {
     TRY(sheave_simulator_read(simulation->simulator, simulation->values, error));
     for (int i = 0; i < truth->width; i++)
         simulation->cells[i] = (Cell){.present = true, .value = simulation->values[i]};
@@ -66,7 +66,7 @@ static sheave_status record_truth(Simulation *simulation, int64_t time, Recordin
 }
 
 // A row's cells go by position, so a truth with other inputs or sensors would be misread.
-static sheave_status check_same_columns(const Simulation *simulation, sheave_error *error) {
+static sheave_status check_same_columns(const SceneSimulation *simulation, sheave_error *error) {
     if (model_same_list(simulation->scene->model, simulation->model, SHEAVE_INPUTS) &&
         model_same_list(simulation->scene->model, simulation->model, SHEAVE_SENSORS))
         return SHEAVE_OK;
@@ -74,7 +74,7 @@ static sheave_status check_same_columns(const Simulation *simulation, sheave_err
                 "simulate.set changes which columns the log has; write one with sheave simulate, and compare on that");
 }
 
-static sheave_status simulate(Simulation *simulation, const Pulse *pulse, Recording *log, Recording *truth,
+static sheave_status simulate(SceneSimulation *simulation, const Pulse *pulse, Recording *log, Recording *truth,
                               sheave_error *error) {
     const Simulating *request = simulation->comparison->simulating;
     sheave_simulator_options options = {.size = sizeof options, .seed = simulation->seed};
@@ -97,7 +97,7 @@ static sheave_status simulate(Simulation *simulation, const Pulse *pulse, Record
 
 sheave_status comparison_simulate(const Comparison *comparison, const Scene *scene, int seed, const Pulse *pulse,
                                   Recording *log, Recording *truth, sheave_error *error) {
-    Simulation simulation = {comparison, scene, .seed = (uint64_t)(comparison->simulating->first_seed + seed)};
+    SceneSimulation simulation = {comparison, scene, .seed = (uint64_t)(comparison->simulating->first_seed + seed)};
     sheave_status status = simulate(&simulation, pulse, log, truth, error);
     if (status == SHEAVE_ESTIMATE_FAILED)
         error_prefix(error, "simulating the truth of seed %" PRIu64 ": ", simulation.seed);

@@ -5,22 +5,22 @@
 
 #include <string.h>
 
-typedef struct Choice {
+typedef struct TargetChoice {
     Comparison *comparison;
     Arena *arena;
     const sheave_model *model;
     const bool *known;
     LIST(Target) targets;
-} Choice;
+} TargetChoice;
 
-static Target *find_target(Choice *choice, const char *name) {
+static Target *find_target(TargetChoice *choice, const char *name) {
     FOR_EACH (target, choice->targets)
         if (strcmp(target->name, name) == 0)
             return target;
     return NULL;
 }
 
-static void add_column(Choice *choice, Vector vector, int column) {
+static void add_column(TargetChoice *choice, ScoredVector vector, int column) {
     const char *name = sheave_model_name(choice->model, SHEAVE_COLUMNS, column);
     const char *unit = sheave_model_unit(choice->model, SHEAVE_COLUMNS, column);
     const char **common = &choice->comparison->scoring.units[vector];
@@ -38,7 +38,7 @@ static void add_column(Choice *choice, Vector vector, int column) {
 }
 
 // Adds the columns that have a truth, fit the pattern and have the unit, if one is given. Tells if there were any.
-static bool add_matches(Choice *choice, Vector vector, const char *pattern, const char *unit) {
+static bool add_matches(TargetChoice *choice, ScoredVector vector, const char *pattern, const char *unit) {
     bool any = false;
     for (int i = 0; i < sheave_model_count(choice->model, SHEAVE_COLUMNS); i++)
         if ((!choice->known || choice->known[i]) &&
@@ -50,10 +50,10 @@ static bool add_matches(Choice *choice, Vector vector, const char *pattern, cons
     return any;
 }
 
-static bool add_first_body(Choice *choice) {
+static bool add_first_body(TargetChoice *choice) {
     const Node *bodies = node_get(model_document(choice->model)->root, "bodies");
     for (int body = 0; bodies && body < bodies->count && choice->targets.count == 0; body++)
-        for (Vector vector = 0; vector < VECTORS; vector++)
+        for (ScoredVector vector = 0; vector < VECTORS; vector++)
             for (int axis = 0; axis < 3; axis++) {
                 int quantity = component_of(choice->model, bodies->keys[body]->text, vector, axis);
                 if (quantity >= 0)
@@ -62,20 +62,20 @@ static bool add_first_body(Choice *choice) {
     return choice->targets.count > 0;
 }
 
-static bool add_all_in(Choice *choice, const char *position_unit, const char *velocity_unit) {
+static bool add_all_in(TargetChoice *choice, const char *position_unit, const char *velocity_unit) {
     add_matches(choice, POSITION, "*", position_unit);
     add_matches(choice, VELOCITY, "*", velocity_unit);
     return choice->targets.count > 0;
 }
 
-static void add_named(Choice *choice, Vector vector, const Texts *patterns) {
+static void add_named(TargetChoice *choice, ScoredVector vector, const Texts *patterns) {
     FOR_EACH (pattern, *patterns)
         if (!add_matches(choice, vector, *pattern, NULL))
             arena_raise(choice->arena, SHEAVE_BAD_INPUT, "the truth has no column %s; leave it out of --%s", *pattern,
                         vector_names[vector]);
 }
 
-static bool has_truth(const Choice *choice, const Texts *names) {
+static bool has_truth(const TargetChoice *choice, const Texts *names) {
     FOR_EACH (name, *names)
         if (choice->known && !choice->known[find_name(choice->model, SHEAVE_COLUMNS, *name)])
             return false;
@@ -83,7 +83,7 @@ static bool has_truth(const Choice *choice, const Texts *names) {
 }
 
 // The baselines need the position behind each velocity, whether it is scored or not.
-static void add_integrals(Choice *choice) {
+static void add_integrals(TargetChoice *choice) {
     for (int i = 0, count = choice->targets.count; i < count; i++) {
         const char *name = integral_of(choice->arena, choice->model, choice->targets.items[i].name);
         if (choice->targets.items[i].vector == VELOCITY && name && !find_target(choice, name))
@@ -92,7 +92,7 @@ static void add_integrals(Choice *choice) {
 }
 
 // Puts the targets in the order of a model that has them for its columns.
-static void order_targets(Choice *choice) {
+static void order_targets(TargetChoice *choice) {
     Comparison *comparison = choice->comparison;
     Scoring *scoring = &comparison->scoring;
     FOR_EACH (target, choice->targets) {
@@ -116,8 +116,8 @@ static void order_targets(Choice *choice) {
     sheave_model_free(model);
 }
 
-void comparison_choose_targets(Comparison *comparison, const Wanted *wanted, const bool *known) {
-    Choice choice = {comparison, &comparison->arena, comparison->study.model, known, {0}};
+void comparison_choose_targets(Comparison *comparison, const ScoredPatterns *wanted, const bool *known) {
+    TargetChoice choice = {comparison, &comparison->arena, comparison->study.model, known, {0}};
     add_named(&choice, POSITION, &wanted->patterns[POSITION]);
     if (!wanted->rates_implied || has_truth(&choice, &wanted->patterns[VELOCITY]))
         add_named(&choice, VELOCITY, &wanted->patterns[VELOCITY]);

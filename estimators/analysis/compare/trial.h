@@ -9,11 +9,11 @@
 #include <sheave/observer.h>
 
 // The two vectors that are scored.
-typedef enum Vector {
+typedef enum ScoredVector {
     POSITION,
     VELOCITY,
     VECTORS
-} Vector;
+} ScoredVector;
 
 typedef enum Measure {
     MEASURE_ERROR,                                // + Vector: the RMS length of the error
@@ -34,7 +34,7 @@ Marks no_marks(void);
 // A column of the models that are compared.
 typedef struct Target {
     const char *name;
-    Vector vector;
+    ScoredVector vector;
     int cell;     // in the truth's rows, or -1 if it is only there to be differenced
     int integral; // for a velocity: the target that it is the rate of, or -1
     Turns turns;

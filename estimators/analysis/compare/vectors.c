@@ -7,7 +7,7 @@
 
 const char *const vector_names[VECTORS] = {"position", "velocity"};
 
-int component_of(const sheave_model *model, const char *part, Vector vector, int axis) {
+int component_of(const sheave_model *model, const char *part, ScoredVector vector, int axis) {
     return model_find_kind(model, SHEAVE_QUANTITIES, part,
                            vector == POSITION ? SHEAVE_KIND_POSITION : SHEAVE_KIND_VELOCITY, axis);
 }
@@ -52,7 +52,7 @@ static Texts quantities_like(Arena *arena, const sheave_model *model, const char
     return names;
 }
 
-static void add_word(Arena *arena, const sheave_model *model, Vector vector, const char *word, Texts *patterns) {
+static void add_word(Arena *arena, const sheave_model *model, ScoredVector vector, const char *word, Texts *patterns) {
     Texts own = quantities_like(arena, model, arena_print(arena, "%s.*", word));
     if (!is_name(word) || own.count == 0) {
         texts_add(arena, patterns, word);
@@ -84,9 +84,9 @@ static Texts rates_of(Arena *arena, const sheave_model *model, const Texts *patt
     return rates;
 }
 
-Wanted vectors_wanted(Arena *arena, const sheave_model *model, const Texts words[VECTORS]) {
-    Wanted wanted = {.rates_implied = words[VELOCITY].count == 0};
-    for (Vector vector = 0; vector < VECTORS; vector++)
+ScoredPatterns vectors_wanted(Arena *arena, const sheave_model *model, const Texts words[VECTORS]) {
+    ScoredPatterns wanted = {.rates_implied = words[VELOCITY].count == 0};
+    for (ScoredVector vector = 0; vector < VECTORS; vector++)
         FOR_EACH (word, words[vector])
             add_word(arena, model, vector, *word, &wanted.patterns[vector]);
     if (wanted.rates_implied)

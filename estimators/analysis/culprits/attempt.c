@@ -209,16 +209,16 @@ static void report_progress(Search *search, double done) {
 
 // ---- Many at once ----
 
-typedef struct Batch {
+typedef struct AttemptBatch {
     Search *search;
     Attempt *attempts;
     int64_t rows;
     const Attempt *leader;
-} Batch;
+} AttemptBatch;
 
 static sheave_status score_one(void *context, int index, int worker, sheave_error *error) {
     (void)worker;
-    const Batch *batch = context;
+    const AttemptBatch *batch = context;
     Running running = {.search = batch->search, .attempt = &batch->attempts[index]};
     sheave_status status = arena_guard(&running.arena, prepare, &running, error);
     if (status == SHEAVE_OK)
@@ -232,7 +232,7 @@ void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, 
     search->passes++;
     for (int first = 0; first < count; first += turn) {
         sheave_error error;
-        Batch batch = {search, attempts + first, rows, leader};
+        AttemptBatch batch = {search, attempts + first, rows, leader};
         report_progress(search, (double)first / count);
         insist(search->arena,
                jobs_run(search->study->jobs, count - first < turn ? count - first : turn, score_one, &batch, &error),
@@ -260,7 +260,7 @@ static sheave_status diagnose(Running *running, Findings *findings, sheave_error
     run_rows(running, search->rows, NULL);
     for (int i = 0; i < search->feed.sensors; i++) {
         const Track *track = &running->observer->tracks[i];
-        search->misfits[i] = track->updates ? track->surprise / (double)track->updates : 0;
+        search->misfits[i] = track->updates ? track->nis_sum / (double)track->updates : 0;
         sheave_observer_enable_sensor(running->observer, i, running->routes[search->feed.inputs + i].end == INT64_MAX,
                                       NULL);
     }

@@ -7,23 +7,23 @@
 #include <string.h>
 
 // A channel's entry under log.columns, or under the one file that lists it.
-typedef struct Column {
+typedef struct ColumnKey {
     const char *path;
     const Node *node; // or NULL
-} Column;
+} ColumnKey;
 
-static Column column_of(const Search *search, int channel) {
+static ColumnKey column_of(const Search *search, int channel) {
     const char *name = channel_entry(search, channel)->name, *quote = strchr(name, '.') ? "\"" : "";
     const Node *section = node_get(search->model->document->root, "log"), *files = node_get(section, "files");
     for (int i = 0; files && files->kind == NODE_MAP && i < files->count; i++)
         if (node_get(node_get(files->items[i], "columns"), name) && strcmp(files->keys[i]->text, "truth") != 0)
             section = files->items[i];
-    return (Column){
+    return (ColumnKey){
         arena_print(search->arena, "%s.columns.%s%s%s", section ? section->path : "log", quote, name, quote),
         node_get(node_get(section, "columns"), name)};
 }
 
-static double column_number(const Search *search, Column column, const char *key, double otherwise) {
+static double column_number(const Search *search, ColumnKey column, const char *key, double otherwise) {
     const Node *node = node_get(column.node, key);
     return node ? node_number(search->arena, node) : otherwise;
 }
@@ -41,7 +41,7 @@ static void mend_scale(const Search *search, int channel, double factor, Texts *
                              : setting(search, own->count_key, "", own->count_value * pow(factor, own->count_power)));
         return;
     }
-    Column column = column_of(search, channel);
+    ColumnKey column = column_of(search, channel);
     texts_add(arena, settings,
               setting(search, column.path, "scale", factor * column_number(search, column, "scale", 1)));
     if (column_number(search, column, "offset", 0) != 0)
@@ -68,7 +68,7 @@ static const char *as_value(Arena *arena, const char *text, bool plain) {
 static void mend_swap(const Search *search, int channel, int other, Texts *settings) {
     static const char *const KEYS[][2] = {{"unit", "off"}, {"scale", "1"}, {"offset", "0"}};
     Arena *arena = search->arena;
-    Column ours = column_of(search, channel), theirs = column_of(search, other);
+    ColumnKey ours = column_of(search, channel), theirs = column_of(search, other);
     const Node *from = theirs.node && theirs.node->kind == NODE_TEXT ? theirs.node : node_get(theirs.node, "from");
     const char *source = from ? as_value(arena, from->text, from->plain) : channel_entry(search, other)->name;
     texts_add(arena, settings, arena_print(arena, "%s.from=%s", ours.path, source));
@@ -100,7 +100,7 @@ static Texts settings_for(const Search *search, const Mistake *mistake) {
             texts_include(search->arena, &settings, setting(search, level->path, "", mistake->factor * level->value));
             continue;
         }
-        Column column = column_of(search, members[i]);
+        ColumnKey column = column_of(search, members[i]);
         if (mistake->kind == MISTAKE_SCALE)
             mend_scale(search, members[i], mistake->factor, &settings);
         else if (mistake->kind == MISTAKE_SWAP)

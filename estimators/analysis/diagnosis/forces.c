@@ -24,10 +24,10 @@ static bool is_unknown(const sheave_model *model, int state) {
 // The state obeys dx = -decay x dt + walk dW. Carries the variances that this allows over a time.
 static void allow_for(Unknown *own, const Motion *motion, int state, double duration) {
     const Shape *shape = &motion->shape;
-    const double *slopes = motion->memory + shape->rates_at + (ptrdiff_t)state * shape->stride;
-    double decay = -slopes[state], walk_squared = 0;
+    const double *gradient = motion->memory + shape->rates_at + (ptrdiff_t)state * shape->stride;
+    double decay = -gradient[state], walk_squared = 0;
     for (int k = 0; k < shape->noises; k++)
-        walk_squared += slopes[shape->states + k] * slopes[shape->states + k];
+        walk_squared += gradient[shape->states + k] * gradient[shape->states + k];
     double kept = decay > 0 ? exp(-decay * duration) : 1;
     double added = walk_squared * (decay > 0 ? (1 - kept * kept) / (2 * decay) : duration);
     own->allowed = kept * kept * own->allowed + added;
@@ -58,7 +58,7 @@ void look_at_forces(Diagnosis *diagnosis) {
         if (first && !any) {
             motion_run(observer->motion, TAPE_START);
             motion_run(observer->motion, TAPE_MOTION);
-            motion_run(observer->motion, TAPE_SLOPES);
+            motion_run(observer->motion, TAPE_JACOBIAN);
         }
         any = true;
         if (first)

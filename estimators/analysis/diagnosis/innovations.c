@@ -46,7 +46,7 @@ static void add_innovation(Innovations *own, double ratio) {
 
 void watch_innovations(Diagnosis *diagnosis) {
     const sheave_observer *observer = diagnosis->observer;
-    diagnosis->surprise = 0;
+    diagnosis->largest_nis = 0;
     diagnosis->was_calm = true;
     for (int i = 0; i < observer->sensors; i++) {
         const Track *track = &observer->tracks[i];
@@ -67,8 +67,8 @@ void watch_innovations(Diagnosis *diagnosis) {
         double ratio = track->innovation / sqrt(track->innovation_variance);
         add_innovation(own, ratio);
         watch_upsets(own, ratio * ratio, diagnosis->time);
-        if (ratio * ratio > diagnosis->surprise)
-            diagnosis->surprise = ratio * ratio;
+        if (ratio * ratio > diagnosis->largest_nis)
+            diagnosis->largest_nis = ratio * ratio;
     }
 }
 

@@ -27,7 +27,7 @@ static double noise_of(const Logging *own) {
 static bool is_frozen(const Sensor *sensor, const Logging *own) {
     if (own->finest == 0)
         return false;
-    if (own->surprise > FAR_TOO_LARGE && own->repeats >= (int64_t)3 * FEWEST_JUDGED)
+    if (own->onset_nis > FAR_TOO_LARGE && own->repeats >= (int64_t)3 * FEWEST_JUDGED)
         return true;
     double before = (double)(own->all_repeats + 1) / (double)(own->readings - own->repeats + 1);
     double noise = noise_of(own), by_rounding = own->finest / (2 * sqrt(M_PI) * noise);
@@ -37,9 +37,9 @@ static bool is_frozen(const Sensor *sensor, const Logging *own) {
 
 static void add_repeat(const Diagnosis *diagnosis, const Sensor *sensor, Logging *own) {
     if (++own->repeats == 1)
-        own->surprise = diagnosis->was_calm ? 0 : -1;
-    if (own->repeats <= ONSET_READINGS && own->surprise >= 0)
-        own->surprise = fmax(own->surprise, diagnosis->surprise);
+        own->onset_nis = diagnosis->was_calm ? 0 : -1;
+    if (own->repeats <= ONSET_READINGS && own->onset_nis >= 0)
+        own->onset_nis = fmax(own->onset_nis, diagnosis->largest_nis);
     if (own->repeats > own->frozen && own->repeats >= FEWEST_JUDGED && is_frozen(sensor, own)) {
         own->frozen = own->repeats;
         own->frozen_time = own->moved_time;

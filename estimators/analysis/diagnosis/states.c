@@ -34,7 +34,7 @@ void lay_out_states(Diagnosis *diagnosis) {
     diagnosis->products = weighs ? NEW(arena, double, PADDED(observer->states)) : NULL;
     for (int i = 0; i < observer->states; i++) {
         StateTally *tally = &diagnosis->states[i];
-        tally->place = (Place){.low = INFINITY, .high = -INFINITY, .least_sd = INFINITY};
+        tally->place = (ValueTally){.low = INFINITY, .high = -INFINITY, .least_sd = INFINITY};
         if (kind_of(diagnosis->model, i) == SHEAVE_KIND_UNKNOWN_FORCE)
             tally->unknown.with_inputs = NEW(arena, double, observer->inputs);
         if (weighs && i < diagnosis->model->shape.coordinates)
@@ -55,7 +55,7 @@ static double rig_size(sheave_observer *observer) {
 // The sd beyond which an estimate says nothing of where the rig is. A start that is left out has one of 1.
 static double useless_sd(const Diagnosis *diagnosis, int state) {
     const sheave_model *model = diagnosis->model;
-    const Place *own = &diagnosis->states[state].place;
+    const ValueTally *own = &diagnosis->states[state].place;
     if (kind_of(model, state) == SHEAVE_KIND_ANGLE)
         return M_PI / 2;
     if (model->states[state].is_length)
@@ -66,7 +66,7 @@ static double useless_sd(const Diagnosis *diagnosis, int state) {
 
 // A start may be as wide as it likes, so long as the readings then narrow it.
 static void look_at_place(Diagnosis *diagnosis, int state, bool marks) {
-    Place *own = &diagnosis->states[state].place;
+    ValueTally *own = &diagnosis->states[state].place;
     Mark now = diagnosis->states[state].now;
     double sd = sqrt(now.variance);
     own->low = fmin(own->low, now.value);
@@ -136,7 +136,7 @@ static void judge_places(const Judging *judging) {
     Suspects wide = {.list = SHEAVE_STATES}, growing = {.list = SHEAVE_STATES};
     bool lost = false;
     for (int i = 0; i < diagnosis->observer->states; i++) {
-        const Place *own = &diagnosis->states[i].place;
+        const ValueTally *own = &diagnosis->states[i].place;
         double sd = sqrt(diagnosis->states[i].now.variance);
         if (!model_is_position(judging->model, i))
             continue;
@@ -165,7 +165,7 @@ static void judge_places(const Judging *judging) {
 // A tension is the same for a swing to either side, so its slope by the swing is only as large as the estimated swing,
 // and changes sign with it. Gives the sensor of force on whose unsteady pull most of a coordinate's accuracy rests, or
 // -1.
-static int second_order_sensor(const Diagnosis *diagnosis, const Place *own) {
+static int second_order_sensor(const Diagnosis *diagnosis, const ValueTally *own) {
     double all = 0, unsteady = 0, strongest = 0, looks = (double)diagnosis->looks - 1;
     int found = -1;
     for (ptrdiff_t k = 0; k < diagnosis->observer->sensors; k++) {

@@ -44,8 +44,8 @@ typedef struct Logging {
     int64_t repeats;       // of the last reading, since `moved_time`
     int64_t moved_time;
     int64_t all_repeats, stale; // before that; those that came between two large changes
-    double
-        surprise; // the largest squared innovation of any sensor as the repeats began, if all was calm till then; or -1
+    double onset_nis; // the largest squared innovation of any sensor as the repeats began, if all was calm till then;
+                      // or -1
     double bend, jitter;         // the readings' last second difference, and the sum of the products of successive ones
     int64_t frozen, frozen_time; // the longest spell of repeats that cannot be chance
     double interval;             // a running mean
@@ -70,19 +70,19 @@ typedef struct Unknown {
 } Unknown;
 
 // Of a coordinate or a signal.
-typedef struct Place {
+typedef struct ValueTally {
     double low, high;
     int64_t wide;                // looks at which its sd had outgrown the rig
     double widest, least_sd;     // of those sds, and of all
     double earlier_sd, later_sd; // the peak between the last two marks, and since
     double *pulls;               // [sensors][2] sums of its correlation with each innovation, and of that squared
-} Place;
+} ValueTally;
 
 typedef struct StateTally {
     Mark now;
     Unknown unknown;
     Mark marks[MARKS]; // of a parameter, whenever the number of looks has doubled; the latest first
-    Place place;
+    ValueTally place;
 } StateTally;
 
 typedef struct LineTally {
@@ -117,7 +117,7 @@ struct Diagnosis {
 
     Innovations *innovations; // [sensors]
     Logging *logging;         // [sensors]
-    double surprise;          // the largest squared innovation of the last step
+    double largest_nis;       // the largest squared innovation of the last step
     bool was_calm;            // every sensor agreed with the model before it
 
     // States are looked at every few steps, and unknown forces compared over periods of several looks.

@@ -18,12 +18,12 @@ typedef struct Kept {
     double *variance, *pull, *residual, *gain;
 } Kept;
 
-static size_t kept_width(const Layout *layout) {
+static size_t kept_width(const FitLayout *layout) {
     return 2 + (size_t)PADDED(1 + layout->parameters) + (size_t)PADDED(layout->states);
 }
 
 static Kept kept_at(const Adjoint *adjoint, size_t reading) {
-    const Layout *layout = adjoint->transcript->layout;
+    const FitLayout *layout = adjoint->transcript->layout;
     double *at = adjoint->kept + reading * kept_width(layout);
     return (Kept){at, at + 1, at + 2, at + 2 + PADDED(1 + layout->parameters)};
 }
@@ -36,7 +36,7 @@ static size_t count_readings(const Transcript *transcript) {
 }
 
 Adjoint adjoint_create(Arena *arena, const Transcript *transcript) {
-    const Layout *layout = transcript->layout;
+    const FitLayout *layout = transcript->layout;
     size_t states = (size_t)layout->states, rows = states + 1 + (size_t)layout->parameters;
     size_t levels = PADDED(layout->levels + 1);
     return (Adjoint){.transcript = transcript,
@@ -67,7 +67,7 @@ void adjoint_forward(Adjoint *adjoint, View view) {
     adjoint->log_variances = adjoint->fix_log_variances = 0;
     adjoint->readings = adjoint->fixes = 0;
     for (size_t i = 0, reading = 0; i < transcript->used.events; i++) {
-        const Event *event = &transcript->events[i];
+        const TranscriptEvent *event = &transcript->events[i];
         bool used = linear_take(filter, transcript, event);
         if (event->kind != EVENT_READING)
             continue;
@@ -112,9 +112,9 @@ static double absorb_reading(Adjoint *adjoint, SparseRow jacobian, Kept kept) {
     return d;
 }
 
-static void back_through_reading(Adjoint *adjoint, const Event *event, Kept kept, const double *step,
+static void back_through_reading(Adjoint *adjoint, const TranscriptEvent *event, Kept kept, const double *step,
                                  const double *root) {
-    const Layout *layout = adjoint->transcript->layout;
+    const FitLayout *layout = adjoint->transcript->layout;
     SparseRow jacobian = transcript_jacobian(adjoint->transcript, event);
     int parameters = layout->parameters, level = event_level(layout, event);
     ptrdiff_t width = PADDED(layout->states);
@@ -137,7 +137,7 @@ static void back_through_reading(Adjoint *adjoint, const Event *event, Kept kept
     }
 }
 
-static void back_through_transition(Adjoint *adjoint, const Event *event) {
+static void back_through_transition(Adjoint *adjoint, const TranscriptEvent *event) {
     const Transcript *transcript = adjoint->transcript;
     Transition transition = transcript_transition(transcript, event);
     ptrdiff_t states = transition.states, width = PADDED(states), stride = transition.stride;
@@ -173,7 +173,7 @@ static void back_through_transition(Adjoint *adjoint, const Event *event) {
 
 // ---- Forward again, with each level's smoothed noise alone ----
 
-static void carry_errors(Adjoint *adjoint, const Event *event) {
+static void carry_errors(Adjoint *adjoint, const TranscriptEvent *event) {
     const Transcript *transcript = adjoint->transcript;
     Transition transition = transcript_transition(transcript, event);
     ptrdiff_t width = PADDED(transcript->layout->levels);
@@ -189,8 +189,8 @@ static void carry_errors(Adjoint *adjoint, const Event *event) {
     }
 }
 
-static void read_errors(Adjoint *adjoint, const Event *event, Kept kept) {
-    const Layout *layout = adjoint->transcript->layout;
+static void read_errors(Adjoint *adjoint, const TranscriptEvent *event, Kept kept) {
+    const FitLayout *layout = adjoint->transcript->layout;
     ptrdiff_t width = PADDED(layout->levels);
     double *innovations = adjoint->row;
     sparse_row_times(innovations, transcript_jacobian(adjoint->transcript, event), adjoint->errors, width);
@@ -209,7 +209,7 @@ static void gather_information(Adjoint *adjoint) {
     row_clear(adjoint->information, width * width);
     row_clear(adjoint->shared, width * PADDED(1 + transcript->layout->parameters));
     for (size_t i = 0, reading = 0; i < transcript->used.events; i++) {
-        const Event *event = &transcript->events[i];
+        const TranscriptEvent *event = &transcript->events[i];
         if (event->kind == EVENT_START)
             row_clear(adjoint->errors, transcript->layout->states * width);
         else if (event->kind == EVENT_TRANSITION)
@@ -221,13 +221,13 @@ static void gather_information(Adjoint *adjoint) {
 
 void adjoint_backward(Adjoint *adjoint, const double *step, const double *root) {
     const Transcript *transcript = adjoint->transcript;
-    const Layout *layout = transcript->layout;
+    const FitLayout *layout = transcript->layout;
     ptrdiff_t size = (ptrdiff_t)(layout->states + 1 + layout->parameters) * PADDED(layout->states);
     row_clear(adjoint->later, size);
     row_clear(adjoint->expected, PADDED(layout->levels));
     row_clear(adjoint->found, PADDED(layout->levels));
     for (size_t i = transcript->used.events, reading = count_readings(transcript); i-- > 0;) {
-        const Event *event = &transcript->events[i];
+        const TranscriptEvent *event = &transcript->events[i];
         if (event->kind == EVENT_START)
             row_clear(adjoint->later, size);
         else if (event->kind == EVENT_TRANSITION)

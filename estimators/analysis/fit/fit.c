@@ -9,18 +9,18 @@ enum {
     CAUTION = 4
 };
 
-typedef struct Progress {
+typedef struct FitState {
     Fitting fitting;
     Survey survey;
-    Tally tally;
+    GramSums tally;
     Quadratic quadratic; // of the parameters, from the last survey
     double *step;        // [parameters] its best
     double *ratios;      // [levels] of the stated variances to the fitted
     View ahead;
-} Progress;
+} FitState;
 
 static void lay_out(void *context) {
-    Progress *progress = context;
+    FitState *progress = context;
     Fitting *fitting = &progress->fitting;
     Arena *arena = fitting->arena;
     int parameters = fitting->place.n, levels = fitting->noise.n;
@@ -34,7 +34,7 @@ static void lay_out(void *context) {
 }
 
 // The usual view has the levels that `ratios` gives.
-static sheave_status survey(Progress *progress, const double *ratios, sheave_error *error) {
+static sheave_status survey(FitState *progress, const double *ratios, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     Survey *survey = &progress->survey;
     survey->views[VIEW_FITTED] = (View){.horizon = fitting->tuner->horizon, .dwells = fitting->sample.dwells};
@@ -49,7 +49,7 @@ static sheave_status survey(Progress *progress, const double *ratios, sheave_err
     return SHEAVE_OK;
 }
 
-static sheave_status settle_on_sample(Progress *progress, sheave_error *error) {
+static sheave_status settle_on_sample(FitState *progress, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     TRY(settle(fitting, error));
     if (fitting->fit->goal == FIT_PARAMETERS)
@@ -68,20 +68,20 @@ static sheave_status settle_on_sample(Progress *progress, sheave_error *error) {
 
 // ---- Parameters ----
 
-static Pulls pulls_of(Progress *progress) {
+static Pulls pulls_of(FitState *progress) {
     const Survey *survey = &progress->survey;
     int n = progress->fitting.place.n;
     double *gradients = NEW(progress->fitting.arena, double, (size_t)survey_blocks(survey) * (size_t)n);
     for (int block = 0; block < survey_blocks(survey); block++) {
         survey_tally(survey, VIEW_FITTED, block, 1, EVERY_SENSOR, &progress->tally);
         for (int i = 0; i < n; i++)
-            gradients[block * n + i] = gram_slope(progress->tally.scaled, n, progress->step, i);
+            gradients[block * n + i] = gram_gradient(progress->tally.scaled, n, progress->step, i);
     }
     return (Pulls){progress->fitting.study->log_count, survey->blocks, gradients};
 }
 
 static void conclude_parameters(void *context) {
-    Progress *progress = context;
+    FitState *progress = context;
     Fitting *fitting = &progress->fitting;
     Fit *fit = fitting->fit;
     int n = fitting->place.n;
@@ -97,7 +97,7 @@ static void conclude_parameters(void *context) {
     judge_unknowns(fitting->arena, fit, fitting->place.x, intervals);
 }
 
-static sheave_status calibrate(Progress *progress, sheave_error *error) {
+static sheave_status calibrate(FitState *progress, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     TRY(settle_on_sample(progress, error));
     for (int i = 0; i < fitting->noise.n; i++) {
@@ -119,7 +119,7 @@ static sheave_status calibrate(Progress *progress, sheave_error *error) {
 
 // Away from the optimum the scatter of the readings means nothing, and is left out.
 static void conclude_forecast(void *context) {
-    Progress *progress = context;
+    FitState *progress = context;
     Fitting *fitting = &progress->fitting;
     Fit *fit = fitting->fit;
     double *no_step = NEW(fitting->arena, double, fitting->place.n);
@@ -128,7 +128,7 @@ static void conclude_forecast(void *context) {
     judge_unknowns(fitting->arena, fit, no_step, find_intervals(fitting->arena, &progress->quadratic, NULL, NULL));
 }
 
-static sheave_status forecast(Progress *progress, sheave_error *error) {
+static sheave_status forecast(FitState *progress, sheave_error *error) {
     TRY(survey(progress, NULL, error));
     return arena_guard(progress->fitting.arena, conclude_forecast, progress, error);
 }
@@ -136,7 +136,7 @@ static sheave_status forecast(Progress *progress, sheave_error *error) {
 // ---- Noise ----
 
 static void conclude_noise(void *context) {
-    Progress *progress = context;
+    FitState *progress = context;
     Fitting *fitting = &progress->fitting;
     Fit *fit = fitting->fit;
     fit->after = survey_misfits(&progress->survey, progress->step);
@@ -158,7 +158,7 @@ static void conclude_noise(void *context) {
 }
 
 static void note_stated_noise(void *context) {
-    Progress *progress = context;
+    FitState *progress = context;
     Fitting *fitting = &progress->fitting;
     Fit *fit = fitting->fit;
     fit->before = survey_misfits(&progress->survey, progress->step);
@@ -167,7 +167,7 @@ static void note_stated_noise(void *context) {
 }
 
 // A filter may well fail with the stated noise. Then there is nothing to compare the result with.
-static sheave_status tune(Progress *progress, sheave_error *error) {
+static sheave_status tune(FitState *progress, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     TRY(settle_on_sample(progress, error));
     TRY(survey(progress, NULL, error));
@@ -182,7 +182,7 @@ static sheave_status tune(Progress *progress, sheave_error *error) {
     return status == SHEAVE_ESTIMATE_FAILED ? SHEAVE_OK : fail(error, status, "%s", failure.message);
 }
 
-static sheave_status pursue(Progress *progress, sheave_error *error) {
+static sheave_status pursue(FitState *progress, sheave_error *error) {
     Fitting *fitting = &progress->fitting;
     TRY(hold_model(fitting, error));
     if (fitting->place.n == 0 && !fit_is_of_noise(fitting->fit))
@@ -194,7 +194,7 @@ static sheave_status pursue(Progress *progress, sheave_error *error) {
 
 sheave_status fit_run(Arena *arena, const Study *study, FitGoal goal, Fit *fit, sheave_error *error) {
     *fit = (Fit){.goal = goal};
-    Progress progress = {.fitting = {.arena = arena, .study = study, .fit = fit}};
+    FitState progress = {.fitting = {.arena = arena, .study = study, .fit = fit}};
     sheave_status status = pursue(&progress, error);
     sample_free(&progress.fitting.sample);
     sheave_model_free(progress.fitting.model);

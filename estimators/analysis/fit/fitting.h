@@ -18,13 +18,13 @@ typedef struct Excerpt {
 } Excerpt;
 
 // As much of the logs as a bounded memory holds. The noise is tuned on this.
-typedef struct Sample {
+typedef struct LogSample {
     LIST(Excerpt) excerpts;
     Arena arena;    // of the adjoints
     double *levels; // [levels] as they were recorded
     double *dwells; // [sensors] as in a View
     bool measured;  // the windows have their lengths
-} Sample;
+} LogSample;
 
 enum {
     MOST_BLENDED = 4
@@ -49,7 +49,7 @@ typedef struct Fitting {
     // The model with the parameters among its states, and held there.
     sheave_model *model;
     const sheave_kernel *kernel;
-    Layout layout;
+    FitLayout layout;
     bool *fixes;       // as in the Layout
     bool reckons;      // other sensors carry the motion between fixes, so that fixes far apart can tell the parameters
     bool fixless;      // the logs hold no fix, so every sensor counts as one
@@ -59,7 +59,7 @@ typedef struct Fitting {
 
     struct Lineage *lineages; // [logs]: which hypotheses won, once that is known
 
-    Sample sample;
+    LogSample sample;
     Tuner *tuner;
 } Fitting;
 
@@ -103,12 +103,12 @@ typedef struct Spacing {
     double longest; // that would leave enough of them
     double whole;   // that would leave one, near the end of a run of them
 } Spacing;
-Spacing sample_spacing(const Sample *sample, bool any_sensor);
+Spacing sample_spacing(const LogSample *sample, bool any_sensor);
 
 // That of the fixes, as far as the horizons of use go.
 Spacing fix_spacing(const Fitting *fitting);
 
-void sample_free(Sample *sample);
+void sample_free(LogSample *sample);
 
 // ---- candidates.c and kinds.c ----
 

@@ -8,12 +8,12 @@
 
 static const double HELD_SHARE = 1e-6; // of the stated sd
 
-typedef struct Loading {
+typedef struct ObserverLoading {
     Fitting *fitting;
     bool as_stated;
     Texts settings;
     sheave_observer *observer;
-} Loading;
+} ObserverLoading;
 
 static void set_number(Arena *arena, Texts *settings, const char *path, double value) {
     texts_add(arena, settings, arena_print(arena, "%s=%s", path, number_text(value).text));
@@ -35,7 +35,7 @@ static void word_filter(Arena *arena, const sheave_model *model, Texts *settings
 }
 
 static void word_settings(void *context) {
-    Loading *loading = context;
+    ObserverLoading *loading = context;
     const Fitting *fitting = loading->fitting;
     Arena *arena = fitting->arena;
     Texts *settings = &loading->settings;
@@ -103,7 +103,7 @@ static const int *find_levels(const Fitting *fitting, sheave_observer *observer,
 }
 
 static void lay_out(void *context) {
-    const Loading *loading = context;
+    const ObserverLoading *loading = context;
     Fitting *fitting = loading->fitting;
     Arena *arena = fitting->arena;
     const sheave_model *model = fitting->model;
@@ -127,22 +127,22 @@ static void lay_out(void *context) {
     fitting->level_groups = groups;
     fitting->values = NEW(arena, double, sheave_model_count(model, SHEAVE_PARAMETERS));
     fitting->layout =
-        (Layout){.states = model->shape.states,
-                 .sensors = sensors,
-                 .parameters = parameters,
-                 .levels = fitting->levels.count,
-                 .most_noises = MOST_MERGED * model->shape.noises + 2 * model->shape.states,
-                 .parameter_states = states,
-                 .mixing = fitting->mixing,
-                 .noise_levels = noises,
-                 .sensor_levels = find_levels(fitting, loading->observer, sd_places, sensors),
-                 .start_levels = find_levels(fitting, loading->observer, start_places, model->shape.states),
-                 .fixes = fixes};
+        (FitLayout){.states = model->shape.states,
+                    .sensors = sensors,
+                    .parameters = parameters,
+                    .levels = fitting->levels.count,
+                    .most_noises = MOST_MERGED * model->shape.noises + 2 * model->shape.states,
+                    .parameter_states = states,
+                    .mixing = fitting->mixing,
+                    .noise_levels = noises,
+                    .sensor_levels = find_levels(fitting, loading->observer, sd_places, sensors),
+                    .start_levels = find_levels(fitting, loading->observer, start_places, model->shape.states),
+                    .fixes = fixes};
 }
 
 sheave_status load_held_model(Fitting *fitting, bool as_stated, sheave_error *error) {
     const Study *study = fitting->study;
-    Loading loading = {.fitting = fitting, .as_stated = as_stated};
+    ObserverLoading loading = {.fitting = fitting, .as_stated = as_stated};
     TRY(arena_guard(fitting->arena, word_settings, &loading, error));
     sheave_model_free(fitting->model);
     fitting->model = NULL;

@@ -6,7 +6,7 @@ enum {
 };
 
 // A misfit holds sums until it is finished.
-static void add_misfit(Misfit *misfit, const Tally *tally, int parameters, const double *step) {
+static void add_misfit(Misfit *misfit, const GramSums *tally, int parameters, const double *step) {
     misfit->readings += (int64_t)tally->readings;
     misfit->rms += gram_value(tally->plain, parameters, step);
     misfit->consistency += gram_value(tally->scaled, parameters, step);
@@ -24,7 +24,7 @@ Misfit *survey_misfits(const Survey *survey, const double *step) {
     const Fitting *fitting = survey->fitting;
     int sensors = fitting->layout.sensors;
     Misfit *misfits = NEW(fitting->arena, Misfit, sensors);
-    Tally tally = tally_create(fitting->arena, fitting->place.n);
+    GramSums tally = tally_create(fitting->arena, fitting->place.n);
     for (int i = 0; i < sensors; i++) {
         survey_tally(survey, VIEW_USUAL, 0, survey_blocks(survey), i, &tally);
         add_misfit(&misfits[i], &tally, fitting->place.n, step);
@@ -36,8 +36,9 @@ Misfit *survey_misfits(const Survey *survey, const double *step) {
 }
 
 // Where there are fixes, they tell how far the estimate strays. The other sensors only tell their own noise.
-static void add_judged(const Survey *survey, int first, int count, const double *step, Tally *tally, Misfit *misfits) {
-    const Layout *layout = &survey->fitting->layout;
+static void add_judged(const Survey *survey, int first, int count, const double *step, GramSums *tally,
+                       Misfit *misfits) {
+    const FitLayout *layout = &survey->fitting->layout;
     for (int i = 0; i < layout->sensors; i++) {
         survey_tally(survey, VIEW_AHEAD, first, count, i, tally);
         if (layout->fixes[i])
@@ -48,7 +49,7 @@ static void add_judged(const Survey *survey, int first, int count, const double 
 Misfit *misfits_at_ends(const Survey *survey, const double *step) {
     const Fitting *fitting = survey->fitting;
     Misfit *misfits = NEW(fitting->arena, Misfit, fitting->layout.sensors);
-    Tally tally = tally_create(fitting->arena, fitting->place.n);
+    GramSums tally = tally_create(fitting->arena, fitting->place.n);
     int count = survey->blocks / FIFTHS;
     for (int log = 0; log < fitting->study->log_count; log++)
         add_judged(survey, (log + 1) * survey->blocks - count, count, step, &tally, misfits);
@@ -79,7 +80,7 @@ HeldOut cross_validate(const Survey *survey) {
     int n = fitting->place.n, sensors = fitting->layout.sensors;
     HeldOut held = {NEW(arena, Misfit, sensors), NEW(arena, Misfit, sensors), survey->views[VIEW_AHEAD].horizon,
                     .by_logs = fitting->study->log_count >= ENOUGH_LOGS};
-    Tally rest = tally_create(arena, n), part = tally_create(arena, n);
+    GramSums rest = tally_create(arena, n), part = tally_create(arena, n);
     Quadratic quadratic = quadratic_create(arena, n);
     double *step = NEW(arena, double, n), *back = step_to_stated(fitting), loss = 0;
     survey_tally(survey, VIEW_FITTED, 0, survey_blocks(survey), EVERY_SENSOR, &rest);

@@ -62,14 +62,14 @@ static sheave_status wake_candidates(Fitting *fitting, sheave_error *error) {
 
 // ---- Dropping ----
 
-typedef struct Choice {
+typedef struct KindChoice {
     Fitting *fitting;
     double *x;  // [levels] before a trial
     bool *kept; // [levels]
-} Choice;
+} KindChoice;
 
 // Of the candidates that have not been judged, the one whose variance is the fewest sds from 0; or -1.
-static int least_useful(const Choice *choice) {
+static int least_useful(const KindChoice *choice) {
     const Fitting *fitting = choice->fitting;
     Quadratic *levels = &fitting->tuner->best.levels;
     int least = -1, n = levels->n;
@@ -89,7 +89,7 @@ static int least_useful(const Choice *choice) {
     return least;
 }
 
-static sheave_status try_without(Choice *choice, int level, sheave_error *error) {
+static sheave_status try_without(KindChoice *choice, int level, sheave_error *error) {
     Fitting *fitting = choice->fitting;
     const Tuned *best = &fitting->tuner->best;
     size_t size = sizeof(double) * (size_t)fitting->noise.n;
@@ -119,7 +119,7 @@ static sheave_status tune_with_time(Fitting *fitting, Fitted *walk, double time,
 }
 
 // Tries ever shorter times, while they help.
-static sheave_status choose_time(Choice *choice, Fitted *walk, sheave_error *error) {
+static sheave_status choose_time(KindChoice *choice, Fitted *walk, sheave_error *error) {
     Fitting *fitting = choice->fitting;
     const Tuned *best = &fitting->tuner->best;
     size_t size = sizeof(double) * (size_t)fitting->noise.n;
@@ -144,13 +144,13 @@ static sheave_status choose_time(Choice *choice, Fitted *walk, sheave_error *err
 }
 
 static void lay_out(void *context) {
-    Choice *choice = context;
+    KindChoice *choice = context;
     choice->x = NEW(choice->fitting->arena, double, choice->fitting->noise.n);
     choice->kept = NEW(choice->fitting->arena, bool, choice->fitting->noise.n);
 }
 
 sheave_status choose_kinds(Fitting *fitting, sheave_error *error) {
-    Choice choice = {.fitting = fitting};
+    KindChoice choice = {.fitting = fitting};
     TRY(arena_guard(fitting->arena, lay_out, &choice, error));
     TRY(wake_candidates(fitting, error));
     TRY(settle(fitting, error));

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-LinearFilter linear_create(Arena *arena, const Layout *layout) {
+LinearFilter linear_create(Arena *arena, const FitLayout *layout) {
     size_t states = (size_t)layout->states, columns = PADDED(1 + layout->parameters);
     size_t stride = PADDED(layout->states + layout->most_noises);
     return (LinearFilter){.layout = layout,
@@ -22,7 +22,7 @@ LinearFilter linear_create(Arena *arena, const Layout *layout) {
 
 // The state depends on a parameter as it regresses on it.
 static void start(LinearFilter *filter, const double *covariance) {
-    const Layout *layout = filter->layout;
+    const FitLayout *layout = filter->layout;
     ptrdiff_t states = layout->states, width = PADDED(states), columns = PADDED(1 + layout->parameters);
     memcpy(filter->covariance, covariance, sizeof(double) * (size_t)(states * width));
     row_clear(filter->shifts, states * columns);
@@ -59,7 +59,7 @@ static void transform(LinearFilter *filter, Transition transition, const int *le
 }
 
 // Fixes of different sensors fall due together, so that the path between them is predicted without any.
-static bool is_due(LinearFilter *filter, const Event *reading) {
+static bool is_due(LinearFilter *filter, const TranscriptEvent *reading) {
     if (reading->sensor < 0)
         return true;
     const View *view = &filter->view;
@@ -75,8 +75,8 @@ static bool is_due(LinearFilter *filter, const Event *reading) {
     return true;
 }
 
-static void update(LinearFilter *filter, SparseRow row, const Event *reading) {
-    const Layout *layout = filter->layout;
+static void update(LinearFilter *filter, SparseRow row, const TranscriptEvent *reading) {
+    const FitLayout *layout = filter->layout;
     ptrdiff_t columns = PADDED(1 + layout->parameters);
     double noise = reading->steady + reading->scaled * view_ratio(filter->view, event_level(layout, reading));
     filter->variance = covariance_kernels()->update(filter->covariance, layout->states, &row, noise, filter->gain);
@@ -86,7 +86,7 @@ static void update(LinearFilter *filter, SparseRow row, const Event *reading) {
     row_scaled(filter->residual, -1, filter->residual, columns);
 }
 
-bool linear_take(LinearFilter *filter, const Transcript *transcript, const Event *event) {
+bool linear_take(LinearFilter *filter, const Transcript *transcript, const TranscriptEvent *event) {
     const double *numbers = transcript->numbers + event->numbers;
     if (event->kind == EVENT_START)
         start(filter, numbers);
@@ -114,7 +114,7 @@ void gram_merge(double *gram, int parameters, double weight, const double *other
     add_scaled(gram, weight, other, (ptrdiff_t)gram_size(parameters));
 }
 
-double gram_slope(const double *gram, int parameters, const double *step, int parameter) {
+double gram_gradient(const double *gram, int parameters, const double *step, int parameter) {
     double sum = gram_at(gram, parameters, 1 + parameter, 0);
     for (int j = 0; j < parameters; j++)
         sum += gram_at(gram, parameters, 1 + parameter, 1 + j) * step[j];
@@ -124,6 +124,6 @@ double gram_slope(const double *gram, int parameters, const double *step, int pa
 double gram_value(const double *gram, int parameters, const double *step) {
     double sum = gram[0];
     for (int i = 0; i < parameters; i++)
-        sum += step[i] * (gram[1 + i] + gram_slope(gram, parameters, step, i));
+        sum += step[i] * (gram[1 + i] + gram_gradient(gram, parameters, step, i));
     return fmax(sum, 0);
 }

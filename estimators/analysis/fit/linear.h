@@ -14,7 +14,7 @@ typedef struct View {
 } View;
 
 typedef struct LinearFilter {
-    const Layout *layout;
+    const FitLayout *layout;
     View view;
     double *covariance;      // [states][PADDED(states)]
     double *shifts, *spare;  // [states][PADDED(1 + parameters)]
@@ -29,20 +29,20 @@ typedef struct LinearFilter {
 } LinearFilter;
 
 // Raises.
-LinearFilter linear_create(Arena *arena, const Layout *layout);
+LinearFilter linear_create(Arena *arena, const FitLayout *layout);
 
 // Tells whether the event was a reading, and was used.
-bool linear_take(LinearFilter *filter, const Transcript *transcript, const Event *event);
+bool linear_take(LinearFilter *filter, const Transcript *transcript, const TranscriptEvent *event);
 
 static inline double view_ratio(View view, int level) {
     return level >= 0 && view.ratios ? view.ratios[level] : 1;
 }
 
-static inline int event_level(const Layout *layout, const Event *reading) {
+static inline int event_level(const FitLayout *layout, const TranscriptEvent *reading) {
     return reading->sensor >= 0 ? layout->sensor_levels[reading->sensor] : -1;
 }
 
-static inline bool is_fix(const Layout *layout, const Event *reading) {
+static inline bool is_fix(const FitLayout *layout, const TranscriptEvent *reading) {
     return reading->sensor >= 0 && layout->fixes[reading->sensor];
 }
 
@@ -62,6 +62,6 @@ void gram_merge(double *gram, int parameters, double weight, const double *other
 double gram_value(const double *gram, int parameters, const double *step);
 
 // Half the derivative by one parameter.
-double gram_slope(const double *gram, int parameters, const double *step, int parameter);
+double gram_gradient(const double *gram, int parameters, const double *step, int parameter);
 
 #endif

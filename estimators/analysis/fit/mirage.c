@@ -81,7 +81,7 @@ static void find_suspect(void *context) {
 }
 
 // Multiplies the slopes by  I - (1 - root of the share) m (G m)' / m'G m.
-static void scale_slopes(const Probing *probing, double share) {
+static void scale_gradients(const Probing *probing, double share) {
     int n = probing->fitting->place.n;
     double *mixing = memcpy(probing->fitting->mixing, probing->mixing, sizeof(double) * (size_t)n * (size_t)n);
     for (double *row = mixing; row < mixing + (ptrdiff_t)n * n; row += n)
@@ -117,7 +117,7 @@ static sheave_status cost_at_side(const Probing *probing, int side, double *cost
 // With no slope along the move, the parameters cannot take it back, but follow it in every other direction.
 static sheave_status measure_share(const Probing *probing, double *share, sheave_error *error) {
     double costs[3];
-    scale_slopes(probing, 0);
+    scale_gradients(probing, 0);
     for (int side = -1; side <= 1; side++)
         TRY(cost_at_side(probing, side, &costs[side + 1], error));
     go_to_side(probing, 0);
@@ -135,7 +135,7 @@ sheave_status dispel_mirages(Fitting *fitting, sheave_error *error) {
         if (!(probing.claimed > 2 * COST_ERROR))
             break;
         TRY(measure_share(&probing, &share, error));
-        scale_slopes(&probing, share);
+        scale_gradients(&probing, share);
         TRY(settle(fitting, error));
     }
     return SHEAVE_OK;

@@ -28,7 +28,7 @@ void quadratic_of_gram(Quadratic *quadratic, const double *gram, const double *x
     }
 }
 
-static double slope_after(const Quadratic *quadratic, const double *step, int unknown) {
+static double gradient_after(const Quadratic *quadratic, const double *step, int unknown) {
     double slope = quadratic->gradient[unknown];
     for (int j = 0; j < quadratic->n; j++)
         slope += quadratic->curvature[unknown * quadratic->n + j] * step[j];
@@ -40,7 +40,7 @@ static bool take_aim(Quadratic *quadratic, const double *step) {
     int n = quadratic->n;
     const int *held = quadratic->held;
     for (int i = 0; i < n; i++) {
-        quadratic->aim[i] = held[i] ? 0 : -slope_after(quadratic, step, i);
+        quadratic->aim[i] = held[i] ? 0 : -gradient_after(quadratic, step, i);
         for (int j = 0; j < n; j++)
             quadratic->factor[i * n + j] = held[i] || held[j] ? i == j : quadratic->curvature[i * n + j];
     }
@@ -73,7 +73,7 @@ static bool meets_bound(Quadratic *quadratic, const Unknowns *unknowns, double *
 
 static bool leaves_bound(Quadratic *quadratic, const double *step) {
     for (int i = 0; i < quadratic->n; i++)
-        if (quadratic->held[i] * slope_after(quadratic, step, i) > 0) {
+        if (quadratic->held[i] * gradient_after(quadratic, step, i) > 0) {
             quadratic->held[i] = 0;
             return true;
         }
@@ -96,7 +96,7 @@ bool quadratic_minimise(Quadratic *quadratic, const Unknowns *unknowns, double *
 double quadratic_size(const Quadratic *quadratic, const double *step) {
     double sum = 0;
     for (int i = 0; i < quadratic->n; i++)
-        sum += step[i] * (slope_after(quadratic, step, i) - quadratic->gradient[i]);
+        sum += step[i] * (gradient_after(quadratic, step, i) - quadratic->gradient[i]);
     return sum;
 }
 

@@ -22,20 +22,20 @@ typedef struct Difference {
 } Difference;
 
 // A text, and how it differs from the model that is wanted.
-typedef struct Draft {
+typedef struct ModelDraft {
     Arena *arena;
     const char *name, *text;
     const Node *wanted, *root;
     int differences;
     Difference first;
-} Draft;
+} ModelDraft;
 
 static bool is_void(const Node *node) {
     return node->count == 0 && node->kind != NODE_LIST && !*node->text;
 }
 
 // `here` holds the keys so far. Inside a list they stay as they are.
-static void compare(Draft *draft, const Node *have, const Node *want, Difference here, bool in_list) {
+static void compare(ModelDraft *draft, const Node *have, const Node *want, Difference here, bool in_list) {
     bool alike = have && want && have->kind == want->kind;
     if (alike && have->kind == NODE_MAP) {
         for (int i = 0; i < want->count + have->count; i++) {
@@ -64,15 +64,15 @@ static void compare(Draft *draft, const Node *have, const Node *want, Difference
 }
 
 static void read_draft(void *context) {
-    Draft *draft = context;
+    ModelDraft *draft = context;
     draft->root = document_load(draft->arena, &(DocumentRequest){.name = draft->name, .text = draft->text})->root;
     compare(draft, draft->root, draft->wanted, (Difference){0}, false);
 }
 
 // How many differences a text has; INT_MAX if it is no model.
-static int differences_of(const Draft *draft, const char *text) {
+static int differences_of(const ModelDraft *draft, const char *text) {
     Arena scratch = {0};
-    Draft trial = {.arena = &scratch, .name = draft->name, .text = text, .wanted = draft->wanted};
+    ModelDraft trial = {.arena = &scratch, .name = draft->name, .text = text, .wanted = draft->wanted};
     sheave_status status = arena_guard(&scratch, read_draft, &trial, NULL);
     arena_free(&scratch);
     if (status == SHEAVE_NO_MEMORY)
@@ -90,7 +90,7 @@ static int uses_of(const Node *node, const Node *place) {
 }
 
 // The key, such as wheel$i, from which a table made the entry that differs and others too; or NULL. Sets its entry.
-static const Node *pattern_of(const Draft *draft, const Node **entry) {
+static const Node *pattern_of(const ModelDraft *draft, const Node **entry) {
     const Difference *first = &draft->first;
     const Node *made = first->depth > 2 ? node_get(draft->root, first->keys[0]) : NULL;
     const Node *written =
@@ -111,7 +111,7 @@ static const Node *pattern_of(const Draft *draft, const Node **entry) {
 }
 
 // A key that is new to all the entries of a pattern is written there once. Gives NULL if that does not suit them.
-static const char *added_to_pattern(const Draft *draft, const Node *pattern) {
+static const char *added_to_pattern(const ModelDraft *draft, const Node *pattern) {
     Difference general = draft->first;
     general.keys[1] = pattern->text;
     const char *text =
@@ -119,7 +119,7 @@ static const char *added_to_pattern(const Draft *draft, const Node *pattern) {
     return differences_of(draft, text) < draft->differences - 1 ? text : NULL;
 }
 
-static const char *edited(const Draft *draft) {
+static const char *edited(const ModelDraft *draft) {
     Arena *arena = draft->arena;
     const Difference *first = &draft->first;
     const Node *entry = NULL, *pattern = pattern_of(draft, &entry);
@@ -183,7 +183,7 @@ typedef struct Rewriting {
     const SourceFile *file;
     const char *const *settings;
     const char *destination;
-    Draft draft;
+    ModelDraft draft;
     const char *text;
 } Rewriting;
 
@@ -198,8 +198,8 @@ static void begin(void *context) {
 
 static void improve(void *context) {
     Rewriting *rewriting = context;
-    Draft *draft = &rewriting->draft;
-    *draft = (Draft){
+    ModelDraft *draft = &rewriting->draft;
+    *draft = (ModelDraft){
         .arena = &rewriting->scratch, .name = rewriting->destination, .text = rewriting->text, .wanted = draft->wanted};
     read_draft(draft);
     if (draft->differences)

@@ -17,7 +17,7 @@ enum {
 
 void sample_plan(Fitting *fitting, double share) {
     const Study *study = fitting->study;
-    Sample *sample = &fitting->sample;
+    LogSample *sample = &fitting->sample;
     int count = study->log_count < MOST_EXCERPTS ? study->log_count : MOST_EXCERPTS, windows = 0;
     int64_t rows = 0;
     for (int i = 0; i < count; i++) {
@@ -80,7 +80,7 @@ static sheave_status end_row(void *context, int variant, int64_t row, sheave_obs
 static void prepare(void *context) {
     Recorded *recorded = context;
     Fitting *fitting = recorded->fitting;
-    Sample *sample = &fitting->sample;
+    LogSample *sample = &fitting->sample;
     recorded->rows = NEW(&sample->arena, int64_t, fitting->study->log_count);
     FOR_EACH (excerpt, sample->excerpts) {
         int last = excerpt->windows - 1;
@@ -94,20 +94,20 @@ static void prepare(void *context) {
 }
 
 static void make_adjoints(void *context) {
-    Sample *sample = context;
+    LogSample *sample = context;
     FOR_EACH (excerpt, sample->excerpts)
         excerpt->adjoint = adjoint_create(&sample->arena, &excerpt->transcript);
 }
 
 // While a count stays, so does its rounding error, which a filter would take for a motion. So such a sensor is heard
 // only about twice while its count stays. The geometric mean is not misled by spells of rest.
-static double dwell_of(const Sample *sample, int sensor) {
+static double dwell_of(const LogSample *sample, int sensor) {
     double changes = 0, log_times = 0, log_readings = 0;
     FOR_EACH (excerpt, sample->excerpts) {
         const Transcript *transcript = &excerpt->transcript;
-        const Event *changed = NULL;
+        const TranscriptEvent *changed = NULL;
         for (size_t i = 0, readings = 0; i < transcript->used.events; i++) {
-            const Event *event = &transcript->events[i];
+            const TranscriptEvent *event = &transcript->events[i];
             changed = event->kind == EVENT_START || event->restarted ? NULL : changed;
             readings += event->sensor == sensor;
             if (event->sensor != sensor || (changed && event->reading == changed->reading))
@@ -131,7 +131,7 @@ static bool reckons(const Fitting *fitting) {
     bool carried = false, forces_estimated = false;
     FOR_EACH (excerpt, fitting->sample.excerpts)
         for (size_t i = 0; !carried && i < excerpt->transcript.used.events; i++) {
-            const Event *event = &excerpt->transcript.events[i];
+            const TranscriptEvent *event = &excerpt->transcript.events[i];
             carried = event->sensor >= 0 && !is_fix(&fitting->layout, event);
         }
     for (int i = 0; !model->kinematic && i < model->shape.states; i++)
@@ -140,7 +140,7 @@ static bool reckons(const Fitting *fitting) {
 }
 
 static void measure(Fitting *fitting) {
-    Sample *sample = &fitting->sample;
+    LogSample *sample = &fitting->sample;
     fitting->fixless = !sample_spacing(sample, false).any;
     for (int i = 0; i < fitting->layout.sensors; i++) {
         sample->dwells[i] = fitting->model->sensors[i].step != 0 ? dwell_of(sample, i) : 0;
@@ -151,7 +151,7 @@ static void measure(Fitting *fitting) {
 }
 
 sheave_status sample_record(Fitting *fitting, sheave_error *error) {
-    Sample *sample = &fitting->sample;
+    LogSample *sample = &fitting->sample;
     Recorded recorded = {.fitting = fitting};
     arena_free(&sample->arena);
     TRY(arena_guard(&sample->arena, prepare, &recorded, error));
@@ -169,7 +169,7 @@ sheave_status sample_record(Fitting *fitting, sheave_error *error) {
     return arena_guard(&sample->arena, make_adjoints, sample, error);
 }
 
-void sample_free(Sample *sample) {
+void sample_free(LogSample *sample) {
     FOR_EACH (excerpt, sample->excerpts)
         transcript_free(&excerpt->transcript);
     arena_free(&sample->arena);
@@ -177,13 +177,13 @@ void sample_free(Sample *sample) {
 
 // ---- Horizons ----
 
-Spacing sample_spacing(const Sample *sample, bool any_sensor) {
+Spacing sample_spacing(const LogSample *sample, bool any_sensor) {
     double duration = 0, runs = 0, intervals = 0;
     FOR_EACH (excerpt, sample->excerpts) {
         const Transcript *transcript = &excerpt->transcript;
         double last = NAN;
-        for (const Event *event = transcript->events; event && event < transcript->events + transcript->used.events;
-             event++) {
+        for (const TranscriptEvent *event = transcript->events;
+             event && event < transcript->events + transcript->used.events; event++) {
             if (event->kind == EVENT_START || event->restarted)
                 last = NAN;
             if (event->kind != EVENT_READING || !(any_sensor || is_fix(transcript->layout, event)) ||

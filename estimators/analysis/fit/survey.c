@@ -119,7 +119,7 @@ static void take_stretch(void *context, const Stretch *stretch) {
 
 static void note_survey(void *context) {
     const Survey *survey = context;
-    Tally all = tally_create(survey->fitting->arena, survey->fitting->place.n);
+    GramSums all = tally_create(survey->fitting->arena, survey->fitting->place.n);
     survey_tally(survey, VIEW_FITTED, 0, survey_blocks(survey), EVERY_SENSOR, &all);
     note_pass(survey->fitting, all.scaled[0], (int64_t)all.readings);
 }
@@ -139,11 +139,11 @@ sheave_status survey_run(Survey *survey, sheave_error *error) {
 
 // ---- Sums ----
 
-Tally tally_create(Arena *arena, int parameters) {
-    return (Tally){0, NEW(arena, double, gram_size(parameters)), NEW(arena, double, gram_size(parameters))};
+GramSums tally_create(Arena *arena, int parameters) {
+    return (GramSums){0, NEW(arena, double, gram_size(parameters)), NEW(arena, double, gram_size(parameters))};
 }
 
-void survey_tally(const Survey *survey, ViewName view, int first, int count, int sensor, Tally *tally) {
+void survey_tally(const Survey *survey, ViewName view, int first, int count, int sensor, GramSums *tally) {
     int parameters = survey->fitting->place.n, alike = first_alike(survey, (int)view);
     int end = sensor == EVERY_SENSOR ? survey->fitting->layout.sensors : sensor + 1;
     tally->readings = 0;

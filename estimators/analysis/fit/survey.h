@@ -27,10 +27,10 @@ typedef struct Survey {
 } Survey;
 
 // The readings of one sensor, or of all, in some blocks.
-typedef struct Tally {
+typedef struct GramSums {
     double readings;
     double *scaled, *plain; // squares of the innovations over their sds, and as they are
-} Tally;
+} GramSums;
 
 enum {
     EVERY_SENSOR = -1
@@ -38,13 +38,13 @@ enum {
 
 // These raise.
 Survey survey_create(Fitting *fitting);
-Tally tally_create(Arena *arena, int parameters);
+GramSums tally_create(Arena *arena, int parameters);
 
 // With the views that the caller has set.
 sheave_status survey_run(Survey *survey, sheave_error *error);
 
 // Sums `count` blocks, numbered through all the logs.
-void survey_tally(const Survey *survey, ViewName view, int first, int count, int sensor, Tally *tally);
+void survey_tally(const Survey *survey, ViewName view, int first, int count, int sensor, GramSums *tally);
 
 static inline int survey_blocks(const Survey *survey) {
     return survey->blocks * survey->fitting->study->log_count;

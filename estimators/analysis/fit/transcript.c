@@ -20,19 +20,19 @@ static bool grow(void *pointer, size_t *room, size_t wanted, size_t size) {
 
 static bool reserve(Transcript *transcript, size_t numbers, size_t indices) {
     transcript->exhausted |=
-        !grow(&transcript->events, &transcript->room.events, transcript->used.events + 1, sizeof(Event)) ||
+        !grow(&transcript->events, &transcript->room.events, transcript->used.events + 1, sizeof(TranscriptEvent)) ||
         !grow(&transcript->numbers, &transcript->room.numbers, transcript->used.numbers + numbers, sizeof(double)) ||
         !grow(&transcript->indices, &transcript->room.indices, transcript->used.indices + indices + 1, sizeof(int));
     return !transcript->exhausted;
 }
 
 // NULL if memory ran out.
-static Event *append(Transcript *transcript, EventKind kind, size_t numbers, int indices) {
+static TranscriptEvent *append(Transcript *transcript, EventKind kind, size_t numbers, int indices) {
     if (!reserve(transcript, numbers, (size_t)indices))
         return NULL;
-    Event *event = &transcript->events[transcript->used.events++];
-    *event =
-        (Event){kind, indices, .sensor = -1, .numbers = transcript->used.numbers, .indices = transcript->used.indices};
+    TranscriptEvent *event = &transcript->events[transcript->used.events++];
+    *event = (TranscriptEvent){kind, indices, .sensor = -1, .numbers = transcript->used.numbers,
+                               .indices = transcript->used.indices};
     transcript->used.numbers += numbers;
     transcript->used.indices += (size_t)indices;
     return event;
@@ -62,10 +62,10 @@ static void merge(Transcript *transcript) {
     ptrdiff_t stride = PADDED(states + noises), size = states * stride;
     if (!reserve(transcript, 2 * (size_t)size, 0))
         return;
-    Event *last = transcript->events + transcript->used.events - 1, *first = last - (count - 1);
+    TranscriptEvent *last = transcript->events + transcript->used.events - 1, *first = last - (count - 1);
     double *whole = transcript->numbers + transcript->used.numbers, *product = whole + size;
     int moving = 0, column = states + noises;
-    for (const Event *event = last; event >= first; event--) {
+    for (const TranscriptEvent *event = last; event >= first; event--) {
         Transition part = transcript_transition(transcript, event);
         if (event < last) {
             dense_kernels()->multiply(product, whole, stride, part.matrix, part.stride, moving, states);
@@ -101,7 +101,7 @@ static void transformed(Recorder *recorder, const Transition *transition) {
             : 0;
     if (transcript->unmerged == MOST_MERGED || (int)pending + transition->noises > transcript->layout->most_noises)
         merge(transcript);
-    Event *event = append(transcript, EVENT_TRANSITION, (size_t)states * PADDED(columns), transition->noises);
+    TranscriptEvent *event = append(transcript, EVENT_TRANSITION, (size_t)states * PADDED(columns), transition->noises);
     if (!event)
         return;
     transcript->unmerged++;
@@ -123,7 +123,7 @@ static void updated(Recorder *recorder, SparseRow row, const double *gain, doubl
         return;
     merge(transcript);
     int width = PADDED(transcript->layout->states);
-    Event *event = append(transcript, EVENT_READING, (size_t)width + PADDED(row.count), row.count);
+    TranscriptEvent *event = append(transcript, EVENT_READING, (size_t)width + PADDED(row.count), row.count);
     if (!event)
         return;
     row_scaled(transcript->numbers + event->numbers, innovation, gain, width);
@@ -136,13 +136,14 @@ static void updated(Recorder *recorder, SparseRow row, const double *gain, doubl
 
 static void add_start(Transcript *transcript) {
     Filter *filter = &transcript->observer->filter;
-    const Event *event = append(transcript, EVENT_START, square_size(transcript->observer) / sizeof(double), 0);
+    const TranscriptEvent *event =
+        append(transcript, EVENT_START, square_size(transcript->observer) / sizeof(double), 0);
     if (event)
         memcpy(transcript->numbers + event->numbers, filter->method->covariance(filter),
                square_size(transcript->observer));
 }
 
-static bool starts_by_level(const Layout *layout, const double *covariance, int state) {
+static bool starts_by_level(const FitLayout *layout, const double *covariance, int state) {
     bool alone = layout->start_levels[state] >= 0;
     for (int j = 0; alone && j < layout->states; j++)
         alone = j == state || covariance[state * PADDED(layout->states) + j] == 0;
@@ -151,12 +152,12 @@ static bool starts_by_level(const Layout *layout, const double *covariance, int 
 
 // A walk starts with an sd in proportion to its level. That becomes a noise, so that it is scaled with the level.
 static void start_walks(Transcript *transcript, size_t covariance_at) {
-    const Layout *layout = transcript->layout;
+    const FitLayout *layout = transcript->layout;
     ptrdiff_t states = layout->states, count = 0;
     for (int i = 0; i < states; i++)
         count += starts_by_level(layout, transcript->numbers + covariance_at, i);
     ptrdiff_t stride = PADDED(states + count), column = 0;
-    Event *event = count ? append(transcript, EVENT_TRANSITION, (size_t)(states * stride), (int)count) : NULL;
+    TranscriptEvent *event = count ? append(transcript, EVENT_TRANSITION, (size_t)(states * stride), (int)count) : NULL;
     if (!event)
         return;
     double *covariance = transcript->numbers + covariance_at, *matrix = transcript->numbers + event->numbers;
@@ -185,7 +186,7 @@ static void started(Recorder *recorder) {
 }
 
 // Splits the variance that the observer gave a reading, which may have been weighed down, into its two parts.
-static void attribute(const Transcript *transcript, Event *event, int sensor) {
+static void attribute(const Transcript *transcript, TranscriptEvent *event, int sensor) {
     const sheave_observer *observer = transcript->observer;
     const Sensor *own = &observer->model->sensors[sensor];
     double sd = fmax(fabs(observer->motion->memory[own->sd_at]), LEAST_SD_IN_STEPS * fabs(own->step));
@@ -197,7 +198,7 @@ static void attribute(const Transcript *transcript, Event *event, int sensor) {
     event->steady = whole * own->step * own->step / 12 / stated;
 }
 
-static int sensor_of(const sheave_observer *observer, const Event *event, int after) {
+static int sensor_of(const sheave_observer *observer, const TranscriptEvent *event, int after) {
     for (int k = 1; k <= observer->sensors; k++) {
         const Track *track = &observer->tracks[(after + k) % observer->sensors];
         if (track->outcome == SHEAVE_READING_USED && track->innovation_variance == event->scaled &&
@@ -214,7 +215,7 @@ sheave_status transcript_end_row(Transcript *transcript, sheave_error *error) {
     const Ledger *ledger = transcript->observer->ledger;
     int sensor = -1;
     for (size_t i = transcript->before_row.events; i < transcript->used.events; i++) {
-        Event *event = &transcript->events[i];
+        TranscriptEvent *event = &transcript->events[i];
         event->time = seconds_between(ledger->first_time, ledger->time);
         event->restarted = is_restarting(transcript->observer);
         if (event->kind != EVENT_READING)
@@ -231,7 +232,7 @@ sheave_status transcript_end_row(Transcript *transcript, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-void transcript_follow(Transcript *transcript, const Layout *layout, sheave_observer *observer) {
+void transcript_follow(Transcript *transcript, const FitLayout *layout, sheave_observer *observer) {
     transcript->recorder = (Recorder){.transformed = transformed, .updated = updated, .started = started};
     transcript->layout = layout;
     transcript->observer = observer;
@@ -243,7 +244,7 @@ void transcript_follow(Transcript *transcript, const Layout *layout, sheave_obse
 }
 
 size_t transcript_bytes(const Transcript *transcript) {
-    return transcript->used.events * sizeof(Event) + transcript->used.numbers * sizeof(double) +
+    return transcript->used.events * sizeof(TranscriptEvent) + transcript->used.numbers * sizeof(double) +
            transcript->used.indices * sizeof(int);
 }
 

@@ -13,7 +13,7 @@ enum {
 #define LEAST_SD_IN_STEPS 0.1
 
 // What a fit moves, in the observer's terms. Parameters are among the states, with next to no variance.
-typedef struct Layout {
+typedef struct FitLayout {
     int states, sensors, parameters, levels;
     int most_noises;             // of a stored transition
     const int *parameter_states; // [parameters]
@@ -23,7 +23,7 @@ typedef struct Layout {
     const int *sensor_levels; // [sensors] likewise
     const int *start_levels;  // [states] likewise, of the sd at the start
     const bool *fixes;        // [sensors] it gives a position outright, where the others carry the estimate along
-} Layout;
+} FitLayout;
 
 typedef enum EventKind {
     EVENT_START,      // numbers: the covariance
@@ -31,7 +31,7 @@ typedef enum EventKind {
     EVENT_READING     // numbers: the observer's change of state, then the Jacobian's entries; indices: their columns
 } EventKind;
 
-typedef struct Event {
+typedef struct TranscriptEvent {
     EventKind kind;
     int count;               // of indices
     int moving;              // of a transition
@@ -41,13 +41,13 @@ typedef struct Event {
     double time;             // of a reading, in seconds from the log's first row
     double reading, innovation;
     double steady, scaled; // the reading's variance: the part that no level changes, and the part that its level does
-} Event;
+} TranscriptEvent;
 
 typedef struct Transcript {
     Recorder recorder;
-    const Layout *layout;
+    const FitLayout *layout;
     sheave_observer *observer;
-    Event *events;
+    TranscriptEvent *events;
     double *numbers;
     int *indices;
     struct TranscriptSize {
@@ -61,7 +61,7 @@ typedef struct Transcript {
 } Transcript;       // starts zeroed
 
 // Records the observer's steps from now on. If it is under way, the transcript starts from its present covariance.
-void transcript_follow(Transcript *transcript, const Layout *layout, sheave_observer *observer);
+void transcript_follow(Transcript *transcript, const FitLayout *layout, sheave_observer *observer);
 
 // Completes the events of the step just taken.
 sheave_status transcript_end_row(Transcript *transcript, sheave_error *error);
@@ -70,13 +70,13 @@ size_t transcript_bytes(const Transcript *transcript);
 void transcript_clear(Transcript *transcript);
 void transcript_free(Transcript *transcript);
 
-static inline Transition transcript_transition(const Transcript *transcript, const Event *event) {
+static inline Transition transcript_transition(const Transcript *transcript, const TranscriptEvent *event) {
     int states = transcript->layout->states;
     return (Transition){transcript->numbers + event->numbers, states, event->count, PADDED(states + event->count),
                         event->moving};
 }
 
-static inline SparseRow transcript_jacobian(const Transcript *transcript, const Event *event) {
+static inline SparseRow transcript_jacobian(const Transcript *transcript, const TranscriptEvent *event) {
     return (SparseRow){event->count, transcript->indices + event->indices,
                        transcript->numbers + event->numbers + PADDED(transcript->layout->states)};
 }

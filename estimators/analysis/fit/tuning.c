@@ -129,7 +129,7 @@ static void sum_derivatives(const Fitting *fitting, Tuned *tuned) {
 sheave_status tuner_evaluate(Fitting *fitting, double horizon, bool with_derivatives, Tuned *tuned,
                              sheave_error *error) {
     const Study *study = fitting->study;
-    const Sample *sample = &fitting->sample;
+    const LogSample *sample = &fitting->sample;
     if (study->progress)
         TRY(study->progress(study->context, fitting->fit->passes, 1, error));
     for (int i = 0; i < fitting->noise.n; i++)

@@ -39,7 +39,7 @@ static void show_counts(Arena *arena, const sheave_model *model, const Structure
 }
 
 static void add_quantity(Arena *arena, const sheave_model *model, sheave_observer *observer, int quantity,
-                         Table *table) {
+                         TextTable *table) {
     const char *unit = sheave_model_unit(model, SHEAVE_QUANTITIES, quantity);
     double value, sd;
     if (sheave_observer_quantity(observer, quantity, &value, &sd, NULL) != SHEAVE_OK)
@@ -51,7 +51,7 @@ static void add_quantity(Arena *arena, const sheave_model *model, sheave_observe
 }
 
 static void show_start(Arena *arena, const sheave_model *model, sheave_observer *observer) {
-    Table table = {.arena = arena};
+    TextTable table = {.arena = arena};
     table_add(&table, "at the start\tvalue\tsd\tunit\n");
     for (int i = 0, quantity; i < model_coordinates(model); i++)
         if (sheave_model_find(model, SHEAVE_QUANTITIES, sheave_model_name(model, SHEAVE_STATES, i), &quantity, NULL) ==
@@ -74,7 +74,7 @@ void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer 
 
 void present_noise(const sheave_model *model, const Fit *tuning) {
     putchar('\n');
-    Table table = {0};
+    TextTable table = {0};
     table_add(&table, "sensor\tconsistency\twith tuned noise\n");
     for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++)
         if (tuning->before[i].readings > 0)

@@ -19,7 +19,7 @@ static double rounded_damping(const Mode *mode) {
 }
 
 static void show_oscillations(const Stability *stability) {
-    Table table = {0};
+    TextTable table = {0};
     int count = 0;
     FOR_EACH (mode, stability->modes) {
         if (mode->imaginary > 0 && !count++)
@@ -34,7 +34,7 @@ static void show_oscillations(const Stability *stability) {
 }
 
 static void show_eigenvalues(Arena *arena, const Stability *stability) {
-    Table table = {.arena = arena};
+    TextTable table = {.arena = arena};
     table_add(&table, "eigenvalue (1/s)\tdamping ratio\tmostly in\n");
     FOR_EACH (mode, stability->modes)
         table_add(&table, "%s\t%.3f\t%s\n", eigenvalue_text(arena, mode), rounded_damping(mode), mode->coordinate);
@@ -63,7 +63,7 @@ static void show_start(Arena *arena, const Stability *stability) {
 }
 
 static void show_sweep(Arena *arena, const Sweep *sweep, const StabilityScan *scan) {
-    Table table = {.arena = arena};
+    TextTable table = {.arena = arena};
     table_add(&table, "%s\tweakest eigenvalue (1/s)\tdamping ratio\tmostly in\tstability\n", sweep->path);
     for (int i = 0; i < sweep->values.count; i++) {
         const Stability *point = &scan->points[i];
@@ -80,7 +80,7 @@ static void show_sweep(Arena *arena, const Sweep *sweep, const StabilityScan *sc
 }
 
 static void show_sweeps(Arena *arena, const Check *check) {
-    Table table = {.arena = arena};
+    TextTable table = {.arena = arena};
     table_add(&table, "%s\tstable, over %s\n", check->outer_sweep.path, check->sweep.path);
     for (int i = 0; i < check->scans.count; i++)
         table_add(&table, "%.6g\t%s\n", check->outer_sweep.values.items[i],

@@ -12,7 +12,7 @@ enum {
 
 static void print_courses(const Run *run) {
     const sheave_model *model = run->plan->model;
-    Table table = {0};
+    TextTable table = {0};
     table_add(&table, "\nalarm\traised\tfor\tunknown for\tat the end\tworst\n");
     for (int i = 0; i < run->alarms.count; i++) {
         const AlarmCourse *course = &run->alarms.courses[i];
@@ -29,7 +29,7 @@ static void print_courses(const Run *run) {
     table_print(&table, stderr);
 }
 
-static void add_spans(Table *table, const Run *run, sheave_alarm_state state, int *shown) {
+static void add_spans(TextTable *table, const Run *run, sheave_alarm_state state, int *shown) {
     for (int i = 0; i < run->alarms.span_count && *shown < SPANS_SHOWN; i++) {
         if (run->alarms.spans[i].state != state)
             continue;
@@ -46,7 +46,7 @@ void print_alarms(const Run *run) {
         print_courses(run);
     if (!run->alarms.span_count)
         return;
-    Table table = {0};
+    TextTable table = {0};
     int shown = 0;
     table_add(&table, "\nspan of\t\tfrom (s)\tto (s)\textreme, or why unknown\n");
     add_spans(&table, run, SHEAVE_ALARM_RAISED, &shown);

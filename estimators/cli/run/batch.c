@@ -18,11 +18,11 @@
 // ---- Naming the results ----
 
 static int by_output(const void *a, const void *b) {
-    return strcmp(((const Item *)a)->output, ((const Item *)b)->output);
+    return strcmp(((const BatchItem *)a)->output, ((const BatchItem *)b)->output);
 }
 
 // Two neighbours that share an output, or NULL.
-static const Item *find_clash(const Batch *batch, Item *sorted) {
+static const BatchItem *find_clash(const Batch *batch, BatchItem *sorted) {
     memcpy(sorted, batch->items, batch->count * sizeof *sorted);
     qsort(sorted, batch->count, sizeof *sorted, by_output);
     for (int i = 0; i + 1 < batch->count; i++)
@@ -73,13 +73,13 @@ static sheave_status check_apart(const Batch *batch, int index, sheave_error *er
 // a/run.csv gives run.csv, but beside b/run.csv it gives a-run.csv.
 static sheave_status prepare_folder(Batch *batch, sheave_error *error) {
     const char *folder = batch->plan->options.output;
-    Item *sorted = NEW(batch->plan->task->arena, Item, batch->count);
+    BatchItem *sorted = NEW(batch->plan->task->arena, BatchItem, batch->count);
     if (!sorted)
         return out_of_memory(error);
     TRY(name_outputs(batch, false, error));
     if (find_clash(batch, sorted))
         TRY(name_outputs(batch, true, error));
-    const Item *clash = find_clash(batch, sorted);
+    const BatchItem *clash = find_clash(batch, sorted);
     if (clash)
         return fail(error, SHEAVE_BAD_ARGUMENT, "%s and %s would both be written to %s; rename one, or leave it out",
                     clash[0].log, clash[1].log, clash->output);
@@ -154,7 +154,7 @@ static void run_item(Batch *batch, int index) {
     digest->ended = true;
 }
 
-static void end_item(Batch *batch, Item *item) {
+static void end_item(Batch *batch, BatchItem *item) {
     if (item->handover >= 0) {
         item->summary = lseek(item->handover, 0, SEEK_SET) == 0 ? json_loadfd(item->handover, 0, NULL) : NULL;
         close(item->handover);
@@ -189,7 +189,7 @@ static void await_worker(Batch *batch) {
 
 static void start_item(Batch *batch, int index) {
     const Plan *plan = batch->plan;
-    Item *item = &batch->items[index];
+    BatchItem *item = &batch->items[index];
     item->skipped = batch->runs->skip_finished && is_finished(plan, index, item->output);
     item->handover = plan->task->summary_path ? memfd_create("summary", MFD_CLOEXEC) : -1;
     pid_t worker = item->skipped || plan->task->report ? -1 : fork();
@@ -226,7 +226,7 @@ sheave_status run_batch(const Runs *runs, sheave_error *error) {
     Batch batch = {.runs = runs,
                    .plan = plan,
                    .count = plan->task->runs.count,
-                   .items = NEW(plan->task->arena, Item, plan->task->runs.count)};
+                   .items = NEW(plan->task->arena, BatchItem, plan->task->runs.count)};
     if (!batch.items)
         return out_of_memory(error);
     for (int i = 0; i < batch.count; i++) {

@@ -17,19 +17,19 @@ typedef struct Digest {
     char reason[sizeof(sheave_error)]; // the gravest finding
 } Digest;
 
-typedef struct Item {
+typedef struct BatchItem {
     const char *log, *output; // the output may be NULL
     bool skipped;
     pid_t worker;    // while it runs
     int handover;    // with --summary, a file in memory for its part; else -1
     json_t *summary; // that part, once it has ended
-} Item;
+} BatchItem;
 
 typedef struct Batch {
     const Runs *runs;
     const Plan *plan;
     int count;
-    Item *items;
+    BatchItem *items;
     Digest *digests; // shared with the workers
     int running, done;
     Progress progress;

@@ -21,6 +21,6 @@ void print_alarms(const Run *run);
 
 // summary.c
 void print_summary(const Run *run, sheave_status status);
-void add_count(Table *table, int64_t count, const char *noun); // "; 2 wraps", or nothing for none
+void add_count(TextTable *table, int64_t count, const char *noun); // "; 2 wraps", or nothing for none
 
 #endif

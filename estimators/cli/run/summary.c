@@ -39,13 +39,13 @@ static void print_rows(const Run *run) {
     print_count(run->tally.undefined, "row", "left out, where a result was undefined");
 }
 
-void add_count(Table *table, int64_t count, const char *noun) {
+void add_count(TextTable *table, int64_t count, const char *noun) {
     if (count > 0)
         table_add(table, "; %" PRId64 " %s%s", count, noun, plural(count));
 }
 
 static void print_sensors(const Run *run) {
-    Table table = {0};
+    TextTable table = {0};
     table_add(&table, "\nsensor\treadings\tupdates\tconsistency\n");
     for (int i = 0; i < run->plan->feed.sensors; i++) {
         sheave_sensor_health health = run_sensor_health(run, i);
@@ -64,7 +64,7 @@ static void print_sensors(const Run *run) {
 
 static void print_parameters(const Run *run) {
     const sheave_model *model = run->plan->model;
-    Table table = {0};
+    TextTable table = {0};
     for (int i = 0; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
         const char *name = sheave_model_name(model, SHEAVE_PARAMETERS, i);
         sheave_parameter_info stated = {.size = sizeof stated};
@@ -82,7 +82,7 @@ static void print_parameters(const Run *run) {
 
 static void print_offsets(const Run *run) {
     const sheave_model *model = run->plan->model;
-    Table table = {0};
+    TextTable table = {0};
     for (int i = 0, quantity; i < sheave_model_count(model, SHEAVE_COLUMNS); i++) {
         const char *name = sheave_model_name(model, SHEAVE_COLUMNS, i);
         double value, sd;
@@ -99,7 +99,7 @@ static void print_offsets(const Run *run) {
 
 static void print_levels(const Run *run) {
     const sheave_model *model = run->plan->model;
-    Table table = {0};
+    TextTable table = {0};
     for (int i = 0; i < sheave_model_count(model, SHEAVE_NOISE_LEVELS); i++) {
         LevelRange range;
         if (!diagnosis_of_level(run->diagnosis, i, &range) || range.most < 1.5 * range.least)
@@ -129,7 +129,7 @@ static void print_budget(const Run *run) {
 
 static void print_errors(const Run *run) {
     const sheave_model *model = run->plan->model;
-    Table table = {0};
+    TextTable table = {0};
     table_add(&table, "\nagainst the truth\tRMS error\tlargest\tNEES\twithin 3 sd\n");
     for (int i = 0; i < run->truth.count; i++) {
         const Score *score = &scorer_scores(run->scorer)[i];

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static void add_line(Table *table, const Item *item, const Digest *digest, bool scored) {
+static void add_line(TextTable *table, const BatchItem *item, const Digest *digest, bool scored) {
     table_add(table, "%s\t", item->log);
     if (digest->rows > 0)
         table_add(table, "%" PRId64 "\t%s\t%s\t%s%s", digest->rows, amount_text(digest->seconds, "s").text,
@@ -26,7 +26,7 @@ static void add_line(Table *table, const Item *item, const Digest *digest, bool 
 
 static void print_table(const Batch *batch) {
     bool scored = batch->plan->truths;
-    Table table = {0};
+    TextTable table = {0};
     table_add(&table, "log\trows\ttime\tconsistency\t%sverdict\tresult\n", scored ? "NEES\t" : "");
     for (int i = 0; i < batch->count; i++)
         add_line(&table, &batch->items[i], &batch->digests[i], scored);
@@ -34,7 +34,7 @@ static void print_table(const Batch *batch) {
 }
 
 // A log's part of the summary, or just its name and verdict if it left none.
-static void gather_summary(Section root, Item *item, const Digest *digest) {
+static void gather_summary(Section root, BatchItem *item, const Digest *digest) {
     Section runs = put_list(root, "runs"), warnings = put_list(root, "warnings");
     json_t *run = json_array_get(json_object_get(item->summary, "runs"), 0);
     if (run) {

@@ -80,7 +80,7 @@ static sheave_doubt doubt_of_source(const sheave_observer *observer, const Alarm
         return alarm->needs_named ? SHEAVE_DOUBT_SILENT : SHEAVE_DOUBT_NONE;
     if (watch->silent || !watch->readings)
         return SHEAVE_DOUBT_SILENT;
-    if (track && (observer->upsets[source - observer->inputs].far_off || track->recent_surprise > FAR_TOO_LARGE ||
+    if (track && (observer->upsets[source - observer->inputs].far_off || track->recent_nis > FAR_TOO_LARGE ||
                   track->outliers_in_a_row >= REJECTIONS_IN_A_ROW))
         return SHEAVE_DOUBT_INCONSISTENT;
     return SHEAVE_DOUBT_NONE;

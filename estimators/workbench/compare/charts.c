@@ -98,7 +98,7 @@ static void see_step(void *context, sheave_observer *observer, int64_t time, con
         report_result(showing->report, time, showing->values, showing->sds, judge->count ? judge->true_values : NULL);
 }
 
-sheave_status chart_entry(Compare *compare, const Entry *entry, const char *label, sheave_error *error) {
+sheave_status chart_entry(Compare *compare, const Contender *entry, const char *label, sheave_error *error) {
     int columns = sheave_model_count(entry->model, SHEAVE_COLUMNS);
     double *values = NEW(&compare->comparison.arena, double, 2 * columns);
     if (!values)

@@ -59,7 +59,7 @@ sheave_status compare_find(Compare *compare, sheave_error *error) {
 
 sheave_status compare_save(Compare *compare, sheave_error *error) {
     Task *task = compare->workbench.task;
-    const Entry *best = compare->best;
+    const Contender *best = compare->best;
     if (compare->options.output)
         TRY(write_records(compare, error));
     if (task->report && best && !best->attempts[0].problem)
@@ -67,7 +67,7 @@ sheave_status compare_save(Compare *compare, sheave_error *error) {
     TRY(task_write_page(task, error));
     if (best)
         return SHEAVE_OK;
-    const Attempt *failure = compare->comparison.entries.items[0].first_failure;
+    const EntryResult *failure = compare->comparison.entries.items[0].first_failure;
     return fail(error, failure->status, "%s", failure->problem);
 }
 

@@ -23,12 +23,12 @@ typedef struct CompareOptions {
 typedef struct Compare {
     Workbench workbench;
     CompareOptions options;
-    Wanted wanted;
+    ScoredPatterns wanted;
     Comparison comparison;
     Account account;
-    const Entry *best; // the filter to show, or NULL if all failed
-    const char *shown; // the name of its run in the report
-} Compare;             // starts with its task and options, and must stay in one place
+    const Contender *best; // the filter to show, or NULL if all failed
+    const char *shown;     // the name of its run in the report
+} Compare;                 // starts with its task and options, and must stay in one place
 
 // The options with nothing given.
 #define COMPARE_DEFAULTS                                                                                               \
@@ -75,12 +75,12 @@ enum {
 };
 
 // wording.c. The estimator with its methods, as in "uk ekf edge"; and that with the values of the sweeps too.
-const char *entry_name(Comparison *comparison, const Entry *entry);
-const char *entry_label(Comparison *comparison, const Entry *entry);
+const char *entry_name(Comparison *comparison, const Contender *entry);
+const char *entry_label(Comparison *comparison, const Contender *entry);
 
 // The scene's values, as in "mass=2, step=0.1"; and an entry's label without those. ALL_SCENES has no values.
 const char *scene_label(Comparison *comparison, int scene);
-const char *label_within(Comparison *comparison, int scene, const Entry *entry);
+const char *label_within(Comparison *comparison, int scene, const Contender *entry);
 
 typedef struct MeasureName {
     const char *key, *heading;
@@ -94,24 +94,24 @@ const char *measure_unit(const Comparison *comparison, Measure measure);
 bool is_measured(const Comparison *comparison, Measure measure);
 
 // ranking.c
-typedef LIST(const Entry *) Field;
+typedef LIST(const Contender *) ContenderField;
 
 // The scene's filters that failed least often. Empty if all failed on every seed.
-Field field_of(Comparison *comparison, int scene);
+ContenderField field_of(Comparison *comparison, int scene);
 
 // Whether its mean is larger than the other's by more than a trifle, and by more than the seeds' scatter explains.
-bool is_clearly_behind(const Comparison *comparison, const Entry *entry, const Entry *other, Measure measure);
+bool is_clearly_behind(const Comparison *comparison, const Contender *entry, const Contender *other, Measure measure);
 
 // Those that are not clearly behind the one with the least mean.
-Field leaders_of(Comparison *comparison, const Field *field, Measure measure);
+ContenderField leaders_of(Comparison *comparison, const ContenderField *field, Measure measure);
 
 // The first whose mean is within a trifle of the least, or NULL if there is none.
-const Entry *first_of_the_least(const Field *field, Measure measure);
+const Contender *first_of_the_least(const ContenderField *field, Measure measure);
 
 // verdict.c
 typedef struct Ruling {
     const char *headline;
-    const Entry *best; // the filter to show, or NULL if all failed
+    const Contender *best; // the filter to show, or NULL if all failed
     Findings findings;
 } Ruling;
 
@@ -122,7 +122,7 @@ void present_comparison(Compare *compare, const Ruling *ruling);
 
 // charts.c
 void chart_comparison(Compare *compare);
-sheave_status chart_entry(Compare *compare, const Entry *entry, const char *label, sheave_error *error);
+sheave_status chart_entry(Compare *compare, const Contender *entry, const char *label, sheave_error *error);
 
 // records.c. Adds the summary's part.
 void summarize_comparison(Section to, const Compare *compare);

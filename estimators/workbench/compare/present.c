@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const char *measure_cell(Comparison *comparison, const Entry *entry, Measure measure) {
+static const char *measure_cell(Comparison *comparison, const Contender *entry, Measure measure) {
     const Spread *spread = &entry->spreads[measure];
     const char *unit = measure_unit(comparison, measure);
     Arena *arena = &comparison->arena;
@@ -23,7 +23,7 @@ static const char *measure_cell(Comparison *comparison, const Entry *entry, Meas
 }
 
 // The headings, if `entry` is NULL.
-static Texts row_of(Comparison *comparison, const Entry *entry) {
+static Texts row_of(Comparison *comparison, const Contender *entry) {
     Arena *arena = &comparison->arena;
     Texts row = {0};
     texts_add(arena, &row, entry ? entry_name(comparison, entry) : "estimator");
@@ -63,7 +63,7 @@ static void state_facts(Compare *compare) {
               arena_print(arena, "%s, for %s s in steps of %s s", seeds, stamp_seconds(simulating->duration).text,
                           stamp_seconds(simulating->step).text));
     }
-    for (Vector vector = 0; vector < VECTORS; vector++) {
+    for (ScoredVector vector = 0; vector < VECTORS; vector++) {
         Texts names = {0};
         FOR_EACH (target, comparison->scoring.targets)
             if (target->vector == vector && target->cell >= 0)

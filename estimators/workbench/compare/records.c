@@ -10,12 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Record {
+typedef struct JsonRecord {
     json_t *fields;
     bool incomplete; // memory ran out
-} Record;
+} JsonRecord;
 
-static void put(Record *record, const char *key, const char *ending, json_t *value) {
+static void put(JsonRecord *record, const char *key, const char *ending, json_t *value) {
     json_t *name = json_sprintf("%s%s", key, ending);
     record->incomplete |= json_object_set_new(record->fields, json_string_value(name), value) != 0;
     json_decref(name);
@@ -29,8 +29,8 @@ static json_t *text_or_null(const char *text) {
     return text ? json_any_string(text) : json_null();
 }
 
-static void put_attempt(Record *record, const Comparison *comparison, const Entry *entry, int seed) {
-    const Attempt *attempt = &entry->attempts[seed];
+static void put_attempt(JsonRecord *record, const Comparison *comparison, const Contender *entry, int seed) {
+    const EntryResult *attempt = &entry->attempts[seed];
     put(record, "seed", "",
         comparison->simulating ? json_integer(comparison->simulating->first_seed + seed) : json_null());
     for (Measure measure = 0; measure < MEASURES; measure++)
@@ -39,7 +39,7 @@ static void put_attempt(Record *record, const Comparison *comparison, const Entr
     put(record, "problem", "", text_or_null(attempt->problem));
 }
 
-static void put_totals(Record *record, const Comparison *comparison, const Entry *entry) {
+static void put_totals(JsonRecord *record, const Comparison *comparison, const Contender *entry) {
     put(record, "seeds", "", json_integer(comparison->seeds));
     put(record, "failed", "", json_integer(entry->failures));
     for (Measure measure = 0; measure < MEASURES; measure++) {
@@ -54,8 +54,8 @@ static void put_totals(Record *record, const Comparison *comparison, const Entry
 }
 
 // For one seed, or for all of them if `seed` is -1. NULL if memory ran out.
-static json_t *record_of(const Comparison *comparison, const Entry *entry, int seed) {
-    Record record = {.fields = json_object()};
+static json_t *record_of(const Comparison *comparison, const Contender *entry, int seed) {
+    JsonRecord record = {.fields = json_object()};
     put(&record, "estimator", "", json_any_string(entry->name));
     // A sweep's prefix keeps a parameter that is called `seed` or `filter` apart from the other fields.
     for (int i = 0; i < comparison->axes.count; i++)
@@ -118,7 +118,7 @@ static int record_count(const Compare *compare) {
 
 static json_t *record_at(const Compare *compare, int index) {
     const Comparison *comparison = &compare->comparison;
-    const Entry *entry = &comparison->entries.items[index % comparison->entries.count];
+    const Contender *entry = &comparison->entries.items[index % comparison->entries.count];
     return record_of(comparison, entry, compare->options.each_seed ? index / comparison->entries.count : -1);
 }
 

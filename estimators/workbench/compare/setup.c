@@ -24,7 +24,7 @@ static void read_vectors(void *context) {
     Compare *compare = naming->compare;
     Arena *arena = &compare->comparison.arena;
     Texts words[VECTORS] = {{0}};
-    for (Vector vector = 0; vector < VECTORS; vector++)
+    for (ScoredVector vector = 0; vector < VECTORS; vector++)
         for (int i = 0; i < compare->options.vectors[vector].count; i++)
             texts_add(arena, &words[vector], compare->options.vectors[vector].items[i]);
     compare->wanted = vectors_wanted(arena, naming->model, words);
@@ -37,7 +37,7 @@ sheave_status choose_columns(Compare *compare, sheave_error *error) {
     sheave_status status = arena_guard(&compare->comparison.arena, read_vectors, &naming, error);
     sheave_model_free(naming.model);
     TRY(status);
-    for (Vector vector = 0; vector < VECTORS; vector++)
+    for (ScoredVector vector = 0; vector < VECTORS; vector++)
         FOR_EACH (pattern, compare->wanted.patterns[vector])
             TRY(words_add(task->arena, &task->columns, *pattern, error));
     return SHEAVE_OK;

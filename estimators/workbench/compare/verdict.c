@@ -18,11 +18,11 @@ enum {
 #define remark(comparison, ruling, kind, gravity, ...)                                                                 \
     finding_add(&(comparison)->arena, &(ruling)->findings, (kind), (gravity), NULL, __VA_ARGS__)
 
-static double mean_of(const Entry *entry, Measure measure) {
+static double mean_of(const Contender *entry, Measure measure) {
     return entry->spreads[measure].mean;
 }
 
-static Amount mean_text(const Comparison *comparison, const Entry *entry, Measure measure) {
+static Amount mean_text(const Comparison *comparison, const Contender *entry, Measure measure) {
     return amount_text(mean_of(entry, measure), measure_unit(comparison, measure));
 }
 
@@ -30,15 +30,15 @@ static Amount mean_text(const Comparison *comparison, const Entry *entry, Measur
 typedef struct Race {
     int scene; // or ALL_SCENES
     Measure measure;
-    Field field, leaders;
-    const Entry *best; // a leader that also leads in position, or NULL if all failed
+    ContenderField field, leaders;
+    const Contender *best; // a leader that also leads in position, or NULL if all failed
 } Race;
 
 static Race race_in(Comparison *comparison, int scene) {
     Measure measure = MEASURE_ERROR + (is_measured(comparison, MEASURE_ERROR + VELOCITY) ? VELOCITY : POSITION);
     Race race = {scene, measure, .field = field_of(comparison, scene)};
     race.leaders = leaders_of(comparison, &race.field, measure);
-    Field in_both = leaders_of(comparison, &race.leaders, MEASURE_ERROR + POSITION);
+    ContenderField in_both = leaders_of(comparison, &race.leaders, MEASURE_ERROR + POSITION);
     race.best = first_of_the_least(&in_both, measure);
     return race;
 }
@@ -73,7 +73,7 @@ static const char *outcome_of(Comparison *comparison, const Race *race) {
 }
 
 static void name_the_quickest(Comparison *comparison, Ruling *ruling, const Race *race) {
-    Field quickest = leaders_of(comparison, &race->leaders, MEASURE_STEP_TIME);
+    ContenderField quickest = leaders_of(comparison, &race->leaders, MEASURE_STEP_TIME);
     if (race->leaders.count > 1 && quickest.count == 1)
         remark(comparison, ruling, "quickest", GRAVITY_NOTE, "The quickest of those that tie is %s, at %s a step.",
                entry_label(comparison, quickest.items[0]),
@@ -81,11 +81,11 @@ static void name_the_quickest(Comparison *comparison, Ruling *ruling, const Race
 }
 
 // Another program's result belongs to every scene.
-static bool competes_with(const Entry *other, const Entry *filter) {
+static bool competes_with(const Contender *other, const Contender *filter) {
     return other->kind == ENTRY_RIVAL || (other->kind == ENTRY_TRACKER && other->scene == filter->scene);
 }
 
-static void set_against(Comparison *comparison, Ruling *ruling, const Race *race, const Entry *other) {
+static void set_against(Comparison *comparison, Ruling *ruling, const Race *race, const Contender *other) {
     Texts ratios = {0};
     bool behind = false, ahead = false;
     for (Measure measure = MEASURE_ERROR; measure < MEASURE_ERROR + VECTORS; measure++) {
@@ -108,7 +108,7 @@ static void set_against(Comparison *comparison, Ruling *ruling, const Race *race
 
 // Each remark names its scene, since the page sorts them by tone.
 static void judge_best(Comparison *comparison, Ruling *ruling, const Race *race) {
-    const Entry *best = race->best;
+    const Contender *best = race->best;
     name_the_quickest(comparison, ruling, race);
     FOR_EACH (other, comparison->entries)
         if (competes_with(other, best))
@@ -156,7 +156,7 @@ static void tell_of_missing_rates(Comparison *comparison, Ruling *ruling) {
         }
 }
 
-static bool fails_alike(const Entry *a, const Entry *b) {
+static bool fails_alike(const Contender *a, const Contender *b) {
     return a->failures && b->failures && strcmp(a->first_failure->problem, b->first_failure->problem) == 0;
 }
 

@@ -26,7 +26,7 @@ bool is_measured(const Comparison *comparison, Measure measure) {
     return false;
 }
 
-const char *entry_name(Comparison *comparison, const Entry *entry) {
+const char *entry_name(Comparison *comparison, const Contender *entry) {
     if (entry->kind != ENTRY_FILTER)
         return entry->name;
     return arena_print(&comparison->arena, "%s %s %s", entry->values[AXIS_FORMULATION], entry->values[AXIS_FILTER],
@@ -46,11 +46,11 @@ const char *scene_label(Comparison *comparison, int scene) {
     return scene == ALL_SCENES ? "" : with_values(comparison, "", comparison->scenes.items[scene].values, NULL);
 }
 
-const char *label_within(Comparison *comparison, int scene, const Entry *entry) {
+const char *label_within(Comparison *comparison, int scene, const Contender *entry) {
     return with_values(comparison, entry_name(comparison, entry), entry->values,
                        scene == ALL_SCENES ? NULL : comparison->scenes.items[scene].values);
 }
 
-const char *entry_label(Comparison *comparison, const Entry *entry) {
+const char *entry_label(Comparison *comparison, const Contender *entry) {
     return label_within(comparison, ALL_SCENES, entry);
 }

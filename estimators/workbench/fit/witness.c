@@ -88,13 +88,13 @@ static sheave_status count_rows(WitnessedLog *both, int64_t *rows, const char *t
 
 // ---- The further sensors ----
 
-typedef struct Opening {
+typedef struct SourceOpening {
     Witness *witness;
     const Workbench *workbench;
     Texts settings;
     RowSource **sources;
     int64_t *rows;
-} Opening;
+} SourceOpening;
 
 static bool lists(const sheave_model *model, sheave_list list, const char *name) {
     int index;
@@ -111,7 +111,7 @@ static bool is_pose(const sheave_model *model, int quantity) {
 }
 
 // A log may be its own truth, and there the name of an input or a sensor heads what was read.
-static bool is_witnessed(const Opening *opening, int quantity) {
+static bool is_witnessed(const SourceOpening *opening, int quantity) {
     const sheave_model *model = opening->workbench->model;
     const char *name = sheave_model_name(model, SHEAVE_QUANTITIES, quantity);
     sheave_kind kind = sheave_model_kind(model, SHEAVE_QUANTITIES, quantity);
@@ -134,7 +134,7 @@ static const char *sensor_name(Arena *arena, const sheave_model *model, const ch
 }
 
 static void add_sensors(void *context) {
-    Opening *opening = context;
+    SourceOpening *opening = context;
     Witness *witness = opening->witness;
     const Workbench *workbench = opening->workbench;
     const sheave_model *model = workbench->model;
@@ -185,7 +185,7 @@ sheave_status witness_open(Witness *witness, const Workbench *workbench, const L
     witness->study = workbench->study;
     for (int i = 0; i < count; i++)
         TRY(open_truth(&witness->logs[i], workbench, i, &truths[i], error));
-    Opening opening = {.witness = witness, .workbench = workbench};
+    SourceOpening opening = {.witness = witness, .workbench = workbench};
     TRY(arena_guard(workbench->task->arena, add_sensors, &opening, error));
     for (int i = 0; i < count; i++)
         TRY(count_rows(&witness->logs[i], &opening.rows[i], truths[i].path, error));

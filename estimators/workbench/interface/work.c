@@ -166,14 +166,14 @@ sheave_status sheave_compare(const sheave_task *task, const sheave_compare_optio
 
 // ---- Headings ----
 
-typedef struct Listing {
+typedef struct HeadingVisit {
     int source;
     void (*visit)(void *context, const char *heading);
     void *context;
-} Listing;
+} HeadingVisit;
 
 static sheave_status listing_work(sheave_result *call, const void *options, sheave_error *error) {
-    const Listing *listing = options;
+    const HeadingVisit *listing = options;
     if (listing->source < -1 || listing->source >= call->asked.log_count || !listing->visit)
         return fail(error, SHEAVE_BAD_ARGUMENT, "there is no source %d, or no function to call; give both",
                     listing->source);
@@ -190,7 +190,7 @@ sheave_status sheave_list_headings(const sheave_task *task, int source,
                                    sheave_error *error) {
     static const CallType type = {"list_headings", ~0U, listing_work};
     sheave_result *result;
-    sheave_status status = call_perform(&type, task, &(Listing){source, visit, context}, &result, error);
+    sheave_status status = call_perform(&type, task, &(HeadingVisit){source, visit, context}, &result, error);
     sheave_result_free(result);
     return status;
 }

@@ -156,14 +156,14 @@ static sheave_status estimate(Run *run, sheave_error *error) {
     return status == SHEAVE_OK && !task_stopped(run->plan->task) ? check_started(run, error) : status;
 }
 
-typedef struct Ending {
+typedef struct RunEnding {
     Run *run;
     sheave_status status;
     const sheave_error *error;
-} Ending;
+} RunEnding;
 
 static void find(void *context) {
-    const Ending *ending = context;
+    const RunEnding *ending = context;
     Run *run = ending->run;
     find_failure(&run->arena, &run->findings, ending->status, ending->error);
     int64_t bad_rows = run->tally.rows > 0 ? run_bad_rows(run) : 0;
@@ -187,7 +187,7 @@ static void find(void *context) {
 static sheave_status conclude(Run *run, sheave_status status, sheave_error *error) {
     Task *task = run->plan->task;
     sheave_status found =
-        arena_guard(&run->arena, find, &(Ending){run, status, error}, status == SHEAVE_OK ? error : NULL);
+        arena_guard(&run->arena, find, &(RunEnding){run, status, error}, status == SHEAVE_OK ? error : NULL);
     report_findings(task->report, &run->findings);
     report_alarms(run);
     if (run->tally.rows > 0)

@@ -95,7 +95,7 @@ static sheave_status watch_parts(Run *run, const Row *row, unsigned events, shea
 
 sheave_status watch_start(Run *run, sheave_error *error) {
     const Plan *plan = run->plan;
-    Watch *watch = &run->watch;
+    KnownTroubles *watch = &run->watch;
     int quantities = sheave_model_count(plan->model, SHEAVE_QUANTITIES);
     if (!tells_events(run))
         return SHEAVE_OK;

@@ -33,7 +33,7 @@ typedef struct Plan {
 } Plan;                    // starts with its task, options, truths and request.format
 
 // What is known to be amiss, so that each change is told once.
-typedef struct Watch {
+typedef struct KnownTroubles {
     struct WatchedLine {
         const char *name;
         int quantity; // NAME.taut
@@ -42,14 +42,14 @@ typedef struct Watch {
     int line_count;
     bool *silent;       // [inputs + sensors]
     bool *inconsistent; // [sensors]
-} Watch;
+} KnownTroubles;
 
-typedef struct Tally {
+typedef struct RunTally {
     int64_t rows, early, written; // stepped; before the observer could start; in the output
     int64_t first_time;
     int64_t gaps, gap_restarts, failure_restarts, undefined;
     int64_t late, too_late, stalls;
-} Tally;
+} RunTally;
 
 typedef struct Budget {
     int64_t rows;
@@ -72,7 +72,7 @@ typedef struct Run {
     Truth truth;
     Scorer *scorer;
     Diagnosis *diagnosis;
-    Watch watch;
+    KnownTroubles watch;
     AlarmRecord alarms;
     Budget budget;
 
@@ -87,7 +87,7 @@ typedef struct Run {
     double waiting_since; // for the next row, by the wall clock; 0 before the wait
     bool stalled;
     int late_in_a_row;
-    Tally tally;
+    RunTally tally;
     double seconds;    // that the work took
     Findings findings; // in its arena, and whole once run_log() returns
 

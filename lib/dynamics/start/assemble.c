@@ -155,12 +155,12 @@ static void release_clearly_slack(Assembler *assembler) {
     const Shape *shape = &motion->shape;
     motion_run(motion, TAPE_CONSTRAINTS);
     for (ptrdiff_t i = 0; i < shape->one_sided_rows; i++) {
-        const double *slopes = motion->memory + shape->position_slopes_at + i * assembler->width;
+        const double *gradient = motion->memory + shape->position_jacobian_at + i * assembler->width;
         double variance = 0;
         bool stated = true;
         for (int j = 0; j < assembler->states; j++) {
-            variance += pow(slopes[j] * assembler->sds[j], 2);
-            stated &= slopes[j] == 0 || assembler->firmness[j] == START_STATED;
+            variance += pow(gradient[j] * assembler->sds[j], 2);
+            stated &= gradient[j] == 0 || assembler->firmness[j] == START_STATED;
         }
         if (stated && motion->memory[shape->position_error_at + i] > CLEARLY * sqrt(variance) + TOUCHING)
             motion_modes(motion)[i] = 0;
@@ -203,10 +203,10 @@ static sheave_status refuse_geometry(const Assembler *assembler, bool on_rates, 
 static double play_of(Assembler *assembler, int state) {
     double firmest = 0, variance = 0;
     for (ptrdiff_t i = 0; i < assembler->count; i++) {
-        const double *slopes = assembler->slopes + i * assembler->width;
-        firmest = fmax(firmest, fabs(slopes[state]));
+        const double *gradient = assembler->jacobian + i * assembler->width;
+        firmest = fmax(firmest, fabs(gradient[state]));
         for (int j = 0; j < assembler->states; j++)
-            variance += model_is_position(assembler->model, j) ? 0 : pow(slopes[j] * assembler->sds[j], 2);
+            variance += model_is_position(assembler->model, j) ? 0 : pow(gradient[j] * assembler->sds[j], 2);
     }
     return variance > 0 ? sqrt(variance) / firmest : 0;
 }

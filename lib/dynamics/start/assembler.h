@@ -25,7 +25,7 @@ struct Assembler {
     double *stretches;    // [lines] of the elastic ones, at the priors
 
     int count;                 // of equations
-    double *slopes, *errors;   // [count][width], [count]
+    double *jacobian, *errors; // [count][width], [count]
     double *freedom;           // [width]: how readily each state moves; 0 holds it
     double *roots, *scratch;   // of the factored system
     double *step;              // [width]

@@ -49,15 +49,15 @@ static double stiffest(const Creep *creep) {
 static bool find_step(const Creep *creep) {
     Assembler *assembler = creep->assembler;
     for (ptrdiff_t i = 0; i < creep->n; i++) {
-        double *row = assembler->slopes + i * PADDED(creep->n);
+        double *row = assembler->jacobian + i * PADDED(creep->n);
         for (int j = 0; j < creep->n; j++)
             row[j] = (i == j) * creep->damping - stiffness_row(creep, i)[j];
     }
     row_clear(assembler->step, assembler->width);
     memcpy(assembler->step, creep->accelerations, sizeof(double) * (size_t)creep->n);
-    if (!lu_factor(assembler->slopes, assembler->pivots, creep->n))
+    if (!lu_factor(assembler->jacobian, assembler->pivots, creep->n))
         return false;
-    lu_solve(assembler->slopes, assembler->pivots, creep->n, assembler->step);
+    lu_solve(assembler->jacobian, assembler->pivots, creep->n, assembler->step);
     return true;
 }
 
@@ -119,9 +119,9 @@ static bool take_step(Creep *creep) {
 static void adapt_reach(Creep *creep, double last_unrest) {
     for (int i = 0; i < creep->n; i++)
         creep->foretold[i] -= creep->accelerations[i];
-    double surprise = largest_of(creep->foretold, creep->n) / last_unrest;
+    double misprediction = largest_of(creep->foretold, creep->n) / last_unrest;
     bool used = largest_of(creep->assembler->step, creep->n) > creep->reach / 4;
-    creep->reach *= surprise < 0.05 && used ? 1.5 : surprise < 0.3 ? 1 : 0.5;
+    creep->reach *= misprediction < 0.05 && used ? 1.5 : misprediction < 0.3 ? 1 : 0.5;
     creep->reach = fmin(fmax(creep->reach, SHORTEST_REACH), LONGEST_REACH);
 }
 
@@ -168,9 +168,9 @@ static bool take_back_stretch(Creep *creep, double last_unrest) {
     for (int pass = 0; pass < MOST_CORRECTIONS; pass++) {
         for (int i = 0; i < creep->n; i++)
             move[i] = creep->accelerations[i] - creep->foretold[i];
-        double surprise = largest_of(move, creep->n) / last_unrest;
-        lu_solve(assembler->slopes, assembler->pivots, creep->n, move);
-        if (surprise < 0.02 || !(largest_of(move, creep->n) < 0.2 * fmin(surprise, 1) * length))
+        double misprediction = largest_of(move, creep->n) / last_unrest;
+        lu_solve(assembler->jacobian, assembler->pivots, creep->n, move);
+        if (misprediction < 0.02 || !(largest_of(move, creep->n) < 0.2 * fmin(misprediction, 1) * length))
             break;
         for (int i = 0; i < creep->n; i++)
             motion_state(creep->motion)[i] += move[i];

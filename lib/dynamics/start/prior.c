@@ -33,7 +33,7 @@ static void carry_along(Assembler *assembler) {
             continue;
         for (ptrdiff_t i = 0; i < assembler->count; i++)
             assembler->errors[i] =
-                row_dot(assembler->slopes + i * assembler->width, source(assembler, k), assembler->width);
+                row_dot(assembler->jacobian + i * assembler->width, source(assembler, k), assembler->width);
         solve_equations(assembler, assembler->errors);
         add_scaled(source(assembler, k), 1, assembler->step, assembler->width);
     }
@@ -61,7 +61,7 @@ void spread_on_constraints(Assembler *assembler) {
     gather_equations(assembler, MEET_POSITIONS | MEET_VELOCITIES);
     carry_along(assembler);
     for (ptrdiff_t i = 0; i < assembler->count; i++)
-        condition_on(assembler, assembler->slopes + i * assembler->width);
+        condition_on(assembler, assembler->jacobian + i * assembler->width);
     motion_clear_transition(motion);
     for (int i = 0; i < assembler->states; i++)
         for (int k = 0; k < assembler->states; k++)

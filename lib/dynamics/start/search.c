@@ -19,7 +19,7 @@ Assembler *assembler_create(Arena *arena, Motion *motion) {
     assembler->priors = NEW(arena, Prior, shape->states);
     assembler->stretches = NEW(arena, double, shape->lines);
     assembler->firmness = NEW(arena, Firmness, shape->states);
-    assembler->slopes = NEW(arena, double, (size_t)most *width);
+    assembler->jacobian = NEW(arena, double, (size_t)most *width);
     assembler->errors = NEW(arena, double, PADDED(most));
     assembler->roots = NEW(arena, double, (size_t)most * 2 * PADDED(most));
     assembler->scratch = NEW(arena, double, 2 * PADDED(most));
@@ -32,10 +32,10 @@ Assembler *assembler_create(Arena *arena, Motion *motion) {
     return assembler;
 }
 
-static double *add_equation(Assembler *assembler, double error, const double *slopes) {
-    double *row = assembler->slopes + (ptrdiff_t)assembler->count * assembler->width;
-    if (slopes)
-        row_scaled(row, 1, slopes, assembler->width);
+static double *add_equation(Assembler *assembler, double error, const double *jacobian) {
+    double *row = assembler->jacobian + (ptrdiff_t)assembler->count * assembler->width;
+    if (jacobian)
+        row_scaled(row, 1, jacobian, assembler->width);
     else
         row_clear(row, assembler->width);
     assembler->errors[assembler->count++] = error;
@@ -54,11 +54,11 @@ static void gather_readings(Assembler *assembler) {
     for (int i = 0; i < assembler->model->lists[SHEAVE_SENSORS].count; i++) {
         if (isnan(assembler->readings[i]))
             continue;
-        SparseRow slopes = motion_row(motion, &assembler->model->readings.rows[i]);
+        SparseRow jacobian = motion_row(motion, &assembler->model->readings.rows[i]);
         double size = assembler->model->sensors[i].size;
         double *row = add_equation(assembler, size * reading_error(assembler, i), NULL);
-        for (int k = 0; k < slopes.count; k++)
-            row[slopes.columns[k]] = size * slopes.values[k];
+        for (int k = 0; k < jacobian.count; k++)
+            row[jacobian.columns[k]] = size * jacobian.values[k];
     }
 }
 
@@ -75,7 +75,7 @@ static void gather_rolling(Assembler *assembler) {
     add_scaled(state, 0.5, way, assembler->width);
     for (int i = shape->position_rows; i < shape->rows; i++) {
         double *row = add_equation(assembler, 0, NULL);
-        memcpy(row, motion->memory + shape->velocity_slopes_at + (ptrdiff_t)i * assembler->width + shape->coordinates,
+        memcpy(row, motion->memory + shape->velocity_jacobian_at + (ptrdiff_t)i * assembler->width + shape->coordinates,
                sizeof(double) * (size_t)shape->coordinates);
         assembler->errors[assembler->count - 1] = row_dot(row, way, assembler->width);
     }
@@ -103,7 +103,7 @@ static void gather_stretches(Assembler *assembler) {
             continue;
         double *row = add_equation(assembler, memory[stretch->value_at] - fmax(assembler->stretches[i], 0), NULL);
         for (int k = 0; k < stretch->count; k++)
-            row[stretch->columns[k]] = memory[stretch->slopes_at + k];
+            row[stretch->columns[k]] = memory[stretch->jacobian_at + k];
     }
 }
 
@@ -123,10 +123,10 @@ double gather_equations(Assembler *assembler, unsigned equations) {
     for (ptrdiff_t i = 0; i < shape->rows; i++) {
         double error = memory[shape->position_error_at + i];
         if (equations & MEET_POSITIONS && i < shape->position_rows && (modes[i] != 0 || error < 0))
-            add_equation(assembler, error, memory + shape->position_slopes_at + i * assembler->width);
+            add_equation(assembler, error, memory + shape->position_jacobian_at + i * assembler->width);
         if (equations & MEET_VELOCITIES && modes[i] != 0)
             add_equation(assembler, memory[shape->velocity_error_at + i],
-                         memory + shape->velocity_slopes_at + i * assembler->width);
+                         memory + shape->velocity_jacobian_at + i * assembler->width);
     }
     for (int i = assembler->count; i < PADDED(assembler->count); i++)
         assembler->errors[i] = 0;
@@ -145,10 +145,10 @@ static double multiply_rows(Assembler *assembler) {
     double largest = 1e-30, *weighted = assembler->step;
     for (ptrdiff_t i = 0; i < count; i++) {
         double *row = assembler->roots + 2 * i * PADDED(count);
-        row_product(weighted, 1, assembler->freedom, assembler->slopes + i * width, width);
+        row_product(weighted, 1, assembler->freedom, assembler->jacobian + i * width, width);
         row_product(weighted, 1, assembler->freedom, weighted, width);
         for (ptrdiff_t k = 0; k < count; k++)
-            row[k] = row_dot(weighted, assembler->slopes + k * width, width);
+            row[k] = row_dot(weighted, assembler->jacobian + k * width, width);
         largest = fmax(largest, row[i]);
     }
     return largest;
@@ -158,7 +158,7 @@ static double multiply_columns(Assembler *assembler) {
     ptrdiff_t width = assembler->width;
     double largest = 1e-30, *weighted = assembler->step;
     for (ptrdiff_t i = 0; i < assembler->count; i++) {
-        row_product(weighted, 1, assembler->freedom, assembler->slopes + i * width, width);
+        row_product(weighted, 1, assembler->freedom, assembler->jacobian + i * width, width);
         for (ptrdiff_t k = 0; k < assembler->states; k++)
             add_scaled(assembler->roots + 2 * k * width, weighted[k], weighted, width);
         largest = fmax(largest, row_dot(weighted, weighted, width));
@@ -183,12 +183,12 @@ void solve_equations(Assembler *assembler, const double *errors) {
     double *step = assembler->step, *scratch = assembler->scratch;
     ptrdiff_t count = assembler->count, width = assembler->width;
     if (is_tall(assembler)) {
-        row_combination(scratch, errors, assembler->slopes, width, count, width);
+        row_combination(scratch, errors, assembler->jacobian, width, count, width);
         row_product(scratch, 1, scratch, assembler->freedom, width);
         inverse_times(step, assembler->roots, scratch, assembler->states, width);
     } else {
         inverse_times(scratch, assembler->roots, errors, count, PADDED(count));
-        row_combination(step, scratch, assembler->slopes, width, count, width);
+        row_combination(step, scratch, assembler->jacobian, width, count, width);
         row_product(step, 1, step, assembler->freedom, width);
     }
     row_product(step, -1, step, assembler->freedom, width);
@@ -222,7 +222,7 @@ static bool determines_positions(Assembler *assembler) {
         if (!model_is_position(assembler->model, j))
             continue;
         for (ptrdiff_t i = 0; i < assembler->count; i++)
-            assembler->errors[i] = assembler->slopes[i * assembler->width + j];
+            assembler->errors[i] = assembler->jacobian[i * assembler->width + j];
         solve_equations(assembler, assembler->errors);
         if (!(fabs(assembler->step[j] + 1) < 0.01))
             return false;

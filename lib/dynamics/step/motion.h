@@ -166,12 +166,12 @@ typedef struct ProjectionWork {
 } ProjectionWork;
 
 // What an integrator leaves of a sub-step, for the code that accepts or refuses it.
-typedef struct Trial {
+typedef struct TrialStep {
     double *begin;    // [states]: where it began
     double *errors;   // [2 n]: the estimated errors of the coordinates and rates
     double *tensions; // [3][PADDED(lines)]: at the start, the middle and the end
     double *margins;  // [3][PADDED(lines)]: likewise, for an elastic line; see shape.h
-} Trial;
+} TrialStep;
 
 struct Motion {
     Shape shape;
@@ -208,7 +208,7 @@ struct Motion {
     int culprit; // the coordinate, guard, row or state at fault
 
     // Results, which last until the next call that fills them.
-    Trial trial;
+    TrialStep trial;
     double *transition; // [states][stride]: [F G]
     double *response;   // [n][J]: the accelerations for each unit of the forcing
     double *dense_row;  // [stride]

@@ -16,7 +16,7 @@ typedef struct Gain {
 
 KERNEL Gain projection_gain(Motion *motion, ptrdiff_t count, int which) {
     ProjectionWork *work = &motion->projection;
-    Rows plain = {AT(velocity_slopes) + COORDINATES, PADDED(SHAPE(states)), motion->ones};
+    Rows plain = {AT(velocity_jacobian) + COORDINATES, PADDED(SHAPE(states)), motion->ones};
     factor_rows(motion, &work->basis, (Rows){plain.entries, plain.stride, motion->freedom}, plain, count, which);
     for (ptrdiff_t k = 0; k < work->basis.rank; k++) {
         const double *row = work->basis.rows + k * JOINT_WIDTH;
@@ -48,13 +48,13 @@ KERNEL double correct_values(Motion *motion, Gain gain, const double *errors, do
 // The same for n rows of [F G]. The errors' slopes are by every state: by positions in a rate's error, and by signals
 // and estimated parameters, which would otherwise never be learnt.
 KERNEL void correct_transition(Motion *motion, Gain gain, bool of_rates) {
-    const double *slopes = of_rates ? AT(velocity_slopes) : AT(position_slopes);
+    const double *jacobian = of_rates ? AT(velocity_jacobian) : AT(position_jacobian);
     double *values = motion->scratch_row;
     ptrdiff_t stride = SHAPE(stride);
-    for (ptrdiff_t i = 0; i < gain.rows; i++, slopes += PADDED(SHAPE(states))) {
+    for (ptrdiff_t i = 0; i < gain.rows; i++, jacobian += PADDED(SHAPE(states))) {
         Pattern pattern = motion->error_patterns[of_rates][i];
         for (int k = 0; k < pattern.count; k++)
-            values[k] = slopes[pattern.columns[k]];
+            values[k] = jacobian[pattern.columns[k]];
         sparse_row_times(motion->products[0] + i * stride, (SparseRow){pattern.count, pattern.columns, values},
                          motion->transition, stride);
     }
@@ -121,7 +121,8 @@ static bool project(Motion *motion, double duration, bool linearized) {
     }
     row_clear(errors, M_WIDTH);
     for (ptrdiff_t i = 0; i < ROWS; i++)
-        errors[i] = AT(velocity_error)[i] + row_dot(AT(velocity_slopes) + i * PADDED(SHAPE(states)), changes, N_WIDTH);
+        errors[i] =
+            AT(velocity_error)[i] + row_dot(AT(velocity_jacobian) + i * PADDED(SHAPE(states)), changes, N_WIDTH);
     if (ROWS > SHAPE(position_rows))
         projection_gain(motion, ROWS, RANK_OF_VELOCITIES);
     gain.rows = ROWS;

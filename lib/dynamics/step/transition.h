@@ -7,14 +7,14 @@
 
 // The factorisation stays as it is: a change of the state changes the residuals, and the same map solves for them.
 static void linearize(Motion *motion) {
-    motion_run(motion, TAPE_SLOPES);
+    motion_run(motion, TAPE_JACOBIAN);
     motion->formulation->respond(motion);
-    multiply(AT(rates) + COORDINATES * SHAPE(stride), motion->response, JOINT_WIDTH, AT(slopes), SHAPE(stride),
+    multiply(AT(rates) + COORDINATES * SHAPE(stride), motion->response, JOINT_WIDTH, AT(jacobian), SHAPE(stride),
              COORDINATES, N_WIDTH + ROWS);
 }
 
 static void combine_residuals(Motion *motion, const double *weights) {
-    multiply(motion->dense_row, weights, 0, AT(slopes), SHAPE(stride), 1, N_WIDTH + ROWS);
+    multiply(motion->dense_row, weights, 0, AT(jacobian), SHAPE(stride), 1, N_WIDTH + ROWS);
 }
 
 // next = rates + factor * more, in the rows from `first` to `end`, and each column times its scale if there are any.

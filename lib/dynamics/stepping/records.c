@@ -73,7 +73,7 @@ bool motion_record_peaks(Motion *motion, const Passage *passage) {
 static SparseRow gap_jacobian(const Motion *motion, ptrdiff_t line) {
     const Shape *shape = &motion->shape;
     return (SparseRow){shape->states, motion->all_states,
-                       motion->memory + shape->position_slopes_at + line * PADDED(shape->states)};
+                       motion->memory + shape->position_jacobian_at + line * PADDED(shape->states)};
 }
 
 // A wider gap closes later, by its width over its speed, and has gathered more speed by then. The speed is taken as it
@@ -110,7 +110,8 @@ static double impulse_variance(Motion *motion, const Uncertainty *uncertainty, p
     const Shape *shape = &motion->shape;
     const double *weights = answer_errors(motion, motion->unit - line);
     ptrdiff_t width = PADDED(shape->states);
-    row_combination(motion->dense_row, weights, motion->memory + shape->velocity_slopes_at, width, shape->rows, width);
+    row_combination(motion->dense_row, weights, motion->memory + shape->velocity_jacobian_at, width, shape->rows,
+                    width);
     for (ptrdiff_t k = 0; k < shape->one_sided_rows; k++)
         add_scaled(motion->dense_row, weights[k] * motion->lines->delays[k], gap_jacobian(motion, k).values, width);
     return uncertain_variance(uncertainty, (SparseRow){shape->states, motion->all_states, motion->dense_row});

@@ -117,7 +117,7 @@ SparseRow motion_misfit(Motion *motion, int index, bool on_rates, double *value)
     *value = row_dot(weights, memory + (on_rates ? shape->velocity_error_at : shape->position_error_at),
                      PADDED(shape->rows));
     row_combination(motion->dense_row, weights,
-                    memory + (on_rates ? shape->velocity_slopes_at : shape->position_slopes_at), width,
+                    memory + (on_rates ? shape->velocity_jacobian_at : shape->position_jacobian_at), width,
                     shape->position_rows, width);
     // A misfit in rate does change with the pose.
     for (int j = on_rates ? shape->coordinates : 0; j < first; j++)

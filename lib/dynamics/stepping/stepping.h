@@ -81,7 +81,7 @@ static inline double motion_record_variance(const Motion *motion, const ProbeRow
     const double *variances = motion_records(motion, RECORD_DOUBT_VARIANCE) - motion->shape.states;
     double sum = 0;
     for (int k = row->count; k < row->count + row->records; k++)
-        sum += motion->memory[row->slopes_at + k] * motion->memory[row->slopes_at + k] * variances[row->columns[k]];
+        sum += motion->memory[row->jacobian_at + k] * motion->memory[row->jacobian_at + k] * variances[row->columns[k]];
     return sum;
 }
 

@@ -10,7 +10,7 @@ enum {
 };
 
 // A warning ends its block, so all of them belong to the last delivery.
-typedef struct Block {
+typedef struct ReadBlock {
     Delivery *deliveries;
     Cell *cells;
     int count;
@@ -18,7 +18,7 @@ typedef struct Block {
     sheave_error error;
     char warnings[WARNING_BYTES]; // each ends in a zero
     size_t warned;
-} Block;
+} ReadBlock;
 
 struct Ahead {
     Arena arena;
@@ -28,15 +28,15 @@ struct Ahead {
     void *context;
     int block_rows;
     size_t width;
-    Block blocks[RELAY_BLOCKS];
-    Block *filling; // the second thread's
-    Block *taking;  // the first thread's, with the next two
+    ReadBlock blocks[RELAY_BLOCKS];
+    ReadBlock *filling; // the second thread's
+    ReadBlock *taking;  // the first thread's, with the next two
     int taken;
     double progress;
 };
 
 static void hold_warning(void *context, const char *message) {
-    Block *block = ((Ahead *)context)->filling;
+    ReadBlock *block = ((Ahead *)context)->filling;
     size_t size = strlen(message) + 1;
     if (size <= WARNING_BYTES - block->warned) {
         memcpy(block->warnings + block->warned, message, size);
@@ -45,7 +45,7 @@ static void hold_warning(void *context, const char *message) {
 }
 
 // Tells whether there are more rows.
-static bool fill(Ahead *ahead, Block *block) {
+static bool fill(Ahead *ahead, ReadBlock *block) {
     const Producer *producer = &ahead->producer;
     bool more = true;
     int count = 0;
@@ -73,7 +73,7 @@ static void *produce(void *context) {
 
 static void make_blocks(void *context) {
     Ahead *ahead = context;
-    for (Block *block = ahead->blocks; block < ahead->blocks + RELAY_BLOCKS; block++) {
+    for (ReadBlock *block = ahead->blocks; block < ahead->blocks + RELAY_BLOCKS; block++) {
         block->deliveries = NEW(&ahead->arena, Delivery, ahead->block_rows);
         block->cells = NEW(&ahead->arena, Cell, (size_t)ahead->block_rows * ahead->width);
     }
@@ -120,7 +120,7 @@ void ahead_next(Ahead *ahead, Delivery *delivery, sheave_error *error) {
         ahead->taken = 0;
         ahead->progress = ahead->taking->progress;
     }
-    Block *block = ahead->taking;
+    ReadBlock *block = ahead->taking;
     *delivery = block->deliveries[ahead->taken];
     if (ahead->taken == block->count - 1) {
         for (const char *at = block->warnings; at < block->warnings + block->warned; at += strlen(at) + 1)

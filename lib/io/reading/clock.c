@@ -44,10 +44,10 @@ static bool unwrap(Clock *clock, int64_t *stamp) {
     return true;
 }
 
-static Reading read_good(Clock *clock, Record *record, sheave_error *error) {
+static ReadStatus read_good(Clock *clock, Record *record, sheave_error *error) {
     Table *table = clock->table;
     for (;;) {
-        Reading reading = table->next(table, record, error);
+        ReadStatus reading = table->next(table, record, error);
         if (reading == READ_OTHER)
             continue;
         record->index = clock->index++; // a bad row takes its turn too
@@ -59,9 +59,9 @@ static Reading read_good(Clock *clock, Record *record, sheave_error *error) {
     }
 }
 
-static Reading read_timed(Clock *clock, Record *record, sheave_error *error) {
+static ReadStatus read_timed(Clock *clock, Record *record, sheave_error *error) {
     const Mapping *mapping = clock->table->mapping;
-    Reading reading = read_good(clock, record, error);
+    ReadStatus reading = read_good(clock, record, error);
     if (reading != READ_ROW)
         return reading;
     bool fits = true;
@@ -87,7 +87,7 @@ static const Record *peek(Clock *clock, int index) {
     return index < clock->ahead_count ? &clock->ahead[index] : NULL;
 }
 
-static Reading take(Clock *clock, Record *record, sheave_error *error) {
+static ReadStatus take(Clock *clock, Record *record, sheave_error *error) {
     if (clock->ahead_count) {
         Record first = clock->ahead[0];
         record_copy(clock->table->mapping, record, &first);
@@ -126,9 +126,9 @@ static bool leaps(Clock *clock, const Record *record) {
            span(next->stamp, record->stamp) > fmax(step, 2 * slack);
 }
 
-Reading clock_next(Clock *clock, Record *record, sheave_error *error) {
+ReadStatus clock_next(Clock *clock, Record *record, sheave_error *error) {
     Table *table = clock->table;
-    Reading reading;
+    ReadStatus reading;
     while ((reading = take(clock, record, error)) == READ_ROW && leaps(clock, record)) {
         tally_warn(table->tally, ++table->tally->counts.bad,
                    "%s:%" PRId64 ": the stamp %s s leaps ahead of the next, %s s; the row was skipped", table->name,

@@ -16,7 +16,7 @@ typedef struct Clock {
     // Read ahead, to judge a leap by: some rows, and then what ended them.
     Record ahead[2];
     int ahead_count;
-    Reading ending; // READ_ROW if nothing did
+    ReadStatus ending; // READ_ROW if nothing did
     sheave_error error;
 } Clock;
 
@@ -26,6 +26,6 @@ void clock_open(Arena *arena, Clock *clock, Table *table); // raises inside a gu
 void clock_start(Clock *clock, const int64_t *resumed);
 
 // Gives READ_ROW, READ_END or READ_FAILED.
-Reading clock_next(Clock *clock, Record *record, sheave_error *error);
+ReadStatus clock_next(Clock *clock, Record *record, sheave_error *error);
 
 #endif

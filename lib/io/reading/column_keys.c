@@ -12,7 +12,7 @@
 
 // What holds for every column of a file.
 typedef struct Columns {
-    Draft *draft;
+    MappingDraft *draft;
     const Node *name, *value; // the two columns of a long table, or NULL
     Logged logged;
 } Columns;
@@ -77,14 +77,14 @@ static void add_tag(const Columns *columns, int owner, const Node *column, const
 
 // In a long table, `from` is what the column of names says, and the value is in the column of values.
 static void read_place(const Columns *columns, int index, const Node *from, const Node *where) {
-    Draft *draft = columns->draft;
+    MappingDraft *draft = columns->draft;
     int first = draft->bindings.count;
     if (columns->name)
         add_tag(columns, index, columns->name, from ? node_text(draft->arena, from) : binding_at(columns, index)->name);
     for (int i = 0, count = key_entries(draft->arena, where); where && i < count; i++)
         add_tag(columns, index, where->keys[i], node_text(draft->arena, where->items[i]));
     Binding *binding = binding_at(columns, index);
-    binding->tags = (Span){first, draft->bindings.count};
+    binding->tags = (BindingRange){first, draft->bindings.count};
     if (columns->value || from)
         key_source(draft, columns->value ? columns->value : from, binding);
 }
@@ -115,7 +115,7 @@ typedef struct Formula {
 static Expr resolve(void *context, const char *name, Expr argument) {
     Formula *formula = context;
     const Columns *columns = formula->columns;
-    Draft *draft = columns->draft;
+    MappingDraft *draft = columns->draft;
     const Binding *owner = binding_at(columns, formula->index);
     if (argument)
         node_raise(draft->arena, node_get(formula->entry, "formula"), "there is no function '%s'; check its name",
@@ -140,7 +140,7 @@ static Expr resolve(void *context, const char *name, Expr argument) {
 }
 
 static void read_formula(const Columns *columns, int index, const Node *entry) {
-    Draft *draft = columns->draft;
+    MappingDraft *draft = columns->draft;
     Arena *arena = draft->arena;
     const Node *text = node_get(entry, "formula"), *with = node_get(entry, "with");
     if (node_get(entry, "from") || node_get(entry, "missing"))
@@ -184,7 +184,8 @@ static bool claims(const LogRequest *request, int file, const char *column) {
     return (name && !strcmp(name, column)) || node_get(node_get(file_settings(request, file), "columns"), column);
 }
 
-static void add_wanted(Draft *draft, const LogRequest *request, int file, Settings entries, const LogColumn *column) {
+static void add_wanted(MappingDraft *draft, const LogRequest *request, int file, Settings entries,
+                       const LogColumn *column) {
     Binding binding = {.name = column->name, .count = column->count, .increments = column->increments};
     bool shared = node_get(entries.shared, column->name) && !node_get(entries.own, column->name);
     binding.key = arena_print(draft->arena, "%s.columns.%s", shared ? "log" : draft->mapping->section, column->name);
@@ -196,7 +197,7 @@ static void add_wanted(Draft *draft, const LogRequest *request, int file, Settin
     draft_add(draft, binding);
 }
 
-void read_column_keys(Draft *draft, const LogRequest *request, int file, Settings settings) {
+void read_column_keys(MappingDraft *draft, const LogRequest *request, int file, Settings settings) {
     Arena *arena = draft->arena;
     const Node *table = settings_get(settings, "long");
     Columns columns = {.draft = draft,
@@ -212,7 +213,7 @@ void read_column_keys(Draft *draft, const LogRequest *request, int file, Setting
 }
 
 void check_column_keys(Arena *arena, const Node *entries) {
-    Draft draft = {.arena = arena, .mapping = &(Mapping){0}};
+    MappingDraft draft = {.arena = arena, .mapping = &(Mapping){0}};
     for (int i = 0, count = key_entries(arena, entries); i < count; i++) {
         int index = draft_add(&draft, (Binding){.name = entries->keys[i]->text, .key = entries->items[i]->path});
         read_column(&(Columns){.draft = &draft}, index, entries->items[i]);

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <strings.h>
 
-typedef enum Fit {
+typedef enum HeadingMatch {
     FIT_NONE,
     FIT_SYNONYM, // "time" for "t"
     FIT_LOOSE,   // but for case, spaces in place of underscores, or a unit in brackets
     FIT_EXACT
-} Fit;
+} HeadingMatch;
 
 static int fold(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == ' ' ? '_' : c;
@@ -43,11 +43,11 @@ static bool is_spoken_for(const Mapping *mapping, const char *heading) {
     return false;
 }
 
-static Fit fit_of(const Mapping *mapping, const Binding *binding, const char *heading) {
+static HeadingMatch fit_of(const Mapping *mapping, const Binding *binding, const char *heading) {
     bool any_time = binding == mapping->time && !binding->from && !binding->position;
-    Fit fit = fits_loosely(heading, wanted_name(binding))                                         ? FIT_LOOSE
-              : any_time && (fits_loosely(heading, "time") || fits_loosely(heading, "timestamp")) ? FIT_SYNONYM
-                                                                                                  : FIT_NONE;
+    HeadingMatch fit = fits_loosely(heading, wanted_name(binding))                                         ? FIT_LOOSE
+                       : any_time && (fits_loosely(heading, "time") || fits_loosely(heading, "timestamp")) ? FIT_SYNONYM
+                                                                                                           : FIT_NONE;
     if (fit == FIT_LOOSE && !strcmp(heading, wanted_name(binding)))
         return FIT_EXACT;
     return fit != FIT_NONE && is_spoken_for(mapping, heading) ? FIT_NONE : fit;
@@ -62,9 +62,9 @@ int headings_find(const Headings *headings, const Mapping *mapping, const Bindin
     int found = *rival = -1;
     if (binding->position && !binding_is_named(mapping, binding))
         return -1;
-    Fit best = FIT_NONE;
+    HeadingMatch best = FIT_NONE;
     for (int i = 0; i < headings->count; i++) {
-        Fit fit = fit_of(mapping, binding, headings->names[i]);
+        HeadingMatch fit = fit_of(mapping, binding, headings->names[i]);
         if (i == 0 && headings->marked && binding->from && !strcmp(binding->from + 1, headings->names[0]) &&
             strchr("#%", *binding->from)) // as ROS heads its first column %time
             fit = FIT_EXACT;

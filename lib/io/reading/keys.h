@@ -15,14 +15,14 @@ const Node *settings_get(Settings settings, const char *key);
 Settings settings_enter(Settings settings, const char *key);
 
 // A mapping while it is read. Its bindings move as more are added.
-typedef struct Draft {
+typedef struct MappingDraft {
     Arena *arena;
     Mapping *mapping;
     LIST(Binding) bindings;
-} Draft;
+} MappingDraft;
 
 // Gives the index.
-int draft_add(Draft *draft, Binding binding);
+int draft_add(MappingDraft *draft, Binding binding);
 
 bool key_is_blank(const Node *node);
 int key_entries(Arena *arena, const Node *map); // of a map whose keys are the user's
@@ -30,16 +30,16 @@ double key_number(Arena *arena, const Node *node, double least, double most);
 int64_t key_span(Arena *arena, const Node *node, double least); // nanoseconds; 0 if the node is NULL
 
 // A heading, a path or a column number.
-void key_source(const Draft *draft, const Node *node, Binding *binding);
+void key_source(const MappingDraft *draft, const Node *node, Binding *binding);
 
 // Adds the request's columns, and then their tags and operands.
-void read_column_keys(Draft *draft, const LogRequest *request, int file, Settings settings);
+void read_column_keys(MappingDraft *draft, const LogRequest *request, int file, Settings settings);
 
 // Raises what is wrong with any entry under `columns`, wanted or not.
 void check_column_keys(Arena *arena, const Node *columns);
 
 // Adds the parts of the time, and then the time.
-void read_time_keys(Draft *draft, Settings time);
+void read_time_keys(MappingDraft *draft, Settings time);
 
 // Such a delay is the model's to apply, and it knows only of the columns that the file claims.
 bool is_delay_a_parameter(Arena *arena, const Node *settings);

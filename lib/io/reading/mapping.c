@@ -25,7 +25,7 @@ const Node *file_settings(const LogRequest *request, int file) {
     return name ? node_get(node_get(request->section, "files"), name) : NULL;
 }
 
-int draft_add(Draft *draft, Binding binding) {
+int draft_add(MappingDraft *draft, Binding binding) {
     binding.scale = 1;
     binding.power = 9;
     binding.source = -1;
@@ -58,7 +58,7 @@ int64_t key_span(Arena *arena, const Node *node, double least) {
     return node ? llround(1e9 * key_number(arena, node, least, LONGEST_SPAN)) : 0;
 }
 
-void key_source(const Draft *draft, const Node *node, Binding *binding) {
+void key_source(const MappingDraft *draft, const Node *node, Binding *binding) {
     const char *text = node_text(draft->arena, node);
     bool number = !text[strspn(text, "-0123456789")];
     long position = number ? strtol(text, NULL, 10) : 0;
@@ -132,7 +132,7 @@ Mapping *mapping_read(Arena *arena, const LogRequest *request, int file) {
         mapping->delay = key_span(arena, node_get(settings.own, "delay"), -LONGEST_SPAN);
     read_layout(arena, settings, mapping);
 
-    Draft draft = {.arena = arena, .mapping = mapping};
+    MappingDraft draft = {.arena = arena, .mapping = mapping};
     read_column_keys(&draft, request, file, settings);
     read_time_keys(&draft, settings_enter(settings, "time"));
     mapping->bindings = draft.bindings.items;
@@ -170,7 +170,7 @@ void mapping_make_plain(Mapping *mapping) {
 }
 
 bool mapping_has(const Mapping *mapping, const Binding *binding) {
-    Span needed = binding->formula ? binding->operands : binding->tags;
+    BindingRange needed = binding->formula ? binding->operands : binding->tags;
     for (int i = needed.first; i < needed.end; i++)
         if (mapping->bindings[i].role == (binding->formula ? ROLE_CELL : ROLE_TAG) &&
             !mapping_has(mapping, &mapping->bindings[i]))

@@ -46,9 +46,9 @@ typedef enum Logged {
 } Logged;
 
 // Some of a mapping's bindings, by their indices.
-typedef struct Span {
+typedef struct BindingRange {
     int first, end;
-} Span;
+} BindingRange;
 
 // Something that is looked for among a file's columns.
 typedef struct Binding {
@@ -68,10 +68,10 @@ typedef struct Binding {
     LIST(MissingValue) missing;
     Logged logged;
     int64_t delay;        // nanoseconds
-    Span tags;            // it has a value only in the rows where all these match
+    BindingRange tags;    // it has a value only in the rows where all these match
     MissingValue tag;     // what a tag must be to match
     struct Term *formula; // NULL unless it is computed, from
-    Span operands;
+    BindingRange operands;
     struct Term *variable; // what stands for an operand in the formula
 
     // The file's reader sets these.
@@ -107,7 +107,7 @@ typedef struct Mapping {
     bool skip_bad_rows;
 
     Binding *time;
-    Span time_parts; // added to it; they stand just before it
+    BindingRange time_parts; // added to it; they stand just before it
     bool has_epoch;
     Epoch epoch;
     double rate, steady; // rows a second, or 0: in place of stamps, and behind stamps that come in bursts

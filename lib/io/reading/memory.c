@@ -64,7 +64,7 @@ static sheave_status fetch_chunk(Memory *memory, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-static Reading next(Table *table, Record *record, sheave_error *error) {
+static ReadStatus next(Table *table, Record *record, sheave_error *error) {
     Memory *memory = table->state;
     Mapping *mapping = table->mapping;
     if (!memory->ended && memory->at >= memory->rows && fetch_chunk(memory, error))
@@ -78,7 +78,7 @@ static Reading next(Table *table, Record *record, sheave_error *error) {
     memory->at++;
     record->line = ++memory->delivered;
     Fault fault;
-    Reading reading = values_read(table, record, &fault);
+    ReadStatus reading = values_read(table, record, &fault);
     if (fault.binding)
         fault_describe(table, record, fault, memory->given->arrays[fault.binding->source].name, 0, error);
     return reading;

@@ -37,10 +37,10 @@ static bool any_unseen(const Table *table) {
 // Tells whether it came to the end, or saw all. A fault is left for the reading proper, after the rows before it.
 static bool scan(Arena *arena, Table *table, int64_t most) {
     Record record = {.cells = NEW(arena, Cell, table->mapping->column_count)};
-    Tally *tally = table->tally;
+    LogTally *tally = table->tally;
     sheave_error error;
-    table->tally = &(Tally){.request = tally->request, .quiet = true};
-    Reading reading = READ_OTHER;
+    table->tally = &(LogTally){.request = tally->request, .quiet = true};
+    ReadStatus reading = READ_OTHER;
     for (; most > 0 && reading != READ_END && reading != READ_FAILED && any_unseen(table); most--)
         reading = table_is_stopped(table) ? READ_FAILED : table->next(table, &record, &error);
     table->tally = tally;

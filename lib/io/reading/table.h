@@ -12,17 +12,17 @@
 #include "io/reading/cells.h"
 
 // What the files of one log share.
-typedef struct Tally {
+typedef struct LogTally {
     LogCounts counts;
     const LogRequest *request;
     bool quiet;
-} Tally;
+} LogTally;
 
 // Warns unless `occurrence`, from 1, is past the first few.
-void tally_warn(const Tally *tally, int64_t occurrence, const char *format, ...) PRINTF_LIKE(3);
+void tally_warn(const LogTally *tally, int64_t occurrence, const char *format, ...) PRINTF_LIKE(3);
 
 // Counts a row that is passed over, and warns of the error that it would otherwise have been.
-void tally_pass_over(const Tally *tally, int64_t *count, const char *verb, const sheave_error *error);
+void tally_pass_over(const LogTally *tally, int64_t *count, const char *verb, const sheave_error *error);
 
 bool is_utf8(const char *text, size_t length);
 
@@ -39,13 +39,13 @@ typedef struct Record {
 // Copies the cells too.
 void record_copy(const Mapping *mapping, Record *to, const Record *from);
 
-typedef enum Reading {
+typedef enum ReadStatus {
     READ_ROW,
     READ_END,
     READ_OTHER,   // a row with none of the wanted columns, such as one with another tag
     READ_BAD_ROW, // the error says why; the next row can still be read
     READ_FAILED
-} Reading;
+} ReadStatus;
 
 // The names that a table's rows give their own cells, gathered for advice.
 typedef struct Sightings {
@@ -59,7 +59,7 @@ typedef struct Table Table;
 struct Table {
     const char *name;
     Mapping *mapping;
-    Tally *tally;
+    LogTally *tally;
     bool stream;
     bool keyed; // each row names its own cells
     Notation notation;
@@ -68,7 +68,7 @@ struct Table {
     double resolution;    // of the latest stamp in seconds if it was a float, or else 0
     Sightings *sightings; // NULL unless they are being gathered
     // `error` is never NULL.
-    Reading (*next)(Table *table, Record *record, sheave_error *error);
+    ReadStatus (*next)(Table *table, Record *record, sheave_error *error);
     sheave_status (*rewind)(Table *table, sheave_error *error);
     double (*progress)(const Table *table);
     void (*close)(Table *table); // set as soon as there is something to release

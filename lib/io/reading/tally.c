@@ -31,7 +31,7 @@ void make_printable(char *message) {
             *message = '?';
 }
 
-void tally_warn(const Tally *tally, int64_t occurrence, const char *format, ...) {
+void tally_warn(const LogTally *tally, int64_t occurrence, const char *format, ...) {
     if (tally->quiet || !tally->request->warn || occurrence > MOST_WARNINGS)
         return;
     char message[sizeof(sheave_error) + 100];
@@ -43,7 +43,7 @@ void tally_warn(const Tally *tally, int64_t occurrence, const char *format, ...)
     tally->request->warn(tally->request->context, message);
 }
 
-void tally_pass_over(const Tally *tally, int64_t *count, const char *verb, const sheave_error *error) {
+void tally_pass_over(const LogTally *tally, int64_t *count, const char *verb, const sheave_error *error) {
     // The advice is for those who have not yet chosen to go on.
     const char *message = error->message, *advice = strrchr(message, ';');
     tally_warn(tally, ++*count, "%.*s; the row was %s", advice ? (int)(advice - message) : INT_MAX, message, verb);

@@ -70,7 +70,7 @@ static const Node *part_of(const Node *node, int part) {
 }
 
 // The first of several columns is the time, which comes last among the bindings, and the others are added to it.
-static void read_parts(Draft *draft, const Node *column, const Node *unit, bool rate) {
+static void read_parts(MappingDraft *draft, const Node *column, const Node *unit, bool rate) {
     Arena *arena = draft->arena;
     Mapping *mapping = draft->mapping;
     int parts = count_parts(column);
@@ -80,7 +80,7 @@ static void read_parts(Draft *draft, const Node *column, const Node *unit, bool 
         node_raise(arena, unit, "the time has %d column%s; give one unit for each, as in [s, ns]", parts,
                    parts == 1 ? "" : "s");
     const char *key = arena_print(arena, "%s.time.column", mapping->section);
-    mapping->time_parts = (Span){draft->bindings.count, draft->bindings.count + parts - 1};
+    mapping->time_parts = (BindingRange){draft->bindings.count, draft->bindings.count + parts - 1};
     for (int part = parts - 1; part >= 0; part--) {
         int index = draft_add(
             draft, (Binding){.role = ROLE_TIME, .name = "t", .key = key, .required = !rate, .excluded = rate});
@@ -106,7 +106,7 @@ static void read_stamps(Arena *arena, Settings time, const Binding *binding, Map
         node_raise(arena, steady, "the rows of a long or tagged table have no one rate; remove %s", steady->path);
 }
 
-void read_time_keys(Draft *draft, Settings time) {
+void read_time_keys(MappingDraft *draft, Settings time) {
     Arena *arena = draft->arena;
     Mapping *mapping = draft->mapping;
     // A file's own choice between a column and a rate overrules the shared one.

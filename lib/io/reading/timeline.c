@@ -87,7 +87,7 @@ static sheave_status read_row(Timeline *timeline, sheave_error *error) {
         (timeline->capacity > INT32_MAX / 2 || !grow(timeline, 2 * timeline->capacity)))
         return out_of_memory(error);
     Record *record = held(timeline, timeline->count);
-    Reading reading = clock_next(&timeline->clock, record, error);
+    ReadStatus reading = clock_next(&timeline->clock, record, error);
     timeline->ended = reading == READ_END;
     if (timeline->ended && backward == BACKWARD_SORT)
         qsort(timeline->ring, (size_t)timeline->count, sizeof *timeline->ring, by_time);

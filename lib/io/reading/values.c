@@ -191,7 +191,7 @@ static bool select_cells(const Table *table, Fault *fault) {
     return any || fault->binding;
 }
 
-Reading values_read(Table *table, Record *record, Fault *fault) {
+ReadStatus values_read(Table *table, Record *record, Fault *fault) {
     const Mapping *mapping = table->mapping;
     *fault = (Fault){0};
     table->notation.in_doubt = false;

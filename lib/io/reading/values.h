@@ -11,7 +11,7 @@ typedef struct Fault {
 
 // Fills the record from the datum of each binding that has a source. Gives READ_ROW, READ_OTHER, or with a fault
 // READ_BAD_ROW or READ_FAILED.
-Reading values_read(Table *table, Record *record, Fault *fault);
+ReadStatus values_read(Table *table, Record *record, Fault *fault);
 
 // Words a fault in the column of that heading. `number` is the column's, or 0 to leave it out.
 void fault_describe(const Table *table, const Record *record, Fault fault, const char *heading, int number,

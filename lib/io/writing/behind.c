@@ -6,24 +6,24 @@
 #include <stdatomic.h>
 #include <string.h>
 
-typedef struct Block {
+typedef struct WriteBlock {
     int64_t *times;
     double *numbers; // for each row its values, then its covariance
     int count;
-} Block;
+} WriteBlock;
 
 struct Behind {
     Relay relay;
     Result *result;
     size_t values, width; // numbers in a row: without its covariance, and with it
     int block_rows;
-    Block blocks[RELAY_BLOCKS];
-    Block *filling;     // or NULL
-    atomic_bool failed; // set after `error`; later rows are thrown away
+    WriteBlock blocks[RELAY_BLOCKS];
+    WriteBlock *filling; // or NULL
+    atomic_bool failed;  // set after `error`; later rows are thrown away
     sheave_error error;
 };
 
-static void write_block(Behind *behind, const Block *block) {
+static void write_block(Behind *behind, const WriteBlock *block) {
     Result *result = behind->result;
     for (int i = 0; i < block->count && !behind->failed; i++) {
         const double *numbers = block->numbers + (size_t)i * behind->width;
@@ -49,7 +49,7 @@ Behind *behind_start(Result *result) {
     behind->values = (size_t)request->column_count;
     behind->width = behind->values + (size_t)request->state_count * (size_t)request->state_count;
     behind->block_rows = relay_block_rows((behind->width + 1) * sizeof(double));
-    for (Block *block = behind->blocks; block < behind->blocks + RELAY_BLOCKS; block++) {
+    for (WriteBlock *block = behind->blocks; block < behind->blocks + RELAY_BLOCKS; block++) {
         block->times = NEW(&result->arena, int64_t, behind->block_rows);
         block->numbers = NEW(&result->arena, double, (size_t)behind->block_rows * behind->width);
         if (!block->times || !block->numbers)
@@ -74,7 +74,7 @@ sheave_status behind_write(Behind *behind, const ResultRow *row, sheave_error *e
         behind->filling->count = 0;
         TRY(check(behind, error));
     }
-    Block *block = behind->filling;
+    WriteBlock *block = behind->filling;
     double *numbers = block->numbers + (size_t)block->count * behind->width;
     memcpy(numbers, row->values, behind->values * sizeof *numbers);
     if (behind->width > behind->values)

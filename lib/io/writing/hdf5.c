@@ -32,7 +32,7 @@ typedef struct Series {
     hid_t dataset;
 } Series;
 
-typedef struct Hdf5 {
+typedef struct Hdf5Writer {
     hid_t file;
     Series *series;
     int series_count;
@@ -40,7 +40,7 @@ typedef struct Hdf5 {
     size_t row_bytes;
     bool created; // the datasets exist
     off_t reserved;
-} Hdf5;
+} Hdf5Writer;
 
 // Properties for an object that does not record when it was made, so that the same run gives the same bytes.
 static hid_t timeless(hid_t class) {
@@ -138,7 +138,7 @@ static bool set_rows(const Series *series, hsize_t rows) {
 }
 
 // Writes the rows held of some of the series, and flushes them.
-static bool put_chunks(Hdf5 *hdf5, Series *series, const Series *end, hsize_t chunk_rows) {
+static bool put_chunks(Hdf5Writer *hdf5, Series *series, const Series *end, hsize_t chunk_rows) {
     hsize_t rows = hdf5->held, first = hdf5->first_held;
     for (; rows && series < end; series++) {
         size_t row_bytes = row_words(series) * sizeof(Word);
@@ -153,7 +153,7 @@ static bool put_chunks(Hdf5 *hdf5, Series *series, const Series *end, hsize_t ch
 // A file whose metadata could not be written is lost whole. So room is claimed ahead of HDF5, and a full disk shows
 // here.
 static int reserve(Result *result, size_t bytes) {
-    Hdf5 *hdf5 = result->state;
+    Hdf5Writer *hdf5 = result->state;
     haddr_t used = 0;
     if (hdf5->file > 0 && H5Fget_eoa(hdf5->file, &used) < 0)
         return EIO;
@@ -171,7 +171,7 @@ static int reserve(Result *result, size_t bytes) {
 // A kill can come in the middle of a flush. So the columns are flushed before the times: whatever rows `t` has, every
 // column has too. A block that is not full stays held, and is written again.
 static sheave_status write_block(Result *result, sheave_error *error) {
-    Hdf5 *hdf5 = result->state;
+    Hdf5Writer *hdf5 = result->state;
     hsize_t rows = hdf5->held, first = hdf5->first_held;
     hsize_t chunk_rows = hdf5->created || !result->finished ? hdf5->block_rows : rows ? rows : 1;
     if (hdf5->created && first + rows == (hsize_t)result->stored)
@@ -199,7 +199,7 @@ static sheave_status write_block(Result *result, sheave_error *error) {
 }
 
 static sheave_status write_row(Result *result, const ResultRow *row, sheave_error *error) {
-    Hdf5 *hdf5 = result->state;
+    Hdf5Writer *hdf5 = result->state;
     hsize_t at = hdf5->held++;
     hdf5->series[0].block[at].value = (double)row->time / (double)NANOSECONDS_PER_SECOND;
     hdf5->series[1].block[at].count = row->time;
@@ -217,8 +217,8 @@ static sheave_status write_row(Result *result, const ResultRow *row, sheave_erro
 
 // ---- The file ----
 
-static Hdf5 *lay_out(Arena *arena, const ResultRequest *request) {
-    Hdf5 *hdf5 = NEW(arena, Hdf5, 1);
+static Hdf5Writer *lay_out(Arena *arena, const ResultRequest *request) {
+    Hdf5Writer *hdf5 = NEW(arena, Hdf5Writer, 1);
     Series *next = hdf5->series = NEW(arena, Series, TIME_SERIES + request->column_count + 1);
     *next++ = (Series){.name = "t", .unit = "s"};
     *next++ = (Series){.name = "t_ns", .unit = "ns", .count = true};
@@ -269,7 +269,7 @@ static size_t description_bytes(const ResultRequest *request) {
 }
 
 static void start(Result *result) {
-    Hdf5 *hdf5 = result->state = lay_out(&result->arena, &result->request);
+    Hdf5Writer *hdf5 = result->state = lay_out(&result->arena, &result->request);
     hdf5_begin();
     // Creating the file empties it, so the first claim is only a trial.
     int number = reserve(result, description_bytes(&result->request));
@@ -289,7 +289,7 @@ static void start(Result *result) {
 }
 
 static sheave_status finish(Result *result, sheave_error *error) {
-    Hdf5 *hdf5 = result->state;
+    Hdf5Writer *hdf5 = result->state;
     if (hdf5->file <= 0)
         return SHEAVE_OK;
     sheave_status status = !result->failed ? write_block(result, error) : SHEAVE_OK;

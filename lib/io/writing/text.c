@@ -14,16 +14,16 @@ enum {
     BATCH_BYTES = 1 << 16
 };
 
-typedef struct Text {
+typedef struct TextWriter {
     const char *opening, *empty, *closing;
     const char **before; // [columns + 1] the last is for the epoch time
     char *batch, *end;
     int64_t batch_rows;
     off_t size; // of the file, as of its last whole batch
-} Text;
+} TextWriter;
 
 static sheave_status flush(Result *result, sheave_error *error) {
-    Text *text = result->state;
+    TextWriter *text = result->state;
     size_t size = (size_t)(text->end - text->batch);
     int64_t rows = text->batch_rows;
     text->end = text->batch;
@@ -48,7 +48,7 @@ static char *append(char *out, const char *text) {
 
 static sheave_status write_row(Result *result, const ResultRow *row, sheave_error *error) {
     const ResultRequest *request = &result->request;
-    Text *text = result->state;
+    TextWriter *text = result->state;
     char *out = decimal_write_seconds(append(text->end, text->opening), row->time);
     for (int i = 0; i < request->column_count; i++) {
         out = append(out, text->before[i]);
@@ -69,8 +69,8 @@ static const char *name_of(const Result *result, int column) {
 }
 
 // The batch has room beyond its limit for a header and a row. Quoting makes a byte of a name six at the most.
-static Text *start_text(Result *result, Text layout) {
-    Text *text = NEW(&result->arena, Text, 1);
+static TextWriter *start_text(Result *result, TextWriter layout) {
+    TextWriter *text = NEW(&result->arena, TextWriter, 1);
     *text = layout;
     size_t room = BATCH_BYTES + 4 * DECIMAL_ROOM;
     for (int i = 0; i <= result->request.column_count; i++)
@@ -92,7 +92,7 @@ static char *append_heading(Arena *arena, char *out, const char *name) {
 static void start_csv(Result *result) {
     const ResultRequest *request = &result->request;
     const char *closing = request->as_log ? arena_print(&result->arena, ",%d\n", FORMAT_VERSION) : "\n";
-    Text *text = start_text(result, (Text){.opening = "", .empty = "", .closing = closing});
+    TextWriter *text = start_text(result, (TextWriter){.opening = "", .empty = "", .closing = closing});
     char *out = append(text->end, "t");
     for (int i = 0; i < request->column_count + (request->origin != 0); i++) {
         text->before[i] = ",";
@@ -116,7 +116,7 @@ static size_t dump(json_t *value, char *out, size_t room) {
 static void start_jsonl(Result *result) {
     const char *closing =
         result->request.as_log ? arena_print(&result->arena, ",\"" FORMAT_MARK "\":%d}\n", FORMAT_VERSION) : "}\n";
-    Text *text = start_text(result, (Text){.opening = "{\"t\":", .empty = "null", .closing = closing});
+    TextWriter *text = start_text(result, (TextWriter){.opening = "{\"t\":", .empty = "null", .closing = closing});
     for (int i = 0; i <= result->request.column_count; i++) {
         size_t size = dump(json_string(name_of(result, i)), text->batch, BATCH_BYTES);
         if (!size)
@@ -137,7 +137,7 @@ static char *append_member(char *out, const char *key, const char *value) {
 }
 
 static sheave_status write_event(Result *result, const Event *event, sheave_error *error) {
-    Text *text = result->state;
+    TextWriter *text = result->state;
     TRY(flush(result, error));
     char *out = decimal_write_seconds(append(text->end, text->opening), event->time);
     out = append_member(append_member(out, "event", event->event), "name", event->name);

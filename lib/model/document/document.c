@@ -11,16 +11,16 @@ typedef struct Loader {
     struct stat identities[MOST_FILES];
 } Loader;
 
-typedef struct Reading {
+typedef struct FileBytes {
     Arena *arena;
     FILE *stream;
     LIST(char) bytes;
     int failure;
-} Reading;
+} FileBytes;
 
 // Stops one byte past the limit, which is enough for the file to be refused.
 static void read_bytes(void *context) {
-    Reading *reading = context;
+    FileBytes *reading = context;
     for (int c; reading->bytes.count <= LARGEST_FILE && (c = getc(reading->stream)) != EOF;)
         *PUSH(reading->arena, reading->bytes) = (char)c;
     reading->failure = ferror(reading->stream) ? errno : 0;
@@ -28,12 +28,12 @@ static void read_bytes(void *context) {
 }
 
 static void close_stream(void *context) {
-    (void)fclose(((Reading *)context)->stream);
+    (void)fclose(((FileBytes *)context)->stream);
 }
 
 // `extends` is the node that names the file, if one does.
 static const char *read_file(Arena *arena, const char *name, const Node *extends) {
-    Reading reading = {.arena = arena, .stream = fopen(name, "rbe")};
+    FileBytes reading = {.arena = arena, .stream = fopen(name, "rbe")};
     if (reading.stream)
         tree_finally(arena, read_bytes, close_stream, &reading);
     else

@@ -112,8 +112,8 @@ static void list_part(Equations *equations, const Part *part, bool usual_columns
 }
 
 static void list_quantities(Equations *equations, bool usual_columns) {
-    static const Section ORDER[] = {SECTION_BODIES,  SECTION_ELEMENTS, SECTION_SIGNALS, SECTION_PARAMETERS,
-                                    SECTION_SENSORS, SECTION_OUTPUTS,  SECTION_WHOLE};
+    static const ModelSection ORDER[] = {SECTION_BODIES,  SECTION_ELEMENTS, SECTION_SIGNALS, SECTION_PARAMETERS,
+                                         SECTION_SENSORS, SECTION_OUTPUTS,  SECTION_WHOLE};
     for (size_t i = 0; i < sizeof ORDER / sizeof *ORDER; i++)
         FOR_EACH (part, equations->builder->parts)
             if ((*part)->section == ORDER[i])
@@ -140,7 +140,7 @@ static void list_sensors(Equations *equations) {
     const Builder *builder = equations->builder;
     Sensor *sensors = equations->model->sensors = NEW(equations->arena, Sensor, builder->readings.count);
     for (int i = 0; i < builder->readings.count; i++) {
-        const Reading *reading = builder->readings.items[i];
+        const SensorChannel *reading = builder->readings.items[i];
         list(equations, SHEAVE_SENSORS, reading->part->name, reading->name, reading->unit, reading->kind);
         sensors[i] = reading->sensor;
         sensors[i].remedies = reading->part->remedies;

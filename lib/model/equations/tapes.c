@@ -105,14 +105,15 @@ static void make_motion(Equations *equations) {
     finish_tape(equations, TAPE_MOTION, ON_ACCELERATION | ON_MULTIPLIER);
 }
 
-static void make_slopes(Equations *equations) {
+static void make_jacobian(Equations *equations) {
     Shape *shape = equations->shape;
     int n = shape->coordinates, columns = shape->states + shape->noises - shape->slips;
-    shape->slopes_at = reserve(equations, joint_width(shape) * shape->stride);
-    Partials slopes = jacobian(equations->graph, equations->residuals, n + shape->rows, equations->variables, columns);
-    FOR_EACH (slope, slopes)
-        slope->row = joint_index(shape, slope->row);
-    put_matrix(equations, shape->slopes_at, shape->stride, slopes);
+    shape->jacobian_at = reserve(equations, joint_width(shape) * shape->stride);
+    Partials partials =
+        jacobian(equations->graph, equations->residuals, n + shape->rows, equations->variables, columns);
+    FOR_EACH (partial, partials)
+        partial->row = joint_index(shape, partial->row);
+    put_matrix(equations, shape->jacobian_at, shape->stride, partials);
 
     Expr *rates = NEW(equations->arena, Expr, shape->states);
     for (int i = 0; i < shape->states; i++)
@@ -120,17 +121,17 @@ static void make_slopes(Equations *equations) {
     shape->rates_at = reserve(equations, shape->states * shape->stride);
     put_matrix(equations, shape->rates_at, shape->stride,
                jacobian(equations->graph, rates, shape->states, equations->variables, columns));
-    finish_tape(equations, TAPE_SLOPES, 0);
+    finish_tape(equations, TAPE_JACOBIAN, 0);
 }
 
 // Gives the place of the errors, and sets that of their slopes.
-static int put_errors(Equations *equations, const Expr *errors, int count, int *slopes_at) {
+static int put_errors(Equations *equations, const Expr *errors, int count, int *jacobian_at) {
     const Shape *shape = equations->shape;
     int errors_at = reserve(equations, shape->rows);
     for (int i = 0; i < count; i++)
         put(equations, errors_at + i, errors[i]);
-    *slopes_at = reserve(equations, shape->rows * PADDED(shape->states) + 4); // vectors may reach past the last row
-    put_matrix(equations, *slopes_at, PADDED(shape->states),
+    *jacobian_at = reserve(equations, shape->rows * PADDED(shape->states) + 4); // vectors may reach past the last row
+    put_matrix(equations, *jacobian_at, PADDED(shape->states),
                jacobian(equations->graph, errors, count, equations->variables, shape->states));
     return errors_at;
 }
@@ -146,9 +147,9 @@ static void make_constraints(Equations *equations) {
         if (equations->rows[i]->row.slips)
             put(equations, shape->slip_at + i, equations->rows[i]->slip);
     }
-    shape->position_error_at = put_errors(equations, values, shape->position_rows, &shape->position_slopes_at);
+    shape->position_error_at = put_errors(equations, values, shape->position_rows, &shape->position_jacobian_at);
     shape->velocity_error_at =
-        put_errors(equations, equations->velocity_errors, shape->rows, &shape->velocity_slopes_at);
+        put_errors(equations, equations->velocity_errors, shape->rows, &shape->velocity_jacobian_at);
     finish_tape(equations, TAPE_CONSTRAINTS, 0);
 
     shape->tracked_at = reserve(equations, shape->turns);
@@ -165,13 +166,16 @@ static Probe make_probe(Equations *equations, TapeName tape, const Expr *values,
     Partials by_state =
         jacobian(equations->graph, values, count, equations->probed, shape->states + UNCERTAIN_RECORDS * shape->lines);
     int *columns = NEW(equations->arena, int, by_state.count);
-    int values_at = reserve(equations, count), slopes_at = reserve(equations, by_state.count), next = 0;
+    int values_at = reserve(equations, count), jacobian_at = reserve(equations, by_state.count), next = 0;
     for (int i = 0; i < count; i++) {
         bool solved = values[i]->kinds & (ON_ACCELERATION | ON_MULTIPLIER);
         probe.needs_solution |= solved;
-        rows[i] = (ProbeRow){
-            values_at + i,   0, slopes_at + next, columns + next, solved ? reserve(equations, joint_width(shape)) : -1,
-            .curved = solved};
+        rows[i] = (ProbeRow){values_at + i,
+                             0,
+                             jacobian_at + next,
+                             columns + next,
+                             solved ? reserve(equations, joint_width(shape)) : -1,
+                             .curved = solved};
         put(equations, values_at + i, values[i]);
         for (; next < by_state.count && by_state.items[next].row == i; next++) {
             bool of_state = by_state.items[next].column < shape->states;
@@ -180,13 +184,13 @@ static Probe make_probe(Equations *equations, TapeName tape, const Expr *values,
             rows[i].curved |= (by_state.items[next].value->kinds & ~(unsigned)ON_PARAMETER) != 0;
             probe.needs_records |= !of_state;
             columns[next] = by_state.items[next].column;
-            put(equations, slopes_at + next, by_state.items[next].value);
+            put(equations, jacobian_at + next, by_state.items[next].value);
         }
     }
     Partials by_solution =
         jacobian(equations->graph, values, count, equations->solution, shape->coordinates + shape->rows);
-    FOR_EACH (slope, by_solution)
-        put(equations, rows[slope->row].solution_at + joint_index(shape, slope->column), slope->value);
+    FOR_EACH (partial, by_solution)
+        put(equations, rows[partial->row].solution_at + joint_index(shape, partial->column), partial->value);
     finish_tape(equations, tape, 0);
     return probe;
 }
@@ -196,7 +200,7 @@ static void make_sensors(Equations *equations) {
     int count = builder->readings.count, sds_at = reserve(equations, count);
     Expr *values = NEW(equations->arena, Expr, 2 * count);
     for (int i = 0; i < count; i++) {
-        const Reading *reading = builder->readings.items[i];
+        const SensorChannel *reading = builder->readings.items[i];
         Sensor *sensor = &equations->model->sensors[i];
         sensor->has_rate = (sensor->step != 0 && !sensor->sees_motion) || sensor->delay >= 0;
         sensor->sd_at = sds_at + i;
@@ -285,7 +289,7 @@ void make_tapes(Equations *equations) {
     place_variables(equations);
     find_smooth_inputs(equations);
     make_motion(equations);
-    make_slopes(equations);
+    make_jacobian(equations);
     make_constraints(equations);
     make_sensors(equations);
     model->columns = make_probe(equations, TAPE_COLUMNS, equations->columns.items, equations->columns.count);

@@ -49,15 +49,15 @@ static bool note_sensors(Equations *equations) {
     for (int i = 0; i < count; i++)
         values[i] = equations->builder->readings.items[i]->value;
     bool located = false;
-    Partials slopes = jacobian(equations->graph, values, count, equations->variables, model->shape.states);
-    FOR_EACH (slope, slopes) {
-        int state = slope->column;
+    Partials partials = jacobian(equations->graph, values, count, equations->variables, model->shape.states);
+    FOR_EACH (partial, partials) {
+        int state = partial->column;
         StateInfo *info = &model->states[state >= n && state < 2 * n ? state - n : state];
         located |= info->is_length && !info->measured && (state < 2 * n || info->is_signal);
         if (!model_is_position(model, state))
             continue;
         info->sensed = true;
-        info->curved |= !model->sensors[slope->row].sees_motion && slope->value->kinds & (ON_POSITION | ON_SIGNAL);
+        info->curved |= !model->sensors[partial->row].sees_motion && partial->value->kinds & (ON_POSITION | ON_SIGNAL);
     }
     return located;
 }

@@ -19,7 +19,7 @@ typedef struct ParameterVariable {
     State *state; // or NULL
 } ParameterVariable;
 
-typedef struct Reading {
+typedef struct SensorChannel {
     Part *part;
     const char *name, *unit;
     Sensor sensor;
@@ -28,7 +28,7 @@ typedef struct Reading {
     Expr change;           // a variable for the value's rate, if it is delayed and depends on the solution; or NULL
     State *offset, *delay; // or NULL
     sheave_kind kind;
-} Reading;
+} SensorChannel;
 
 typedef struct Power {
     Expr rate, force;
@@ -99,7 +99,7 @@ struct Builder {
     LIST(Constraint *) constraints;
     LIST(LineVariables) lines;
     LIST(Guard) guards;
-    LIST(Reading *) readings;
+    LIST(SensorChannel *) readings;
     Exprs bounds; // margins in the estimated parameters
 
     Expr mass, kinetic_energy, potential_energy;
@@ -161,7 +161,7 @@ void conclude_tolerances(const Builder *builder);
 Expr read_stated(Part *part, const Node *node, Level level);
 
 // The types that `joint:` and `type:` choose from, in turn, then NULL (catalogue.c).
-const PartType *part_type(Section section, int index);
-const char *shared_keys(Section section);
+const PartType *part_type(ModelSection section, int index);
+const char *shared_keys(ModelSection section);
 
 #endif

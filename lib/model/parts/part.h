@@ -60,7 +60,7 @@ typedef struct Quantity {
     bool usual;
 } Quantity;
 
-typedef enum Section {
+typedef enum ModelSection {
     SECTION_TABLES,
     SECTION_PARAMETERS,
     SECTION_SIGNALS,
@@ -69,13 +69,13 @@ typedef enum Section {
     SECTION_SENSORS,
     SECTION_OUTPUTS,
     SECTION_WHOLE // the model itself, named `system`
-} Section;
+} ModelSection;
 
 struct Part {
     const PartType *type;
     const char *name;
     const Node *key, *node;
-    Section section;
+    ModelSection section;
     Builder *builder;
     Arena *arena;
     Graph *graph;

@@ -44,7 +44,7 @@ static void check_name(const Builder *builder, const Node *key) {
         node_raise(builder->arena, key, "the model has over %d named parts; split the mechanism", MOST_PARTS);
 }
 
-static const PartType *chosen_type(Arena *arena, Section section, const Node *node) {
+static const PartType *chosen_type(Arena *arena, ModelSection section, const Node *node) {
     const char *names = "", *keys = shared_keys(section);
     for (int i = 0; part_type(section, i); i++) {
         names = arena_print(arena, "%s %s", names, part_type(section, i)->name);
@@ -58,7 +58,7 @@ static const PartType *chosen_type(Arena *arena, Section section, const Node *no
     return type;
 }
 
-static Part *add_part(Builder *builder, Section section, const char *name, const Node *key, const Node *node) {
+static Part *add_part(Builder *builder, ModelSection section, const char *name, const Node *key, const Node *node) {
     Part *part = NEW(builder->arena, Part, 1);
     *part = (Part){.name = name, .key = key, .node = node, .section = section, .builder = builder};
     part->arena = builder->arena;
@@ -67,7 +67,7 @@ static Part *add_part(Builder *builder, Section section, const char *name, const
     return part;
 }
 
-static void list_section(Builder *builder, Section section) {
+static void list_section(Builder *builder, ModelSection section) {
     const Node *map = node_get(builder->root, SECTIONS[section].key);
     if (!map || (map->kind == NODE_TEXT && !*map->text))
         return;
@@ -95,7 +95,7 @@ void advance_part(Part *part, int stage, const Node *asker) {
     }
 }
 
-static void advance_sections(Builder *builder, Section first, Section last, int stage) {
+static void advance_sections(Builder *builder, ModelSection first, ModelSection last, int stage) {
     FOR_EACH (part, builder->parts)
         if ((*part)->section >= first && (*part)->section <= last)
             advance_part(*part, stage, (*part)->node);
@@ -117,7 +117,7 @@ static void begin_world(Builder *builder) {
 
 void build_parts(Builder *builder) {
     static const PartType whole_type = {"system", "", NULL, NULL};
-    for (Section section = 0; section < SECTION_WHOLE; section++)
+    for (ModelSection section = 0; section < SECTION_WHOLE; section++)
         list_section(builder, section);
     builder->whole = add_part(builder, SECTION_WHOLE, "system", builder->root, builder->root);
     builder->whole->type = &whole_type;

@@ -17,13 +17,13 @@ typedef struct Group {
 } Group;
 
 // One entry of `of`.
-typedef struct Wanted {
+typedef struct TolerancePattern {
     const Node *node, *sd;
     const char *pattern;
     int place; // among the entries
     bool found;
     Spelling spelling;
-} Wanted;
+} TolerancePattern;
 
 static int count_dots(const char *text) {
     int count = 0;
@@ -32,7 +32,7 @@ static int count_dots(const char *text) {
     return count;
 }
 
-static void add_dimensions(const Group *group, const Wanted *wanted, const Node *node) {
+static void add_dimensions(const Group *group, const TolerancePattern *wanted, const Node *node) {
     Builder *builder = group->builder;
     if (node->kind == NODE_MAP)
         node_raise(builder->arena, wanted->node, "%s holds keys, not numbers; name one of them, as in %s.%s",
@@ -50,7 +50,7 @@ static void add_dimensions(const Group *group, const Wanted *wanted, const Node 
 }
 
 // A wildcard stays within one level of the path.
-static void search(const Group *group, Wanted *wanted, const Node *node, int depth) {
+static void search(const Group *group, TolerancePattern *wanted, const Node *node, int depth) {
     if (depth < 0) {
         spelling_offer(&wanted->spelling, node->path);
         if (!name_matches(wanted->pattern, node->path))
@@ -75,7 +75,7 @@ static void find_dimensions(const Group *group, const Node *node, const Node *sd
     const char *text = node_text(builder->arena, node);
     bool is_path = strchr(text, '.') || (node_get(builder->root, text) && !find_part(builder, text));
     const char *pattern = is_path ? text : arena_print(builder->arena, "parameters.%s", text);
-    Wanted wanted = {node, sd, pattern, place, .spelling.wrong = pattern};
+    TolerancePattern wanted = {node, sd, pattern, place, .spelling.wrong = pattern};
     search(group, &wanted, builder->root, count_dots(pattern));
     if (!wanted.found && !names_what_is_off(builder, pattern))
         node_raise(builder->arena, node, "the model states no %s to have a tolerance; %s", pattern,

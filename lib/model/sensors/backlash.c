@@ -21,7 +21,7 @@ static Expr simulated(Part *part, Expr value, Expr half, bool drives) {
     return add(value, turn->present);
 }
 
-Expr with_backlash(Part *part, Reading *reading, Expr value) {
+Expr with_backlash(Part *part, SensorChannel *reading, Expr value) {
     const Node *node = optional(part, "backlash");
     if (!node)
         return value;

@@ -4,6 +4,6 @@
 #include "model/parts/builder.h"
 
 // What a sensor reads of `value` through the play of its key `backlash`, if it has that.
-Expr with_backlash(Part *part, Reading *reading, Expr value);
+Expr with_backlash(Part *part, SensorChannel *reading, Expr value);
 
 #endif

@@ -36,14 +36,14 @@ static Expr read_delay(Part *part, const char *column) {
                read_value(part, file_delay(part->builder, full_name(part, column)), LEVEL_PARAMETER, 0));
 }
 
-State *estimated_delay(Part *part, const char *column, double *slope) {
+State *estimated_delay(Part *part, const char *column, double *partial) {
     Expr delay = read_delay(part, column);
     FOR_EACH (known, part->builder->parameters) {
         State *state = (*known)->state;
-        Partials slopes =
+        Partials partials =
             state && delay->kinds & ON_ESTIMATE ? jacobian(part->graph, &delay, 1, &state->variable, 1) : (Partials){0};
-        if (slopes.count) {
-            *slope = nominal_value(slopes.items[0].value);
+        if (partials.count) {
+            *partial = nominal_value(partials.items[0].value);
             return state;
         }
     }

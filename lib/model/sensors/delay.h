@@ -13,7 +13,7 @@ Expr delayed(Part *part, const char *column, Expr value);
 Expr solved_delay(Part *part, const char *column, Expr value);
 
 // The estimated parameter that this delay depends on, and the slope by it; or NULL.
-State *estimated_delay(Part *part, const char *column, double *slope);
+State *estimated_delay(Part *part, const char *column, double *partial);
 
 // Once the sensors are made: refuses a file whose delay is a parameter and could not be applied to all that it holds.
 void check_file_delays(Builder *builder);

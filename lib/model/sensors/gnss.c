@@ -14,10 +14,10 @@ enum {
 };
 
 // All receivers of a model share one.
-typedef struct Datum {
+typedef struct GeodeticDatum {
     Vector place;   // latitude, longitude and height
     Vector recalls; // of the first fix; NULLs if it is stated
-} Datum;
+} GeodeticDatum;
 
 // sqrt(1 - e^2 sin^2 latitude), which gives the ellipsoid's radii of curvature.
 static Expr shrinking(Expr sine) {
@@ -66,7 +66,7 @@ static Vector read_datum(Part *part, const Node *node) {
 }
 
 // The first receiver to be built finds it for all.
-static Datum *shared_datum(Part *part) {
+static GeodeticDatum *shared_datum(Part *part) {
     const Node *stated = NULL;
     FOR_EACH (at, part->builder->parts) {
         const Part *other = *at;
@@ -83,7 +83,7 @@ static Datum *shared_datum(Part *part) {
         }
         stated = node ? node : stated;
     }
-    Datum *datum = NEW(part->arena, Datum, 1);
+    GeodeticDatum *datum = NEW(part->arena, GeodeticDatum, 1);
     if (stated)
         datum->place = read_datum(part, stated);
     for (int i = 0; !stated && i < 3; i++) {
@@ -101,7 +101,7 @@ static void build(Part *part) {
     } COLUMNS[] = {{"lat", "rad", 1, {.recalls_first = true, .largest = M_PI / 2}},
                    {"lon", "rad", 0, {.recalls_first = true, .largest = 2 * M_PI, .period = 2 * M_PI}},
                    {"height", "m", 2, {.recalls_first = true}}};
-    const Datum *datum = part->data = shared_datum(part);
+    const GeodeticDatum *datum = part->data = shared_datum(part);
     Vector local = seen_from_frame(part, read_point(part, required(part, "at"))), earlier;
     for (int i = 0; i < 3; i++)
         earlier.at[COLUMNS[i].axis] = delayed(part, COLUMNS[i].name, local.at[COLUMNS[i].axis]);

@@ -13,7 +13,7 @@ static const char *channel_quantity(const Part *part, const Channel *channel, co
 }
 
 // An offset that keeps returning to its value. An unknown zero does not, so that needs a state of its own.
-static Expr passing_offset(Part *part, const Channel *channel, Reading *reading, Expr offset) {
+static Expr passing_offset(Part *part, const Channel *channel, SensorChannel *reading, Expr offset) {
     State *passing = read_wander(part, channel_key(part, channel, "offset"),
                                  channel_quantity(part, channel, "offset_passing"), channel->size_unit, channel->axis);
     if (passing) {
@@ -28,7 +28,7 @@ static Expr passing_offset(Part *part, const Channel *channel, Reading *reading,
     return add(offset, reading->offset->variable);
 }
 
-static Expr read_offset(Part *part, const Channel *channel, Reading *reading) {
+static Expr read_offset(Part *part, const Channel *channel, SensorChannel *reading) {
     const Node *node = channel_key(part, channel, "offset");
     int axis = channel->axis;
     bool is_map = node && node->kind == NODE_MAP;
@@ -60,7 +60,7 @@ static Expr read_sd(Part *part, const Channel *channel) {
     return sd;
 }
 
-static double read_period(Part *part, const Reading *reading) {
+static double read_period(Part *part, const SensorChannel *reading) {
     const Node *node = optional(part, "period");
     bool wraps = reading->kind == SHEAVE_KIND_ANGLE && !reading->sensor.counts;
     double period = read_number(part, node, wraps ? 2 * M_PI : reading->sensor.period);
@@ -114,8 +114,8 @@ void add_channel(Part *part, Channel channel) {
     const char *unit = channel.unit ? channel.unit : same ? same->unit : "";
     Expr size = channel.size ? channel.size : part->graph->one;
     channel.size_unit = channel.size ? channel.size_unit : unit;
-    Reading *reading = NEW(part->arena, Reading, 1);
-    *reading = (Reading){part, full_name(part, channel.name), unit, .sensor = channel.sensor};
+    SensorChannel *reading = NEW(part->arena, SensorChannel, 1);
+    *reading = (SensorChannel){part, full_name(part, channel.name), unit, .sensor = channel.sensor};
     reading->kind = same && !channel.kind ? same->kind : channel.kind;
     if (channel.sensor.step != 0)
         mark_measured(builder, channel.value);
@@ -124,7 +124,7 @@ void add_channel(Part *part, Channel channel) {
     reading->sensor.sees_motion = channel.value->kinds & ~(unsigned)LEVEL_POSITION;
     reading->sensor.size = nominal_value(size);
     reading->sensor.recall = recall_index(builder, channel.recall);
-    reading->delay = estimated_delay(part, channel.name, &reading->sensor.delay_slope);
+    reading->delay = estimated_delay(part, channel.name, &reading->sensor.delay_partial);
 
     Expr offset = read_offset(part, &channel, reading);
     Expr value = channel.delayed ? channel.delayed : delayed(part, channel.name, channel.value);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-static _Noreturn void refuse(Arena *arena, const Table *table, const Column *column, const char *why) {
+static _Noreturn void refuse(Arena *arena, const Table *table, const Hdf5Column *column, const char *why) {
     arena_raise(arena, SHEAVE_BAD_INPUT, "%s: %s %s, or give another source in %s", table->name, column->place.path,
                 why, column->binding->key);
 }
@@ -17,7 +17,7 @@ static _Noreturn void refuse(Arena *arena, const Table *table, const Column *col
 // ---- MATLAB and pandas ----
 
 // An empty array holds its own dimensions, and text and objects are stored as numbers.
-static void heed_matlab(Arena *arena, const Table *table, const Column *column) {
+static void heed_matlab(Arena *arena, const Table *table, const Hdf5Column *column) {
     AttributeText class = attribute_text(column->dataset, "MATLAB_class");
     if (attribute_number(column->dataset, "MATLAB_empty", 0) != 0)
         refuse(arena, table, column, "is an empty MATLAB array; save it with its values");
@@ -26,13 +26,13 @@ static void heed_matlab(Arena *arena, const Table *table, const Column *column) 
         refuse(arena, table, column, arena_print(arena, "is a MATLAB %s; save it as numbers", class.text));
 }
 
-static AttributeText pandas_attribute(Arena *arena, const Column *column, const char *name) {
+static AttributeText pandas_attribute(Arena *arena, const Hdf5Column *column, const char *name) {
     const char *member = column->place.member;
     return attribute_text(column->dataset, member ? arena_print(arena, "%s_%s", member, name) : name);
 }
 
 // Times are whole ticks of a type such as timedelta64 or datetime64[us].
-static void heed_pandas(Arena *arena, const Table *table, Column *column) {
+static void heed_pandas(Arena *arena, const Table *table, Hdf5Column *column) {
     if (!strcmp(pandas_attribute(arena, column, "meta").text, "category"))
         refuse(arena, table, column, "holds the codes of a pandas categorical; save it after astype(float)");
     static const char *const NAMES[] = {"dtype", "kind", "value_type"};
@@ -55,10 +55,10 @@ static void heed_pandas(Arena *arena, const Table *table, Column *column) {
 // ---- netCDF and CF ----
 
 // What netCDF puts where nothing was written. Bytes have too few values to spare one.
-static void add_default_fill(Column *column) {
+static void add_default_fill(Hdf5Column *column) {
     uint64_t top = UINT64_C(1) << (8 * column->size - 1);
     int wide = column->size == 8;
-    Item *fill = &column->fills[column->fill_count++];
+    Hdf5Item *fill = &column->fills[column->fill_count++];
     if (column->storage == AS_SIGNED)
         fill->natural = -top + 1 + wide;
     else if (column->storage == AS_UNSIGNED)
@@ -67,7 +67,7 @@ static void add_default_fill(Column *column) {
         fill->value = 0x1.ep+122;
 }
 
-static void heed_fills(hid_t file, Column *column) {
+static void heed_fills(hid_t file, Hdf5Column *column) {
     hid_t dataset = column->dataset;
     column->fill_count = attribute_items(dataset, FORMAT_FILL_ATTRIBUTE, column->memory_type, column->fills, 1);
     bool netcdf = H5Aexists(file, "_NCProperties") > 0 || H5Aexists(dataset, "_Netcdf4Coordinates") > 0 ||
@@ -95,7 +95,7 @@ static bool is_near(double value, double other) {
 }
 
 // A model may repeat the file's scale and offset, as it once had to. They are not applied twice.
-static void heed_packing(const Table *table, Column *column, const char *unit) {
+static void heed_packing(const Table *table, Hdf5Column *column, const char *unit) {
     Binding *binding = column->binding;
     double scale = attribute_number(column->dataset, "scale_factor", 1);
     double offset = attribute_number(column->dataset, "add_offset", 0);
@@ -119,7 +119,7 @@ static void heed_packing(const Table *table, Column *column, const char *unit) {
 }
 
 // "milliseconds since 2026-03-01 10:00:00". What the model states comes first. Leaves the unit alone in `units`.
-static void heed_time_units(Arena *arena, Table *table, const Column *column, char *units) {
+static void heed_time_units(Arena *arena, Table *table, const Hdf5Column *column, char *units) {
     Mapping *mapping = table->mapping;
     char *since = strcasestr(units, " since ");
     if (!since)
@@ -165,7 +165,7 @@ static bool source_exists(const char *log, const char *file_name, const char *da
 }
 
 // HDF5 gives zeros for a source that it cannot find. Sources that are numbered by a pattern end where they end.
-static void check_sources(Arena *arena, const Table *table, const Column *column) {
+static void check_sources(Arena *arena, const Table *table, const Hdf5Column *column) {
     hid_t layout = H5Dget_create_plist(column->dataset);
     size_t count = 0;
     if (H5Pget_layout(layout) == H5D_VIRTUAL)
@@ -184,7 +184,7 @@ static void check_sources(Arena *arena, const Table *table, const Column *column
                            dataset_name, file_name));
 }
 
-void heed_conventions(Arena *arena, Table *table, hid_t file, Column *column) {
+void heed_conventions(Arena *arena, Table *table, hid_t file, Hdf5Column *column) {
     column->scale = 1;
     column->least = -INFINITY;
     column->most = INFINITY;
@@ -206,10 +206,10 @@ void heed_conventions(Arena *arena, Table *table, hid_t file, Column *column) {
     }
 }
 
-Datum column_datum(const Column *column, size_t at) {
+Datum column_datum(const Hdf5Column *column, size_t at) {
     if (column->texts)
         return (Datum){DATUM_TEXT, .text = column->texts + at * TEXT_BYTES};
-    Item item = column->items[at];
+    Hdf5Item item = column->items[at];
     for (int i = 0; i < column->fill_count; i++)
         if (item.whole == column->fills[i].whole)
             return (Datum){0};

@@ -9,28 +9,28 @@ enum {
     MOST_FILLS = 16
 };
 
-typedef struct Column {
+typedef struct Hdf5Column {
     Binding *binding;
     Hdf5Place place;
     Storage storage;
     size_t size; // of an item in the file
     hid_t dataset, memory_type;
-    Item *items; // of the block at hand
-    char *texts; // the same, TEXT_BYTES each, if they are text
+    Hdf5Item *items; // of the block at hand
+    char *texts;     // the same, TEXT_BYTES each, if they are text
 
     // What the items mean.
-    Item fills[MOST_FILLS]; // no value
+    Hdf5Item fills[MOST_FILLS]; // no value
     int fill_count;
     double least, most;   // nor has anything outside these
     uint64_t mask;        // of the bits of an unsigned number that is stored as signed, or 0
     double scale, offset; // by which they are packed, unless the binding's own have taken these in
     DatumKind moment;     // DATUM_DATE or DATUM_SPAN if they count ticks of time, or else none
     int64_t tick;         // in nanoseconds
-} Column;
+} Hdf5Column;
 
 // Fills in what the items of an open column mean. Raises if they are not the readings that they seem to be.
-void heed_conventions(Arena *arena, Table *table, hid_t file, Column *column);
+void heed_conventions(Arena *arena, Table *table, hid_t file, Hdf5Column *column);
 
-Datum column_datum(const Column *column, size_t at);
+Datum column_datum(const Hdf5Column *column, size_t at);
 
 #endif

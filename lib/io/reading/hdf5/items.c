@@ -26,7 +26,7 @@ hid_t choose_storage(hid_t stored, Storage *storage) {
     return H5I_INVALID_HID;
 }
 
-Datum item_datum(Storage storage, Item item) {
+Datum item_datum(Storage storage, Hdf5Item item) {
     static const DatumKind KINDS[] = {DATUM_SIGNED, DATUM_UNSIGNED, DATUM_DOUBLE, DATUM_SINGLE};
     return (Datum){KINDS[storage], .natural = item.natural};
 }
@@ -69,7 +69,7 @@ int attribute_items(hid_t object, const char *name, hid_t type, void *items, int
 
 double attribute_number(hid_t object, const char *name, double otherwise) {
     Attribute attribute = open_attribute(object, name);
-    Item item;
+    Hdf5Item item;
     bool done = holds_numbers(&attribute, 1) && H5Aread(attribute.handle, attribute.type, &item) >= 0;
     close_attribute(&attribute);
     return done ? number_read(datum_text(item_datum(attribute.storage, item)).text, NULL) : otherwise;

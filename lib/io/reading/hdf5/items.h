@@ -18,17 +18,17 @@ typedef enum Storage {
     AS_VARIABLE_TEXT
 } Storage;
 
-typedef union Item {
+typedef union Hdf5Item {
     int64_t whole;
     uint64_t natural;
     double value;
     char *text;
-} Item;
+} Hdf5Item;
 
 // The type in which to hold items of the type `stored`; negative if they are neither numbers nor text.
 hid_t choose_storage(hid_t stored, Storage *storage);
 
-Datum item_datum(Storage storage, Item item); // of a number
+Datum item_datum(Storage storage, Hdf5Item item); // of a number
 
 // Reads an attribute of at most `room` numbers as `type`, and gives how many it has, or 0.
 int attribute_items(hid_t object, const char *name, hid_t type, void *items, int room);

@@ -13,12 +13,12 @@ enum {
     LARGEST_CHUNK_CACHE = 256 << 20
 };
 
-typedef struct Hdf5 {
+typedef struct Hdf5Reader {
     hid_t file;
-    Column *columns;
+    Hdf5Column *columns;
     int count;
     hsize_t rows, next;
-} Hdf5;
+} Hdf5Reader;
 
 static bool recognises(const LogFile *log) {
     const char *path = log->path;
@@ -40,7 +40,7 @@ static bool recognises(const LogFile *log) {
 
 // ---- Rows ----
 
-static bool read_block(const Table *table, Column *column, hsize_t first, hsize_t rows) {
+static bool read_block(const Table *table, Hdf5Column *column, hsize_t first, hsize_t rows) {
     hsize_t start[H5S_MAX_RANK], count[H5S_MAX_RANK];
     for (int i = 0; i < H5S_MAX_RANK; i++) {
         start[i] = i == column->place.axis ? first : column->place.line;
@@ -63,13 +63,13 @@ static bool read_block(const Table *table, Column *column, hsize_t first, hsize_
     return done;
 }
 
-static Reading next(Table *table, Record *record, sheave_error *error) {
-    Hdf5 *hdf5 = table->state;
+static ReadStatus next(Table *table, Record *record, sheave_error *error) {
+    Hdf5Reader *hdf5 = table->state;
     if (hdf5->next == hdf5->rows)
         return READ_END;
     size_t at = (size_t)(hdf5->next % BLOCK_ROWS);
     hsize_t left = hdf5->rows - hdf5->next;
-    for (Column *column = hdf5->columns; at == 0 && column < hdf5->columns + hdf5->count; column++)
+    for (Hdf5Column *column = hdf5->columns; at == 0 && column < hdf5->columns + hdf5->count; column++)
         if (!read_block(table, column, hdf5->next, left < BLOCK_ROWS ? left : BLOCK_ROWS)) {
             error_set(error, SHEAVE_BAD_INPUT,
                       "%s:%" PRId64
@@ -78,11 +78,11 @@ static Reading next(Table *table, Record *record, sheave_error *error) {
             return READ_FAILED;
         }
     record->line = (int64_t)++hdf5->next;
-    for (const Column *column = hdf5->columns; column < hdf5->columns + hdf5->count; column++)
+    for (const Hdf5Column *column = hdf5->columns; column < hdf5->columns + hdf5->count; column++)
         column->binding->datum = column_datum(column, at);
     Fault fault;
-    Reading reading = values_read(table, record, &fault);
-    for (const Column *column = hdf5->columns; fault.binding && column < hdf5->columns + hdf5->count; column++)
+    ReadStatus reading = values_read(table, record, &fault);
+    for (const Hdf5Column *column = hdf5->columns; fault.binding && column < hdf5->columns + hdf5->count; column++)
         if (column->binding == fault.binding)
             error_set(error, SHEAVE_BAD_INPUT, "%s:%" PRId64 ": '%s' in %s %s", table->name, record->line,
                       datum_text(fault.binding->datum).text, column->place.path, fault.text);
@@ -91,17 +91,17 @@ static Reading next(Table *table, Record *record, sheave_error *error) {
 
 static sheave_status rewind_rows(Table *table, sheave_error *error) {
     (void)error;
-    ((Hdf5 *)table->state)->next = 0;
+    ((Hdf5Reader *)table->state)->next = 0;
     return SHEAVE_OK;
 }
 
 static double progress(const Table *table) {
-    const Hdf5 *hdf5 = table->state;
+    const Hdf5Reader *hdf5 = table->state;
     return hdf5->rows ? (double)hdf5->next / (double)hdf5->rows : 1;
 }
 
 static void close_file(Table *table) {
-    Hdf5 *hdf5 = table->state;
+    Hdf5Reader *hdf5 = table->state;
     vigil_parse(table->tally->request->vigil, table->name);
     for (int i = 0; i < hdf5->count; i++) {
         hdf5_release(hdf5->columns[i].memory_type);
@@ -136,7 +136,7 @@ static hid_t open_dataset(hid_t file, const Hdf5Place *place) {
 }
 
 // A type that picks one member out of a compound, by the names that lead to it.
-static hid_t type_for(Column *column, hid_t stored, const char *const *members) {
+static hid_t type_for(Hdf5Column *column, hid_t stored, const char *const *members) {
     if (!members || !*members) {
         column->size = H5Tget_size(stored);
         return choose_storage(stored, &column->storage);
@@ -144,7 +144,7 @@ static hid_t type_for(Column *column, hid_t stored, const char *const *members) 
     hid_t part = H5Tget_member_type(stored, (unsigned)H5Tget_member_index(stored, *members));
     hid_t item = type_for(column, part, members + 1);
     hid_t type =
-        item > 0 ? H5Tcreate(H5T_COMPOUND, column->storage == AS_FIXED_TEXT ? TEXT_BYTES : sizeof(Item)) : item;
+        item > 0 ? H5Tcreate(H5T_COMPOUND, column->storage == AS_FIXED_TEXT ? TEXT_BYTES : sizeof(Hdf5Item)) : item;
     H5Tinsert(type, *members, 0, item);
     hdf5_release(item);
     hdf5_release(part);
@@ -152,9 +152,9 @@ static hid_t type_for(Column *column, hid_t stored, const char *const *members) 
 }
 
 static void open_column(Arena *arena, Table *table, Binding *binding, Hdf5Place place) {
-    Hdf5 *hdf5 = table->state;
-    Column *column = &hdf5->columns[hdf5->count++];
-    *column = (Column){.binding = binding, .place = place, .dataset = open_dataset(hdf5->file, &place)};
+    Hdf5Reader *hdf5 = table->state;
+    Hdf5Column *column = &hdf5->columns[hdf5->count++];
+    *column = (Hdf5Column){.binding = binding, .place = place, .dataset = open_dataset(hdf5->file, &place)};
     hid_t stored = H5Dget_type(column->dataset);
     column->memory_type = type_for(column, stored, place.members);
     hdf5_release(stored);
@@ -169,7 +169,7 @@ static void open_column(Arena *arena, Table *table, Binding *binding, Hdf5Place 
             "%s: %s has %llu rows and %s has %llu; if each has its own time, give the file once for each, as NAME=FILE",
             table->name, place.path, (unsigned long long)place.rows, first->path, (unsigned long long)first->rows);
     hdf5->rows = place.rows;
-    column->items = NEW(arena, Item, BLOCK_ROWS);
+    column->items = NEW(arena, Hdf5Item, BLOCK_ROWS);
     column->texts = text ? NEW(arena, char, BLOCK_ROWS *TEXT_BYTES) : NULL;
     heed_conventions(arena, table, hdf5->file, column);
 }
@@ -188,8 +188,8 @@ static void heed_format_mark(Arena *arena, Table *table, hid_t file) {
 
 static void open_file(Arena *arena, Table *table, const LogFile *log) {
     Mapping *mapping = table->mapping;
-    Hdf5 *hdf5 = table->state = NEW(arena, Hdf5, 1);
-    hdf5->columns = NEW(arena, Column, mapping->column_count + 1);
+    Hdf5Reader *hdf5 = table->state = NEW(arena, Hdf5Reader, 1);
+    hdf5->columns = NEW(arena, Hdf5Column, mapping->column_count + 1);
     table->next = next;
     table->rewind = rewind_rows;
     table->progress = progress;

@@ -33,7 +33,7 @@ bool csv_is_metadata(const Csv *csv, const Mapping *mapping) {
 // ---- Splitting ----
 
 // Whether it would be a row with a number in each column that is read, were quotes nothing special.
-static bool looks_like_row(const Csv *csv, const Mapping *mapping, const Line *line) {
+static bool looks_like_row(const Csv *csv, const Mapping *mapping, const TextLine *line) {
     const char *at = line->text, *end = at + line->length;
     int numbers = 0;
     for (int field = 0; field <= csv->last_used; field++) {
@@ -50,7 +50,7 @@ static bool looks_like_row(const Csv *csv, const Mapping *mapping, const Line *l
     return numbers > 0;
 }
 
-static Reading refuse_quote(Csv *csv, const Table *table, int64_t number, const char *what, sheave_error *error) {
+static ReadStatus refuse_quote(Csv *csv, const Table *table, int64_t number, const char *what, sheave_error *error) {
     fields_restart(&csv->fields, csv->fields.separator);
     error_set(error, SHEAVE_BAD_INPUT, "%s:%" PRId64 ": a quote %s; close or remove it, or set %s.quotes to false",
               table->name, number, what, table->mapping->section);
@@ -58,7 +58,7 @@ static Reading refuse_quote(Csv *csv, const Table *table, int64_t number, const 
 }
 
 // Splits the row that starts at `line`. Quotes can spread it over more lines, but not over what look like other rows.
-static Reading split_row(Csv *csv, const Table *table, Line *line, sheave_error *error) {
+static ReadStatus split_row(Csv *csv, const Table *table, TextLine *line, sheave_error *error) {
     int64_t first = csv->lines->number;
     for (bool in_row = false;;) {
         if (fields_split(&csv->fields, line->text, line->length, error))
@@ -88,7 +88,7 @@ static Reading split_row(Csv *csv, const Table *table, Line *line, sheave_error 
 
 // ---- Rows ----
 
-static Reading read_cells(Csv *csv, Table *table, Record *record, sheave_error *error) {
+static ReadStatus read_cells(Csv *csv, Table *table, Record *record, sheave_error *error) {
     const Fields *fields = &csv->fields;
     Mapping *mapping = table->mapping;
     if (fields->count < csv->fewest || (fields->count > csv->most && fields_filled(fields) > csv->most)) {
@@ -103,7 +103,7 @@ static Reading read_cells(Csv *csv, Table *table, Record *record, sheave_error *
         b->datum = b->source >= 0 && b->source < fields->count ? (Datum){DATUM_TEXT, .text = fields->texts[b->source]}
                                                                : (Datum){0};
     Fault fault;
-    Reading reading = values_read(table, record, &fault);
+    ReadStatus reading = values_read(table, record, &fault);
     if (fault.binding) {
         int source = fault.binding->source;
         const char *heading = source < csv->header.count ? csv->header.names[source] : "";
@@ -134,7 +134,7 @@ static size_t last_width(const Csv *csv) {
 }
 
 // Many editors leave out the last line end, so that alone does not show that a number has lost digits.
-Ending csv_ending(const Csv *csv) {
+RowEnding csv_ending(const Csv *csv) {
     size_t width = last_width(csv);
     bool shorter = width > 0 && csv->width_count > 0;
     for (int i = 0; i < WIDTHS_KEPT && i < csv->width_count; i++)
@@ -143,7 +143,7 @@ Ending csv_ending(const Csv *csv) {
 }
 
 // A first column that is not read may hold notes such as #2, so a comment that would be a row is not passed in silence.
-static Reading pass_comment(Csv *csv, const Table *table, const Line *line) {
+static ReadStatus pass_comment(Csv *csv, const Table *table, const TextLine *line) {
     bool first_is_read = false;
     for (const Binding *b = table->mapping->bindings; b <= table->mapping->time; b++)
         first_is_read |= b->source == 0;
@@ -155,7 +155,7 @@ static Reading pass_comment(Csv *csv, const Table *table, const Line *line) {
     return READ_OTHER;
 }
 
-Reading csv_next(Csv *csv, Table *table, Record *record, Line *line, sheave_error *error) {
+ReadStatus csv_next(Csv *csv, Table *table, Record *record, TextLine *line, sheave_error *error) {
     const Mapping *mapping = table->mapping;
     if (lines_next(csv->lines, line, error))
         return READ_FAILED;
@@ -164,7 +164,7 @@ Reading csv_next(Csv *csv, Table *table, Record *record, Line *line, sheave_erro
     if (csv_is_comment(mapping, line->text))
         return pass_comment(csv, table, line);
     record->line = csv->lines->number;
-    Reading reading = split_row(csv, table, line, error);
+    ReadStatus reading = split_row(csv, table, line, error);
     if (reading != READ_ROW)
         return reading;
     // With one column and no stamps, an empty line is a sample without a value.

@@ -22,27 +22,27 @@ typedef struct Csv {
 } Csv;
 
 // These three raise inside a guard.
-typedef struct Search Search;
-Search *csv_search(Arena *arena, Csv *csv, Lines *lines, Table *table);
-Line csv_search_line(Search *search); // reads the next
+typedef struct HeaderSearch HeaderSearch;
+HeaderSearch *csv_search(Arena *arena, Csv *csv, Lines *lines, Table *table);
+TextLine csv_search_line(HeaderSearch *search); // reads the next
 
 // Whether the table starts at that line. If so, binds the columns and leaves the lines at the first row. Raises if
 // there is no more hope of a table.
-bool csv_starts(Search *search);
+bool csv_starts(HeaderSearch *search);
 
 // `line` is left as the row's last.
-Reading csv_next(Csv *csv, Table *table, Record *record, Line *line, sheave_error *error);
+ReadStatus csv_next(Csv *csv, Table *table, Record *record, TextLine *line, sheave_error *error);
 void csv_restart(Csv *csv);
 
 // How a row with no line end ends.
-typedef enum Ending {
+typedef enum RowEnding {
     ENDING_WHOLE,
     ENDING_OPEN,  // in a number that is used
     ENDING_SHORT, // in one that is shorter than those above it
     ENDING_BROKEN
-} Ending;
+} RowEnding;
 
-Ending csv_ending(const Csv *csv);
+RowEnding csv_ending(const Csv *csv);
 
 // Whether a line is a remark: it starts with #, % or //, and not as a spreadsheet's #REF! does.
 bool csv_is_comment(const Mapping *mapping, const char *line);

@@ -17,22 +17,22 @@ enum {
     MOST_HEADER_LINES = 64
 };
 
-static void must(Search *search, sheave_status status, const sheave_error *error) {
+static void must(HeaderSearch *search, sheave_status status, const sheave_error *error) {
     if (status != SHEAVE_OK)
         arena_raise(search->arena, status, "%s", error->message);
 }
 
-const char *search_place(Search *search) {
+const char *search_place(HeaderSearch *search) {
     return arena_print(search->arena, "%s:%" PRId64, search->table->name, search->csv->lines->number);
 }
 
-Line csv_search_line(Search *search) {
+TextLine csv_search_line(HeaderSearch *search) {
     sheave_error error;
     must(search, lines_next(search->csv->lines, &search->line, &error), &error);
     return search->line;
 }
 
-Headings search_split(Search *search, const Line *line, char separator, bool marked) {
+Headings search_split(HeaderSearch *search, const TextLine *line, char separator, bool marked) {
     Fields *fields = &search->csv->fields;
     size_t prefix = marked ? strspn(line->text, "#%") : 0;
     sheave_error error;
@@ -45,7 +45,7 @@ Headings search_split(Search *search, const Line *line, char separator, bool mar
 }
 
 // The separators worth trying on the line: those in it, or for a single column any one that is no decimal mark.
-static void list_separators(const Mapping *mapping, const Line *line, char list[sizeof SEPARATORS]) {
+static void list_separators(const Mapping *mapping, const TextLine *line, char list[sizeof SEPARATORS]) {
     char *end = list;
     if (mapping->separator)
         *end++ = mapping->separator;
@@ -59,7 +59,7 @@ static void list_separators(const Mapping *mapping, const Line *line, char list[
 
 // ---- Judging a line ----
 
-static bool has_format_mark(Search *search, const Line *line) {
+static bool has_format_mark(HeaderSearch *search, const TextLine *line) {
     for (const char *c = SEPARATORS; *c && memchr(line->text, '_', line->length); c++) {
         Headings headings = search_split(search, line, *c, false);
         for (int i = 1; i < headings.count; i++)
@@ -79,7 +79,7 @@ static bool needs_no_header(const Mapping *mapping) {
     return any;
 }
 
-static void keep_header(Search *search, const Headings *found) {
+static void keep_header(HeaderSearch *search, const Headings *found) {
     char **names = NEW(search->arena, char *, found->count);
     for (int i = 0; i < found->count; i++)
         names[i] = arena_print(search->arena, "%s", found->names[i]);
@@ -87,7 +87,7 @@ static void keep_header(Search *search, const Headings *found) {
 }
 
 // Keeps the line if it is the best so far, and tells whether it has all that is required.
-static bool try_as_header(Search *search, const Line *line, char separator) {
+static bool try_as_header(HeaderSearch *search, const TextLine *line, char separator) {
     const Mapping *mapping = search->mapping;
     Headings headings = search_split(search, line, separator, true);
     int found = 0, columns = 0, wanted = 0, rival;
@@ -111,7 +111,7 @@ static bool try_as_header(Search *search, const Line *line, char separator) {
 }
 
 // How many numbered columns hold numbers, or 0 if more hold words. One word is a fault to report, not a title to pass.
-static int score_as_row(Search *search, const Line *line, char separator) {
+static int score_as_row(HeaderSearch *search, const TextLine *line, char separator) {
     const Mapping *mapping = search->mapping;
     Headings cells = search_split(search, line, separator, false);
     int numbers = 0, words = 0;
@@ -129,7 +129,7 @@ static int score_as_row(Search *search, const Line *line, char separator) {
 }
 
 // Gives the separator if the table starts at this line, and otherwise 0.
-static char try_line(Search *search, const Line *line) {
+static char try_line(HeaderSearch *search, const TextLine *line) {
     if (has_format_mark(search, line)) {
         mapping_make_plain(search->mapping);
         search->by_number = false;
@@ -151,8 +151,8 @@ static char try_line(Search *search, const Line *line) {
 }
 
 // A heading in quotes may hold a line break. Since a title may hold a lone quote, the lines are also tried one by one.
-static char try_joined_lines(Search *search) {
-    const Line *line = &search->line;
+static char try_joined_lines(HeaderSearch *search) {
+    const TextLine *line = &search->line;
     bool odd = false, was_open = search->open.text != NULL;
     for (size_t i = 0; i < line->length; i++)
         odd ^= line->text[i] == '"';
@@ -160,18 +160,18 @@ static char try_joined_lines(Search *search) {
         return 0;
     char *text = arena_print(search->arena, "%.*s%s%.*s\n", (int)search->open.length, was_open ? search->open.text : "",
                              was_open ? " " : "", (int)line->length, line->text);
-    Line joined = {.text = text, .length = strlen(text) - 1};
+    TextLine joined = {.text = text, .length = strlen(text) - 1};
     bool closed = odd && was_open;
     search->open_count = closed ? 0 : search->open_count + 1;
-    search->open = closed                                                                   ? (Line){0}
-                   : search->open_count > MOST_HEADER_LINES || joined.length > LONGEST_LINE ? (Line){0}
+    search->open = closed                                                                   ? (TextLine){0}
+                   : search->open_count > MOST_HEADER_LINES || joined.length > LONGEST_LINE ? (TextLine){0}
                                                                                             : joined;
     return (char)(closed && joined.length <= LONGEST_LINE ? try_line(search, &joined) : 0);
 }
 
 // ---- Giving up ----
 
-static void look_for_hint(Search *search) {
+static void look_for_hint(HeaderSearch *search) {
     const Mapping *mapping = search->mapping;
     int rival;
     for (const Binding *b = mapping->bindings; b <= mapping->time && !search->hint; b++)
@@ -181,7 +181,7 @@ static void look_for_hint(Search *search) {
         search->hint = SAVE_AS_UTF8;
 }
 
-static _Noreturn void raise_no_table(Search *search) {
+static _Noreturn void raise_no_table(HeaderSearch *search) {
     const Lines *lines = search->csv->lines;
     const Mapping *mapping = search->mapping;
     const char *name = search->table->name;
@@ -213,17 +213,17 @@ static _Noreturn void raise_no_table(Search *search) {
                 mapping->time->key, mapping->section);
 }
 
-Search *csv_search(Arena *arena, Csv *csv, Lines *lines, Table *table) {
-    Search *search = NEW(arena, Search, 1);
-    *search = (Search){.arena = arena, .csv = csv, .table = table, .mapping = table->mapping};
+HeaderSearch *csv_search(Arena *arena, Csv *csv, Lines *lines, Table *table) {
+    HeaderSearch *search = NEW(arena, HeaderSearch, 1);
+    *search = (HeaderSearch){.arena = arena, .csv = csv, .table = table, .mapping = table->mapping};
     search->by_number = needs_no_header(table->mapping);
     csv->lines = lines;
     fields_open(arena, &csv->fields, !table->mapping->no_quotes);
     return search;
 }
 
-bool csv_starts(Search *search) {
-    const Line *line = &search->line;
+bool csv_starts(HeaderSearch *search) {
+    const TextLine *line = &search->line;
     if (!line->text || search->numeric > MOST_NUMERIC_TITLES || search->csv->lines->number > MOST_TITLE_LINES + 1)
         raise_no_table(search);
     search->numeric = *line->text >= '0' && *line->text <= '9' ? search->numeric + 1 : 0;

@@ -4,13 +4,13 @@
 
 #include "io/reading/text/csv.h"
 
-struct Search {
+struct HeaderSearch {
     Arena *arena;
     Csv *csv;
     Table *table;
     Mapping *mapping;
-    Line line;
-    Line open;        // the lines since a quote was opened, joined by spaces, which may yet be a header
+    TextLine line;
+    TextLine open;    // the lines since a quote was opened, joined by spaces, which may yet be a header
     int open_count;   // of those
     int numeric;      // lines in a row that began with a digit
     bool by_number;   // no header is needed
@@ -18,15 +18,15 @@ struct Search {
     const char *hint; // why there may be no better
 };
 
-const char *search_place(Search *search); // "FILE:LINE"
+const char *search_place(HeaderSearch *search); // "FILE:LINE"
 
 // For a header, `marked` takes off the comment's mark that NumPy and MATLAB put before it.
-Headings search_split(Search *search, const Line *line, char separator, bool marked);
+Headings search_split(HeaderSearch *search, const TextLine *line, char separator, bool marked);
 
 // Binds the columns in a table of that width.
-void search_bind(Search *search, int width);
+void search_bind(HeaderSearch *search, int width);
 
 // From the header, or the first row if there is none: binds the columns, and leaves the lines at the first row.
-void search_start_table(Search *search, char separator);
+void search_start_table(HeaderSearch *search, char separator);
 
 #endif

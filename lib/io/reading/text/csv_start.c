@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-void search_bind(Search *search, int width) {
+void search_bind(HeaderSearch *search, int width) {
     Csv *csv = search->csv;
     csv->most = search->mapping->tagged && !csv->header.count ? MOST_COLUMNS : width; // each tag has a row of its own
     headings_bind(search->arena, search->table, &csv->header, csv->most, search_place(search));
@@ -28,7 +28,7 @@ static bool counts_from_zero(const Headings *cells) {
 }
 
 // Whether a file that starts with a line of numbers has that as its header.
-static bool heads_by_number(Search *search, const Headings *cells) {
+static bool heads_by_number(HeaderSearch *search, const Headings *cells) {
     const Mapping *mapping = search->mapping;
     if (search->csv->lines->number > 1 || mapping->header != UNSTATED)
         return search->csv->lines->number == 1 && mapping->header == STATED_TRUE;
@@ -45,7 +45,7 @@ static bool heads_by_number(Search *search, const Headings *cells) {
 }
 
 // A row of units has words, and no number, in the columns that are read.
-static bool take_units(Search *search, const Headings *cells) {
+static bool take_units(HeaderSearch *search, const Headings *cells) {
     const Mapping *mapping = search->mapping;
     int words = 0;
     for (const Binding *b = mapping->bindings; b <= mapping->time; b++) {
@@ -64,7 +64,7 @@ static bool take_units(Search *search, const Headings *cells) {
 }
 
 // A row may leave out notes at its end. One that lacks a number has lost a cell, and any cell may be the one.
-static void take_first_row(Search *search, const Headings *cells) {
+static void take_first_row(HeaderSearch *search, const Headings *cells) {
     Csv *csv = search->csv;
     csv->fewest = csv->last_used + 1;
     for (int i = csv->fewest; i < cells->count && i < csv->most; i++)
@@ -80,7 +80,7 @@ static void take_first_row(Search *search, const Headings *cells) {
     lines_put_back(csv->lines);
 }
 
-static void find_first_row(Search *search, char separator) {
+static void find_first_row(HeaderSearch *search, char separator) {
     const Mapping *mapping = search->mapping;
     for (bool had_units = false; csv_search_line(search).text;) {
         Headings cells = search_split(search, &search->line, separator, false);
@@ -97,7 +97,7 @@ static void find_first_row(Search *search, char separator) {
     }
 }
 
-void search_start_table(Search *search, char separator) {
+void search_start_table(HeaderSearch *search, char separator) {
     Csv *csv = search->csv;
     Headings cells = search_split(search, &search->line, separator, false);
     search_bind(search, search->by_number ? cells.count : csv->header.count);

@@ -4,7 +4,7 @@
 
 #define SEPARATORS ",;\t|\""
 
-const char *hint_for_line(const Mapping *mapping, const Binding *absent, const Line *line) {
+const char *hint_for_line(const Mapping *mapping, const Binding *absent, const TextLine *line) {
     const char *name = absent->from ? absent->from : absent->name, *text = line->text, *end = text + line->length;
     size_t length = strlen(name);
     if (*text == '[' && strchr("{\n", text[1 + strspn(text + 1, " ")]))

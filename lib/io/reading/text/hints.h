@@ -5,6 +5,6 @@
 #include "io/reading/text/lines.h"
 
 // Advice that names that key, or NULL. `absent` is a binding that no header so far has had.
-const char *hint_for_line(const Mapping *mapping, const Binding *absent, const Line *line);
+const char *hint_for_line(const Mapping *mapping, const Binding *absent, const TextLine *line);
 
 #endif

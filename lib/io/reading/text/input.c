@@ -16,12 +16,12 @@ enum {
     STOP_CHECK_MILLISECONDS = 100 // for a signal that comes just before the wait begins
 };
 
-void input_open(Arena *arena, Input *input, Table *table, const char *path) {
+void input_open(Arena *arena, ByteStream *input, Table *table, const char *path) {
     // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to `stop`.
-    *input = (Input){.table = table,
-                     .path = path,
-                     .descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
-                                                     : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)};
+    *input = (ByteStream){.table = table,
+                          .path = path,
+                          .descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)
+                                                          : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)};
     struct stat facts;
     sheave_error error;
     if (input->descriptor < 0 || fstat(input->descriptor, &facts))
@@ -35,14 +35,14 @@ void input_open(Arena *arena, Input *input, Table *table, const char *path) {
     input->raw = table->mapping->encoding ? NEW(arena, char, INPUT_BYTES) : NULL;
 }
 
-static void end_conversion(Input *input) {
+static void end_conversion(ByteStream *input) {
     if (input->encoding)
         iconv_close(input->converter);
     input->encoding = NULL;
     input->raw_count = 0;
 }
 
-void input_close(Input *input) {
+void input_close(ByteStream *input) {
     end_conversion(input);
     if (input->file)
         gzclose(input->file);
@@ -52,7 +52,7 @@ void input_close(Input *input) {
 
 // ---- Bytes ----
 
-static sheave_status read_stream(Input *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
+static sheave_status read_stream(ByteStream *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
     const LogRequest *request = input->table->tally->request;
     while (!(input->stopped = table_is_stopped(input->table))) {
         if (request->wait)
@@ -72,7 +72,7 @@ static sheave_status read_stream(Input *input, char *bytes, size_t *count, int64
 }
 
 // *count is the room, and then what was read.
-static sheave_status read_raw(Input *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
+static sheave_status read_raw(ByteStream *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
     if (!input->file)
         return read_stream(input, bytes, count, line, error);
     int got = gzread(input->file, bytes, (unsigned)*count), fault = Z_OK;
@@ -91,7 +91,7 @@ static sheave_status read_raw(Input *input, char *bytes, size_t *count, int64_t 
 
 // ---- Encodings ----
 
-static sheave_status read_converted(Input *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
+static sheave_status read_converted(ByteStream *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
     for (size_t more = 1; more;) {
         char *from = input->raw, *to = bytes;
         size_t room = INPUT_BYTES;
@@ -110,7 +110,7 @@ static sheave_status read_converted(Input *input, char *bytes, size_t *count, in
 }
 
 // What Sheave wrote is UTF-8, whatever the model says of its user's files.
-static sheave_status begin(Input *input, const char *bytes, size_t count, sheave_error *error) {
+static sheave_status begin(ByteStream *input, const char *bytes, size_t count, sheave_error *error) {
     const Table *table = input->table;
     const char *encoding = table->mapping->encoding;
     input->begun = true;
@@ -128,7 +128,7 @@ static sheave_status begin(Input *input, const char *bytes, size_t count, sheave
     return SHEAVE_OK;
 }
 
-sheave_status input_read(Input *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
+sheave_status input_read(ByteStream *input, char *bytes, size_t *count, int64_t line, sheave_error *error) {
     *count = INPUT_BYTES;
     if (!input->encoding)
         TRY(read_raw(input, bytes, count, line, error));
@@ -137,7 +137,7 @@ sheave_status input_read(Input *input, char *bytes, size_t *count, int64_t line,
     return input->encoding ? read_converted(input, bytes, count, line, error) : SHEAVE_OK;
 }
 
-sheave_status input_rewind(Input *input, sheave_error *error) {
+sheave_status input_rewind(ByteStream *input, sheave_error *error) {
     if (input->file)
         gzclearerr(input->file);
     if (!input->file || gzrewind(input->file))
@@ -147,7 +147,7 @@ sheave_status input_rewind(Input *input, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-double input_progress(const Input *input, size_t unused) {
+double input_progress(const ByteStream *input, size_t unused) {
     if (!input->file || !input->size)
         return 1;
     double read = (double)gzoffset(input->file), unpacked = (double)gztell(input->file);

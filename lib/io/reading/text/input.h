@@ -11,7 +11,7 @@ enum {
     INPUT_BYTES = 1 << 16 // the most that one read gives
 };
 
-typedef struct Input {
+typedef struct ByteStream {
     const Table *table;
     const char *path;
     int descriptor;
@@ -22,18 +22,18 @@ typedef struct Input {
     iconv_t converter;
     char *raw; // [INPUT_BYTES] read and not yet converted
     size_t raw_count;
-} Input;
+} ByteStream;
 
 // Sets the table's `stream`. Raises inside a guard. Closing a zeroed one does nothing.
-void input_open(Arena *arena, Input *input, Table *table, const char *path);
-void input_close(Input *input);
+void input_open(Arena *arena, ByteStream *input, Table *table, const char *path);
+void input_close(ByteStream *input);
 
 // Waits for some bytes. *count is 0 at the end, and once a stream has been told to stop. `line` is for messages.
-sheave_status input_read(Input *input, char *bytes, size_t *count, int64_t line, sheave_error *error);
+sheave_status input_read(ByteStream *input, char *bytes, size_t *count, int64_t line, sheave_error *error);
 
-sheave_status input_rewind(Input *input, sheave_error *error);
+sheave_status input_rewind(ByteStream *input, sheave_error *error);
 
 // The fraction of a file that has been read, but for the last `unused` bytes.
-double input_progress(const Input *input, size_t unused);
+double input_progress(const ByteStream *input, size_t unused);
 
 #endif

@@ -50,7 +50,7 @@ static bool has_name(const Pairs *pairs, const char *name) {
 }
 
 // A line of JSON may also be the title of a CSV file, so one alone must have the time and a column.
-bool keyed_starts(Keyed *keyed, Table *table, const Line *line) {
+bool keyed_starts(Keyed *keyed, Table *table, const TextLine *line) {
     Mapping *mapping = table->mapping;
     if (!line->text)
         return keyed->objects > 0;
@@ -90,7 +90,7 @@ void keyed_bind(Keyed *keyed, Table *table) {
         mapping->bindings[i].seen = table->stream && !mapping->tagged && keyed->places[i] >= 0;
 }
 
-static Reading read_pairs(Keyed *keyed, Table *table, Record *record, sheave_error *error) {
+static ReadStatus read_pairs(Keyed *keyed, Table *table, Record *record, sheave_error *error) {
     Mapping *mapping = table->mapping;
     const Pairs *pairs = &keyed->pairs;
     for (int i = 0; table->sightings && !table->sightings->tag && i < pairs->count; i++)
@@ -100,7 +100,7 @@ static Reading read_pairs(Keyed *keyed, Table *table, Record *record, sheave_err
         mapping->bindings[i].datum =
             keyed->places[i] < 0 ? (Datum){0} : (Datum){DATUM_TEXT, .text = pairs->texts[keyed->places[i]]};
     Fault fault;
-    Reading reading = values_read(table, record, &fault);
+    ReadStatus reading = values_read(table, record, &fault);
     if (keyed->doubled && reading != READ_OTHER) {
         error_set(error, SHEAVE_BAD_INPUT, "%s:%" PRId64 ": two cells could be '%s'; give the right one's name in %s",
                   table->name, record->line, keyed->doubled->name, keyed->doubled->key);
@@ -118,7 +118,7 @@ static Reading read_pairs(Keyed *keyed, Table *table, Record *record, sheave_err
     return reading;
 }
 
-Reading keyed_next(Keyed *keyed, Table *table, Record *record, Line *line, sheave_error *error) {
+ReadStatus keyed_next(Keyed *keyed, Table *table, Record *record, TextLine *line, sheave_error *error) {
     const Mapping *mapping = table->mapping;
     if (lines_next(keyed->lines, line, error))
         return READ_FAILED;

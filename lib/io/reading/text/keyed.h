@@ -17,11 +17,11 @@ typedef struct Keyed {
 void keyed_open(Arena *arena, Keyed *keyed, Lines *lines, const Mapping *mapping); // raises inside a guard
 
 // Whether the table starts at this line. With no line, at the end, whether what went before was such a table.
-bool keyed_starts(Keyed *keyed, Table *table, const Line *line);
+bool keyed_starts(Keyed *keyed, Table *table, const TextLine *line);
 
 // Call it once the table is known to start at the last line.
 void keyed_bind(Keyed *keyed, Table *table);
 
-Reading keyed_next(Keyed *keyed, Table *table, Record *record, Line *line, sheave_error *error);
+ReadStatus keyed_next(Keyed *keyed, Table *table, Record *record, TextLine *line, sheave_error *error);
 
 #endif

@@ -33,7 +33,7 @@ static char *find_line_end(Lines *lines, char *at) {
     }
 }
 
-static sheave_status find_line(Lines *lines, Line *line, sheave_error *error) {
+static sheave_status find_line(Lines *lines, TextLine *line, sheave_error *error) {
     size_t length = 0;
     for (;;) {
         if (lines->after_return && lines->start < lines->end) {
@@ -50,9 +50,9 @@ static sheave_status find_line(Lines *lines, Line *line, sheave_error *error) {
         TRY(read_more(lines, error));
     }
     char *end = lines->start + length;
-    *line = (Line){.text = lines->start, .length = length, .cut = end == lines->end};
+    *line = (TextLine){.text = lines->start, .length = length, .cut = end == lines->end};
     if (line->cut && (length == 0 || lines->input.stopped)) {
-        *line = (Line){0};
+        *line = (TextLine){0};
         return SHEAVE_OK;
     }
     lines->after_return = *end == '\r';
@@ -62,7 +62,7 @@ static sheave_status find_line(Lines *lines, Line *line, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-static void start_after(Line *line, const char *found, size_t length) {
+static void start_after(TextLine *line, const char *found, size_t length) {
     if (found) {
         line->length -= (size_t)(found - line->text) + length;
         line->text += (size_t)(found - line->text) + length;
@@ -70,7 +70,7 @@ static void start_after(Line *line, const char *found, size_t length) {
 }
 
 // Files that were joined end to end each bring their own byte-order mark.
-static void trim(Line *line, const char *prefix) {
+static void trim(TextLine *line, const char *prefix) {
     static const char ORDER_MARK[] = "\xef\xbb\xbf";
     if (*line->text == *ORDER_MARK && !strncmp(line->text, ORDER_MARK, strlen(ORDER_MARK)))
         start_after(line, line->text, strlen(ORDER_MARK));
@@ -79,7 +79,7 @@ static void trim(Line *line, const char *prefix) {
         start_after(line, found, strlen(prefix) + strspn(found + strlen(prefix), " "));
 }
 
-sheave_status lines_next(Lines *lines, Line *line, sheave_error *error) {
+sheave_status lines_next(Lines *lines, TextLine *line, sheave_error *error) {
     if (lines->again) {
         lines->number++;
     } else {
@@ -100,7 +100,7 @@ void lines_put_back(Lines *lines) {
 sheave_status lines_return(Lines *lines, int64_t number, sheave_error *error) {
     TRY(input_rewind(&lines->input, error));
     *lines = (Lines){.input = lines->input, .buffer = lines->buffer, .start = lines->buffer, .end = lines->buffer};
-    for (Line line; number > 0; number--)
+    for (TextLine line; number > 0; number--)
         TRY(find_line(lines, &line, error));
     return SHEAVE_OK;
 }

@@ -4,15 +4,15 @@
 
 #include "io/reading/text/input.h"
 
-typedef struct Line {
+typedef struct TextLine {
     char *text; // followed by '\n' whatever ended it, and valid until the next line; NULL at the end
     size_t length;
     bool cut; // nothing ended it
-} Line;
+} TextLine;
 
 typedef struct Lines {
-    Input input;
-    Line last;
+    ByteStream input;
+    TextLine last;
     bool again; // the last line is the next one too
     bool ended;
     bool after_return;          // a line feed that comes next belongs to the last line
@@ -25,7 +25,7 @@ typedef struct Lines {
 void lines_open(Arena *arena, Lines *lines, Table *table, const char *path);
 
 // Leaves out a byte-order mark, and the mapping's prefix.
-sheave_status lines_next(Lines *lines, Line *line, sheave_error *error);
+sheave_status lines_next(Lines *lines, TextLine *line, sheave_error *error);
 
 // Makes the last line the next one again.
 void lines_put_back(Lines *lines);

@@ -38,13 +38,13 @@ static const char *add(Pairs *pairs, const char *name, size_t name_length, const
 
 // ---- JSON ----
 
-typedef struct Scanner {
+typedef struct PairScanner {
     Pairs *pairs;
     const char *at; // the line ends in '\n'
     char name[LONGEST_NAME];
-} Scanner;
+} PairScanner;
 
-static bool take(Scanner *scanner, char c) {
+static bool take(PairScanner *scanner, char c) {
     scanner->at += strspn(scanner->at, " \t");
     bool found = *scanner->at == c;
     scanner->at += found;
@@ -52,7 +52,7 @@ static bool take(Scanner *scanner, char c) {
 }
 
 // After the opening quote. Gives the length up to the closing one and moves past it, or gives -1.
-static long take_string(Scanner *scanner) {
+static long take_string(PairScanner *scanner) {
     const char *start = scanner->at, *at = start;
     while (*(at += strcspn(at, "\"\\\n")) == '\\' && at[1] != '\n')
         at += 2;
@@ -81,7 +81,7 @@ static size_t unescape(char *text) {
     return (size_t)(out - text);
 }
 
-static const char *scan_plain(Scanner *scanner, size_t named) {
+static const char *scan_plain(PairScanner *scanner, size_t named) {
     Pairs *pairs = scanner->pairs;
     bool string = take(scanner, '"');
     const char *text = scanner->at;
@@ -98,7 +98,7 @@ static const char *scan_plain(Scanner *scanner, size_t named) {
 }
 
 // Adds a member's key, or an item's index, to the `named` bytes of the name. Gives its new length, or -1.
-static long extend_name(Scanner *scanner, size_t named, int index, bool object) {
+static long extend_name(PairScanner *scanner, size_t named, int index, bool object) {
     char *end = scanner->name + named;
     if (!object)
         return named + 16 < LONGEST_NAME ? (long)named + snprintf(end, 16, "[%d]", index) : -1;
@@ -114,7 +114,7 @@ static long extend_name(Scanner *scanner, size_t named, int index, bool object) 
     return end - scanner->name + (long)unescape(end);
 }
 
-static const char *scan_value(Scanner *scanner, size_t named, int depth) {
+static const char *scan_value(PairScanner *scanner, size_t named, int depth) {
     bool object = take(scanner, '{');
     if (!object && !take(scanner, '['))
         return scan_plain(scanner, named);
@@ -129,8 +129,8 @@ static const char *scan_value(Scanner *scanner, size_t named, int depth) {
     return NULL;
 }
 
-const char *pairs_from_json(Pairs *pairs, const Line *line) {
-    Scanner scanner;
+const char *pairs_from_json(Pairs *pairs, const TextLine *line) {
+    PairScanner scanner;
     scanner.pairs = pairs;
     scanner.at = line->text + strspn(line->text, " \t");
     pairs->count = 0;
@@ -160,7 +160,7 @@ static const char *end_of_value(const char *value, const char *end, char mark) {
     return end;
 }
 
-const char *pairs_from_labels(Pairs *pairs, const Line *line, const Mapping *mapping) {
+const char *pairs_from_labels(Pairs *pairs, const TextLine *line, const Mapping *mapping) {
     const char stated[] = {mapping->separator, '\n', 0};
     const char *separators = mapping->separator == ' ' ? "\t\n"
                              : mapping->separator      ? stated

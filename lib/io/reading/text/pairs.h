@@ -16,9 +16,9 @@ void pairs_open(Arena *arena, Pairs *pairs); // raises inside a guard
 // Each of these gives NULL, or what is wrong with the line.
 
 // A JSON object. What is nested is named as in pose.x or position[0]; null is empty, and true and false are 1 and 0.
-const char *pairs_from_json(Pairs *pairs, const Line *line);
+const char *pairs_from_json(Pairs *pairs, const TextLine *line);
 
 // Cells such as ms:10, with the mapping's mark between label and value. Text with no label is passed over.
-const char *pairs_from_labels(Pairs *pairs, const Line *line, const Mapping *mapping);
+const char *pairs_from_labels(Pairs *pairs, const TextLine *line, const Mapping *mapping);
 
 #endif

@@ -4,24 +4,24 @@
 
 #include <inttypes.h>
 
-typedef struct Text {
+typedef struct TextReader {
     Lines lines;
     Csv csv;
     Keyed keyed;
     int64_t lines_above; // the first row
-} Text;
+} TextReader;
 
-static Reading next(Table *table, Record *record, sheave_error *error) {
-    Text *text = table->state;
-    Line line = {0};
-    Reading reading = table->keyed ? keyed_next(&text->keyed, table, record, &line, error)
-                                   : csv_next(&text->csv, table, record, &line, error);
+static ReadStatus next(Table *table, Record *record, sheave_error *error) {
+    TextReader *text = table->state;
+    TextLine line = {0};
+    ReadStatus reading = table->keyed ? keyed_next(&text->keyed, table, record, &line, error)
+                                      : csv_next(&text->csv, table, record, &line, error);
     if (!line.cut || (reading != READ_ROW && reading != READ_BAD_ROW))
         return reading;
-    Ending ending = reading == READ_BAD_ROW ? ENDING_BROKEN
-                    : !table->keyed         ? csv_ending(&text->csv)
-                    : table->mapping->label ? ENDING_OPEN
-                                            : ENDING_WHOLE;
+    RowEnding ending = reading == READ_BAD_ROW ? ENDING_BROKEN
+                       : !table->keyed         ? csv_ending(&text->csv)
+                       : table->mapping->label ? ENDING_OPEN
+                                               : ENDING_WHOLE;
     if (ending == ENDING_OPEN)
         tally_warn(table->tally, 1,
                    "%s:%" PRId64 ": the last line has no line end; if the log was cut short, so may its last number be",
@@ -36,23 +36,23 @@ static Reading next(Table *table, Record *record, sheave_error *error) {
 }
 
 static sheave_status rewind_rows(Table *table, sheave_error *error) {
-    Text *text = table->state;
+    TextReader *text = table->state;
     csv_restart(&text->csv);
     return lines_return(&text->lines, text->lines_above, error);
 }
 
 static double progress(const Table *table) {
-    return lines_progress(&((const Text *)table->state)->lines);
+    return lines_progress(&((const TextReader *)table->state)->lines);
 }
 
 static void close_file(Table *table) {
-    Text *text = table->state;
+    TextReader *text = table->state;
     fields_close(&text->csv.fields);
     input_close(&text->lines.input);
 }
 
 // In a file, the JSON that went before it was known for a table is read too.
-static void start_keyed(Arena *arena, Text *text, Table *table) {
+static void start_keyed(Arena *arena, TextReader *text, Table *table) {
     sheave_error error;
     keyed_bind(&text->keyed, table);
     lines_put_back(&text->lines);
@@ -61,11 +61,11 @@ static void start_keyed(Arena *arena, Text *text, Table *table) {
         arena_raise(arena, error.status, "%s", error.message);
 }
 
-static void find_table(Arena *arena, Text *text, Table *table) {
-    Search *search = csv_search(arena, &text->csv, &text->lines, table);
+static void find_table(Arena *arena, TextReader *text, Table *table) {
+    HeaderSearch *search = csv_search(arena, &text->csv, &text->lines, table);
     keyed_open(arena, &text->keyed, &text->lines, table->mapping);
     for (;;) {
-        Line line = csv_search_line(search);
+        TextLine line = csv_search_line(search);
         if (text->lines.input.stopped)
             return;
         if (keyed_starts(&text->keyed, table, &line)) {
@@ -80,7 +80,7 @@ static void find_table(Arena *arena, Text *text, Table *table) {
 }
 
 static void open_file(Arena *arena, Table *table, const LogFile *file) {
-    Text *text = table->state = NEW(arena, Text, 1);
+    TextReader *text = table->state = NEW(arena, TextReader, 1);
     table->next = next;
     table->rewind = rewind_rows;
     table->progress = progress;
