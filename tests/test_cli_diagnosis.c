@@ -72,8 +72,8 @@ static const struct {
     {"$4 += 0.005 * sin($1 * 2)", "", "correlated", "ruler"},
     {"", "--set sensors.ruler.sd=1.5mm", "noisy", "ruler"},
     {"$4 *= 1000", "", "disagreement", "ruler"},
-    {"if ($1 > 10 && $1 < 10.2) $4 += 0.05", "", "upset", "ruler"},
-    {"if (NR == 700) $4 += 1", "", "wild_readings", "ruler"},
+    {"if ($1 > 10 && $1 < 10.2) $4 += 0.05", "", "brief_disagreement", "ruler"},
+    {"if (NR == 700) $4 += 1", "", "outliers", "ruler"},
     {"if (NR % 20 == 0) $4 += 1", "--set sensors.ruler.gate=0.9999", "rejections", "ruler"},
     {"if (NR % 3 == 0) $4 += 1", "--set filter.robust=true", "discounted", "ruler"},
     {"$2 += 5", "", "large_unknown", "cart"},
@@ -99,7 +99,7 @@ START_TEST(a_fault_gives_its_finding) {
     snprintf(command, sizeof command, "run rail.yaml log.csv %s", FAULTS[_i].flags);
     ck_assert_str_ne(verdict_of(command), "sound");
     assert_finding(FAULTS[_i].kind, FAULTS[_i].subject);
-    ck_assert_str_ne(text_of(finding_of(FAULTS[_i].kind), "gravity"), "note");
+    ck_assert_str_ne(text_of(finding_of(FAULTS[_i].kind), "grade"), "note");
     ck_assert_ptr_null(finding_of("agreement"));
 }
 
@@ -227,7 +227,7 @@ START_TEST(check_names_the_culprit_and_its_settings_mend_it) {
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
         const char *flags = strstr(text_of(finding, "text"), " --set ");
-        if (flags && strcmp(text_of(finding, "gravity"), "note") != 0)
+        if (flags && strcmp(text_of(finding, "grade"), "note") != 0)
             length += snprintf(command + length, sizeof command - (size_t)length, "%s", flags);
     }
     if (MISTAKES[_i].mendable)
@@ -242,7 +242,7 @@ START_TEST(a_mistake_that_the_log_cannot_tell_from_the_culprit_is_noted) {
     verdict_of("check cart.yaml log.csv");
     assert_finding("reversed", "y");
     assert_finding("swapped", "enc_left");
-    ck_assert_str_eq(text_of(finding_of("swapped"), "gravity"), "note");
+    ck_assert_str_eq(text_of(finding_of("swapped"), "grade"), "note");
 }
 
 // On a lone encoder a wrong factor and a wrong noise level are one and the same.

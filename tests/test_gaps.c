@@ -76,7 +76,7 @@ START_TEST(increments_that_were_lost_stay_in_the_error_bars) {
         count_drum(rig, 0.01 * (row - 1), 0.01 * row);
     sheave_sensor_health health = {.size = sizeof health};
     ck_assert_int_eq(sheave_observer_sensor_health(rig->observer, 0, &health, NULL), SHEAVE_OK);
-    ck_assert_int_eq(health.losses, 1);
+    ck_assert_int_eq(health.count_losses, 1);
     double sd = rig_sd(rig, "drum.angle");
     assert_value(rig, "drum.angle", drum_count(6) / 100, 3 * sd + 0.01);
     if (_i == 2 || _i == 3) {
@@ -91,7 +91,7 @@ START_TEST(increments_that_a_logger_added_up_are_not_lost) {
     Rig *rig = rig_observer(DRUM, SETTINGS(_i ? "filter.max_gap=1" : "filter.max_gap=100"));
     for (int row = 1, last = 0; row <= 600; last = row, row += row == 200 ? 200 : 1)
         count_drum(rig, 0.01 * last, 0.01 * row);
-    ck_assert_int_eq(health_of(rig).losses, 0);
+    ck_assert_int_eq(health_of(rig).count_losses, 0);
     assert_value(rig, "drum.angle", drum_count(6) / 100, 0.02);
     ck_assert_double_lt(rig_sd(rig, "drum.angle"), 0.01);
 }
@@ -103,7 +103,7 @@ START_TEST(stamps_that_jitter_or_come_in_bursts_lose_nothing) {
         rig_feed(rig, "enc", drum_count(0.01 * row) - drum_count(0.01 * (row - 1)));
         rig_step(rig, _i ? 0.01 * (row - row % 5) + 1e-4 * (row % 5) : 0.01 * (row + 0.9 * random_uniform(&random)));
     }
-    ck_assert_int_eq(health_of(rig).losses, 0);
+    ck_assert_int_eq(health_of(rig).count_losses, 0);
 }
 
 START_TEST(a_robot_that_loses_increments_does_not_claim_to_know_its_place) {

@@ -39,12 +39,12 @@ START_TEST(an_entry_has_its_part_and_kind) {
     for (int i = 0; i < COUNT(ENTRIES); i++) {
         int index = index_of(model, ENTRIES[i].list, ENTRIES[i].name);
         ck_assert_str_eq(sheave_model_part(model, ENTRIES[i].list, index), ENTRIES[i].part);
-        ck_assert_str_eq(sheave_kind_name(sheave_model_kind(model, ENTRIES[i].list, index)), ENTRIES[i].kind);
+        ck_assert_str_eq(sheave_kind_text(sheave_model_kind(model, ENTRIES[i].list, index)), ENTRIES[i].kind);
     }
     ck_assert_int_eq(sheave_model_kind(model, SHEAVE_STATES, -1), SHEAVE_KIND_OTHER);
     ck_assert_ptr_null(sheave_model_part(NULL, SHEAVE_STATES, 0));
-    ck_assert_str_eq(sheave_kind_name(SHEAVE_KIND_READING_NOISE), "reading_noise");
-    ck_assert_str_eq(sheave_kind_name((sheave_kind)1000), "other");
+    ck_assert_str_eq(sheave_kind_text(SHEAVE_KIND_READING_NOISE), "reading_noise");
+    ck_assert_str_eq(sheave_kind_text((sheave_kind)1000), "other");
 }
 
 START_TEST(a_rate_knows_its_integral) {

@@ -194,7 +194,7 @@ START_TEST(rounding_is_counted_and_leaves_the_covariance_on_the_wide_side) {
         assert_value(rig, "stage.rate", 0.7, 4 * rig_sd(rig, "stage.rate"));
     }
     assert_value(rig, "stage.rate", 0.7, 1e-6);
-    ck_assert_int_eq(health_of(rig).roundings > 0, _i != 1);
+    ck_assert_int_eq(health_of(rig).rounded_updates > 0, _i != 1);
 }
 
 // The model is sound at the start, and the log then takes its mass, or its reach, away.
@@ -242,7 +242,7 @@ START_TEST(the_unscented_filter_counts_the_steps_that_it_linearises) {
         rig_step(rig, 0.01 * row);
     }
     assert_value(rig, "float.position", 0.01, 1e-4);
-    ck_assert_int_eq(health_of(rig).fallbacks, 1);
+    ck_assert_int_eq(health_of(rig).ukf_fallbacks, 1);
 }
 
 void add_tests(TCase *tests) {

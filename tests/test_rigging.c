@@ -168,7 +168,7 @@ START_TEST(a_misfit_is_shared_among_the_uncertain_lengths) {
     assert_value(rig, "a.value", 1 - 0.002, 2e-5);
     assert_value(rig, "b.value", 1 - 0.008, 2e-5);
     assert_near(health_of(rig).constraint_error, 0, 1e-6);
-    ck_assert_int_eq(health_of(rig).misfits, 100);
+    ck_assert_int_eq(health_of(rig).constraint_updates, 100);
 }
 
 // A ring on four rods in a plane, whose winches are read 1% long. The camera and the misfit together find the 1%.

@@ -25,7 +25,7 @@ static void assert_rows_are(sheave_result *result, const char *path) {
     for (int i = 0; i < rows.columns; i++) {
         const double *expected = sheet_column(&sheet, rows.names[i]), *times = sheet_column(&sheet, "t");
         for (ptrdiff_t row = 0, at = i; row < rows.count; row++, at += rows.columns)
-            differences += (rows.counting[i] ? (double)rows.counts[at] : rows.values[at]) != expected[row] ||
+            differences += (rows.is_count[i] ? (double)rows.counts[at] : rows.values[at]) != expected[row] ||
                            (double)rows.times[row] / 1e9 != times[row];
     }
     ck_assert_int_eq(differences, 0);

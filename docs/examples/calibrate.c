@@ -11,7 +11,7 @@ static void print_findings(const char *title, const sheave_result *result) {
     sheave_finding finding = {.size = sizeof finding};
     printf("%s\n", title);
     for (int i = 0; sheave_result_finding(result, i, &finding, NULL) == SHEAVE_OK; i++)
-        printf("  %s (%s): %s\n", finding.gravity, finding.kind, finding.text);
+        printf("  %s (%s): %s\n", finding.grade, finding.kind, finding.text);
     printf("Verdict: %s\n\n", verdicts[sheave_result_verdict(result)]);
 }
 

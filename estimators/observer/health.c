@@ -54,15 +54,15 @@ sheave_status sheave_observer_health(sheave_observer *observer, sheave_health *h
         whole.slack_lines += motion_modes(observer->motion)[i] == 0;
     whole.hypotheses = 1 + (has_rivals(observer) ? (int)observer->hypotheses->ranking.rivals : 0);
     whole.ambiguity = hypotheses_ambiguity(observer);
-    whole.fallbacks = ledger->fallbacks;
-    whole.roundings = ledger->roundings;
+    whole.ukf_fallbacks = ledger->fallbacks;
+    whole.rounded_updates = ledger->roundings;
     whole.bounded_steps = ledger->bounded_steps;
     whole.long_gaps = ledger->long_gaps;
-    whole.losses = ledger->losses;
+    whole.count_losses = ledger->losses;
     whole.full_log_likelihood += ledger->misfit_log_likelihood;
     whole.coarse_steps = ledger->coarse_steps;
-    whole.misfits = ledger->misfits;
-    whole.misfit_consistency = ledger->misfits ? ledger->misfit_squares / (double)ledger->misfits : 0;
+    whole.constraint_updates = ledger->misfits;
+    whole.constraint_consistency = ledger->misfits ? ledger->misfit_squares / (double)ledger->misfits : 0;
     if (ledger->started)
         whole.constraint_error = motion_constraint_error(observer->motion);
     whole.log_likelihood = ledger->log_likelihood - log(ledger->variance_product) / 2;
@@ -81,7 +81,7 @@ sheave_status sheave_observer_sensor_health(const sheave_observer *observer, int
                                   .wraps = track->wraps,
                                   .last_time = track->watch.last_time,
                                   .outcome = (sheave_outcome)track->outcome,
-                                  .losses = track->losses,
+                                  .count_losses = track->losses,
                                   .lost_sd = sqrt(track->lost_variance),
                                   .enabled = !track->disabled,
                                   .silent = track->watch.silent,

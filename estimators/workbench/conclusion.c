@@ -72,7 +72,7 @@ void put_findings(Section to, const Findings *findings) {
     FOR_EACH (finding, *findings) {
         Section entry = put_object(list, NULL);
         put_text(entry, "kind", finding->kind);
-        put_text(entry, "gravity", gravity_name(finding->gravity));
+        put_text(entry, "grade", gravity_name(finding->gravity));
         put_texts(entry, "subjects", &finding->subjects);
         put_text(entry, "text", finding->text);
         put_texts(entry, "settings", &finding->settings);

@@ -32,7 +32,7 @@ sheave_kind sheave_model_kind(const sheave_model *model, sheave_list list, int i
     return entry ? entry->kind : SHEAVE_KIND_OTHER;
 }
 
-const char *sheave_kind_name(sheave_kind kind) {
+const char *sheave_kind_text(sheave_kind kind) {
     static const char *const NAMES[] = {"other",        "position",     "angle",   "rotation",    "velocity",
                                         "acceleration", "force",        "tension", "taut",        "unknown_force",
                                         "offset",       "parameter",    "reading", "white_noise", "walk_noise",

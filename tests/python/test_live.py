@@ -119,6 +119,12 @@ class Layout(Case):
             for field, kind in struct._fields_ if name.startswith("sheave_") else []:
                 claims.append(f"offsetof({name}, {field.rstrip('_')}) == {getattr(struct, field).offset}")
                 claims.append(f"sizeof((({name} *)0)->{field.rstrip('_')}) == {ctypes.sizeof(kind)}")
+        for name, shown in [("sheave_health", sheave.Health), ("sheave_sensor_health", sheave.SensorHealth)]:
+            struct = getattr(_structs, name)
+            claims.append(f"sizeof({name}) == {ctypes.sizeof(struct)}")
+            self.assertEqual(set(shown.__annotations__), {field for field, _ in struct._fields_})
+        with open("estimators/include/sheave/observer.h") as header:
+            self.assertEqual(header.read().count("    SHEAVE_EVENT_"), len(observer._EVENTS))
         source = "#include <sheave/sheave.h>\n#include <sheave/workbench.h>\n"
         source += "".join(f'_Static_assert({claim}, "");\n' for claim in claims)
         check = ["cc", "-fsyntax-only", "-Ilib/include", "-Iestimators/include", "-xc", "-"]

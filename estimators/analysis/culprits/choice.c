@@ -17,7 +17,7 @@ Judged judge_fully(Search *search, Attempt attempt) {
     attempt.noise = NULL;
     Findings findings = judge_attempt(search, &attempt);
     bool doubtful = findings_suggest_mistake(&findings) || findings_find(&findings, "failed") ||
-                    findings_find(&findings, "frozen_sensor") || findings_find(&findings, "wild_readings");
+                    findings_find(&findings, "frozen_sensor") || findings_find(&findings, "outliers");
     return (Judged){attempt, findings, .doubtful = doubtful};
 }
 

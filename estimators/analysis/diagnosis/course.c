@@ -169,12 +169,12 @@ static void judge_filter(const Judging *judging) {
                     "The readings cannot choose between %d accounts of the motion, such as mirror images. The one that "
                     "is given has a probability of %.0f%%, and the error bars cover all. State more of the start.",
                     health.hypotheses, 100 - 100 * health.ambiguity);
-    if (health.roundings > 0)
+    if (health.rounded_updates > 0)
         texts_add(judging->arena,
                   &finding_add(judging->arena, judging->findings, "rounding", GRAVITY_CARE, NULL,
                                "Rounding swamped the covariance in %" PRId64
                                " update%s, and it had to be widened. Use --filter sqrt.",
-                               health.roundings, plural(health.roundings))
+                               health.rounded_updates, plural(health.rounded_updates))
                        ->settings,
                   "filter.method=sqrt");
     if (health.coarse_steps > 0)
@@ -183,10 +183,10 @@ static void judge_filter(const Judging *judging) {
                     "The limit on a row's work made %" PRId64
                     " sub-step%s too long for the motion. Lower solver.max_step.",
                     health.coarse_steps, plural(health.coarse_steps));
-    if (health.fallbacks > 0)
-        finding_add(judging->arena, judging->findings, "ukf_linearised", GRAVITY_NOTE, NULL,
+    if (health.ukf_fallbacks > 0)
+        finding_add(judging->arena, judging->findings, "ukf_fallback", GRAVITY_NOTE, NULL,
                     "In %.2g%% of its steps the ukf could not use its samples, and linearised as the ekf does.",
-                    100 * (double)health.fallbacks / steps);
+                    100 * (double)health.ukf_fallbacks / steps);
     if (health.bounded_steps > 0)
         finding_add(judging->arena, judging->findings, "at_bound",
                     (double)health.bounded_steps > LARGE_SHARE * steps ? GRAVITY_CARE : GRAVITY_NOTE, NULL,

@@ -157,20 +157,13 @@ sheave_status diagnosis_conclude(Diagnosis *diagnosis, Errors errors, Arena *are
 }
 
 bool findings_suggest_mistake(const Findings *findings) {
-    static const char *const KINDS[] = {"disagreement",
-                                        "noisy",
-                                        "upset",
-                                        "biased",
-                                        "correlated",
-                                        "rejections",
-                                        "discounted",
-                                        "at_bound",
-                                        "large_unknown",
-                                        "adapted_far",
-                                        "force_follows_input",
-                                        "unmet_constraints",
-                                        "parameter_far",
-                                        "parameter_drifts",
+    static const char *const KINDS[] = {"disagreement",         "noisy",
+                                        "brief_disagreement",   "biased",
+                                        "correlated",           "rejections",
+                                        "discounted",           "at_bound",
+                                        "large_unknown",        "adapted_far",
+                                        "force_follows_input",  "unmet_constraints",
+                                        "parameter_far",        "parameter_drifts",
                                         "restart_after_failure"};
     FOR_EACH (finding, *findings)
         for (size_t i = 0; finding->gravity >= GRAVITY_CARE && i < sizeof KINDS / sizeof *KINDS; i++)

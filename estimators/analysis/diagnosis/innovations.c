@@ -168,7 +168,8 @@ static void tell_upsets(const Judging *judging, const Suspects *upset) {
         spells = all[one->index].upsets > spells ? all[one->index].upsets : spells;
     }
     int64_t time = judging->live ? latest : first;
-    began_at(finding_add(judging->arena, judging->findings, "upset", GRAVITY_CARE, suspect_parts(judging, upset),
+    began_at(finding_add(judging->arena, judging->findings, "brief_disagreement", GRAVITY_CARE,
+                         suspect_parts(judging, upset),
                          "The readings of %s were far from their predictions for a while, from %s%s. Something "
                          "happened that the model lacks.",
                          suspect_names(judging, upset), moment(judging, time),
@@ -190,7 +191,7 @@ static void judge_sizes(const Judging *judging, const Suspects groups[AGREEMENTS
                  {CORRELATED, GRAVITY_CARE, "correlated",
                   "stay on one side of their predictions for long: their slow error is",
                   "times what the noise levels allow. The model lacks something, and the error bars leave that out."},
-                 {SPIKY, GRAVITY_CARE, "wild_readings", "are wild in",
+                 {SPIKY, GRAVITY_CARE, "outliers", "are wild in",
                   "of the rows, and the estimate followed them. Set filter.robust or filter.gate."}};
     for (size_t i = 0; i < sizeof TEXTS / sizeof *TEXTS; i++) {
         const Suspects *group = &groups[TEXTS[i].agreement];

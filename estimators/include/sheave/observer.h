@@ -41,17 +41,17 @@ typedef struct sheave_health {
     double constraint_error;    /* the largest violation of a taut constraint, in its own unit */
     double log_likelihood;      /* of all the readings used so far */
     double full_log_likelihood; /* of every reading so far, used or not: the sum of the sensors' */
-    int hypotheses;        /* how many accounts of the motion the readings still allow; the error bars cover them all */
-    double ambiguity;      /* the probability that the one reported is not the right one */
-    int64_t fallbacks;     /* steps in which the ukf had to linearise */
-    int64_t roundings;     /* updates that left the covariance no digit, so that it was widened; sqrt has none */
-    int64_t bounded_steps; /* steps after which a parameter had to be put back within its bounds */
-    int64_t long_gaps;     /* gaps that were crossed, but left an angle too unsure for that to be linear */
-    int64_t losses;        /* the sum of the sensors' */
-    int64_t coarse_steps;  /* sub-steps that the bound on a row's work made longer than their error allows */
-    int64_t
-        misfits; /* how often redundant constraints have been weighed as a reading; full_log_likelihood counts them */
-    double misfit_consistency; /* the mean of (misfit / sd)^2 over those: near 1 if the lengths and anchors are right */
+    int hypotheses;             /* how many distinct motions the readings still allow; the error bars cover them all */
+    double ambiguity;           /* the probability that the one reported is not the right one */
+    int64_t ukf_fallbacks;      /* steps in which the ukf had to linearise */
+    int64_t rounded_updates; /* updates in which rounding swamped the covariance, and it was widened; never in sqrt */
+    int64_t bounded_steps;   /* steps after which a parameter had to be put back within its bounds */
+    int64_t long_gaps;       /* gaps that were crossed, but left an angle too uncertain to linearise about */
+    int64_t count_losses;    /* the sum of the sensors' count_losses */
+    int64_t coarse_steps;    /* sub-steps that were longer than their error allows, to bound the work of a step */
+    /* Redundant constraints that cannot all hold are weighed like a reading, and count in full_log_likelihood. */
+    int64_t constraint_updates;    /* how often that has happened */
+    double constraint_consistency; /* the mean of (misfit / sd)^2: near 1 if the lengths and anchors are right */
 } sheave_health;
 
 /* What the last step did with a sensor. */
@@ -78,10 +78,10 @@ typedef struct sheave_sensor_health {
      * the density of a value, under the prediction. Beyond 5 sd the tail is heavy. It compares two models on one log.
      */
     double full_log_likelihood;
-    int64_t losses;     /* gaps in which it may have missed some travel */
-    double lost_sd;     /* of all that travel, in the measured quantity's unit; the error bars hold it */
-    double weight;      /* that filter.robust gave the last reading, up to 1; innovation_sd is widened to match */
-    int64_t discounted; /* readings that it gave less than a quarter */
+    int64_t count_losses; /* gaps in which its counter may have missed some travel */
+    double lost_sd;       /* of all that travel, in the measured quantity's unit; the error bars hold it */
+    double weight;        /* of the last reading under filter.robust, up to 1; innovation_sd is widened to match */
+    int64_t discounted;   /* readings whose weight was under a quarter */
 } sheave_sensor_health;
 
 typedef struct sheave_input_health {

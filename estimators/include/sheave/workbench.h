@@ -152,7 +152,7 @@ typedef enum sheave_verdict {
 typedef struct sheave_finding {
     size_t size;
     const char *kind;            /* a name that never changes, such as "bad_rows" */
-    const char *gravity;         /* "good", "note", "care" or "unreliable" */
+    const char *grade;           /* "good", "note", "care" or "unreliable" */
     const char *text;            /* whole sentences */
     const char *const *subjects; /* the model's names for the parts concerned; NULL ends the list */
     const char *const *settings; /* "PATH=VALUE" texts that together mend it; NULL ends the list */
@@ -163,8 +163,7 @@ typedef struct sheave_finding {
 typedef enum sheave_document {
     SHEAVE_DOCUMENT_SUMMARY, /* all that was concluded, as the JSON of --summary */
     SHEAVE_DOCUMENT_REPORT,  /* the HTML page, if the task asked for it */
-    SHEAVE_DOCUMENT_MODEL /* after a fit, the model file with the new values, to lie at `output` or beside the old one
-                           */
+    SHEAVE_DOCUMENT_MODEL    /* the fitted model file; its paths hold at `output`, or else beside the old file */
 } sheave_document;
 
 typedef struct sheave_rows {
@@ -175,7 +174,7 @@ typedef struct sheave_rows {
     int columns;
     const char *const *names, *const *units; /* [columns] */
     const double *values;                    /* [count][columns] NaN where there is none */
-    const bool *counting;                    /* [columns] whether a column holds a simulated sensor's whole counts */
+    const bool *is_count;                    /* [columns] whether a column holds a simulated sensor's whole counts */
     const int64_t *counts;                   /* [count][columns] these, where the value is not NaN; or NULL */
     int states;                              /* 0 unless the covariance was asked for */
     const char *const *state_names;          /* [states] */

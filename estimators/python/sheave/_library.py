@@ -42,7 +42,7 @@ def _load(kind: type[ctypes.CDLL], name: str) -> ctypes.CDLL:
 core = _load(ctypes.PyDLL, "libsheave.so")
 workbench = _load(ctypes.CDLL, "libsheave-workbench.so")
 
-for _name in ("version", "model_name", "model_unit", "kind_name", "severity_text", "alarm_state_text", "doubt_text"):
+for _name in ("version", "model_name", "model_unit", "kind_text", "severity_text", "alarm_state_text", "doubt_text"):
     getattr(core, f"sheave_{_name}").restype = c_char_p
 core.sheave_observer_ready.restype = ctypes.c_bool
 core.sheave_observer_snapshot_size.restype = ctypes.c_size_t

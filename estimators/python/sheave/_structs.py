@@ -68,6 +68,11 @@ class sheave_health(Sized):
         ("events", c_uint),
         *_each(c_int, "slack_lines silent_sensors silent_inputs"),
         *_each(c_double, "consistency constraint_error log_likelihood full_log_likelihood"),
+        ("hypotheses", c_int),
+        ("ambiguity", c_double),
+        *_each(c_int64, "ukf_fallbacks rounded_updates bounded_steps long_gaps count_losses coarse_steps"),
+        ("constraint_updates", c_int64),
+        ("constraint_consistency", c_double),
     ]
 
 
@@ -77,6 +82,9 @@ class sheave_sensor_health(Sized):
         ("outcome", c_int),
         *_each(c_bool, "enabled silent"),
         *_each(c_double, "reading innovation innovation_sd consistency recent_consistency full_log_likelihood"),
+        ("count_losses", c_int64),
+        *_each(c_double, "lost_sd weight"),
+        ("discounted", c_int64),
     ]
 
 
@@ -168,7 +176,7 @@ class sheave_rows(Sized):
         ("times", c_void_p),
         ("columns", c_int),
         *_each(Texts, "names units"),
-        *_each(c_void_p, "values counting counts"),
+        *_each(c_void_p, "values is_count counts"),
         ("states", c_int),
         ("state_names", Texts),
         ("covariances", c_void_p),

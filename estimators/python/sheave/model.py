@@ -143,4 +143,4 @@ class Model:
     def kind(self, quantity: str) -> str:
         """What a quantity means, such as "position" or "tension"."""
         kind = core.sheave_model_kind(self._handle, List.QUANTITIES, self._find(List.QUANTITIES, quantity))
-        return decode(core.sheave_kind_name(kind))
+        return decode(core.sheave_kind_text(kind))

@@ -17,7 +17,9 @@ from ._library import Array, Handle, Seconds, call, core, decode, doubles, nanos
 from .errors import BadArgument
 from .model import List, Model, ModelLike, Settings
 
-_EVENTS = ("slack", "taut", "rejection", "reset", "silence", "gap", "failure", "alarm", "late")  # SHEAVE_EVENT_ bits
+# The SHEAVE_EVENT_ bits, from the lowest.
+_EVENTS: tuple[str, ...] = ("slack", "taut", "rejection", "reset", "silence", "gap", "failure", "alarm", "late")
+_EVENTS += ("long_gap", "lost_counts")
 _OUTCOMES = ("none", "used", "agreed", "rejected", "zeroed")  # of sheave_outcome
 
 
@@ -53,6 +55,16 @@ class Health:
     constraint_error: float
     log_likelihood: float
     full_log_likelihood: float
+    hypotheses: int
+    ambiguity: float
+    ukf_fallbacks: int
+    rounded_updates: int
+    bounded_steps: int
+    long_gaps: int
+    count_losses: int
+    coarse_steps: int
+    constraint_updates: int
+    constraint_consistency: float
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,12 @@ class SensorHealth:
     innovation_sd: float
     consistency: float
     recent_consistency: float
+    last_time: float | None
+    full_log_likelihood: float
+    count_losses: int
+    lost_sd: float
+    weight: float
+    discounted: int
 
 
 @dataclass(frozen=True)
@@ -228,7 +246,8 @@ class Observer:
         """How one sensor is doing."""
         health = _structs.sheave_sensor_health()
         call(core.sheave_observer_sensor_health, self._handle, self._model._find(List.SENSORS, sensor), byref(health))
-        found: SensorHealth = _filled(SensorHealth, health, outcome=_OUTCOMES[health.outcome])
+        last_time = health.last_time / 1e9 if health.readings else None
+        found: SensorHealth = _filled(SensorHealth, health, outcome=_OUTCOMES[health.outcome], last_time=last_time)
         return found
 
     # ---- Alarms ----

@@ -30,25 +30,25 @@ def _document(handle: Handle, which: int) -> str | None:
 class Finding:
     """One conclusion.
 
-    Its `kind` never changes. Its `gravity` is "good", "note", "care" or "unreliable". `subjects` are the model's names
+    Its `kind` never changes. Its `grade` is "good", "note", "care" or "unreliable". `subjects` are the model's names
     for the parts concerned. `settings` mend it, and can be given to any call. `time` is when it began, if known.
     """
 
     kind: str
-    gravity: str
+    grade: str
     text: str
     subjects: tuple[str, ...]
     settings: dict[str, str]
     time: float | None
 
     def __str__(self) -> str:
-        return f"{self.gravity}: {self.text}"
+        return f"{self.grade}: {self.text}"
 
 
 def _finding(entry: dict[str, Any]) -> Finding:
     settings = dict(setting.split("=", 1) for setting in entry["settings"])
     return Finding(
-        entry["kind"], entry["gravity"], entry["text"], tuple(entry["subjects"]), settings, entry.get("time")
+        entry["kind"], entry["grade"], entry["text"], tuple(entry["subjects"]), settings, entry.get("time")
     )
 
 
@@ -107,7 +107,7 @@ class Check(Result):
 
     def _tables(self) -> Iterator[_display.Table]:
         parts = self.summary.get("check", {})
-        yield from (_display.table(part, [parts[part]]) for part in ("mechanism", "sight") if part in parts)
+        yield from (_display.table(part, [parts[part]]) for part in ("mechanism", "observability") if part in parts)
         yield from super()._tables()
 
 

@@ -53,7 +53,7 @@ class Rows(Result, Mapping[str, Array]):
         self.units = {"t": "s"} | dict(zip(names, map(decode, rows.units[: rows.columns]), strict=True))
         self.times = (times + rows.origin).view("M8[ns]") if rows.origin else times.view("m8[ns]")
         self._arrays: dict[str, Array] = {"t": times / 1e9} | dict(zip(names, values.T, strict=True))
-        for i in np.flatnonzero(_view(handle, rows.counting, "?", rows.columns)):
+        for i in np.flatnonzero(_view(handle, rows.is_count, "?", rows.columns)):
             counts, absent = _view(handle, rows.counts, "i8", *values.shape)[:, i], np.isnan(values[:, i])
             self._arrays[names[i]] = np.ma.MaskedArray(counts, absent) if absent.any() else counts  # type: ignore[no-untyped-call]
         if not rows.names:  # they went to a file
@@ -65,9 +65,7 @@ class Rows(Result, Mapping[str, Array]):
         if not self._arrays:
             raise KeyError("no rows were kept; read them from the output")
         if name not in self._arrays:
-            known = ", ".join(
-                known for known in self._arrays if known.removesuffix("_sd") not in set(self._arrays) - {known}
-            )
+            known = ", ".join(self._without_sds())
             raise KeyError(f"there is no column {name!r}; ask for it with columns=, or use one of: {known}")
         return self._arrays[name]
 
@@ -99,8 +97,11 @@ class Rows(Result, Mapping[str, Array]):
         frame.attrs["units"] = dict(self.units)
         return frame
 
+    def _without_sds(self) -> list[str]:
+        return [name for name in self if not (name.endswith("_sd") and name[:-3] in self._arrays)]
+
     def _plotted(self, patterns: tuple[str, ...]) -> list[str]:
-        names = [name for name in self if name != "t" and not (name.endswith("_sd") and name[:-3] in self._arrays)]
+        names = [name for name in self._without_sds() if name != "t"]
         if not names:
             raise BadArgument("there are no rows to plot; they went to the output")
         chosen = [name for pattern in patterns for name in fnmatch.filter(names, pattern) or [pattern]]

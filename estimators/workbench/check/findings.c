@@ -66,7 +66,7 @@ static void tell_of_parameters(const Telling *telling, const Check *check) {
          arena_print(arena, " cannot be found from %s alone.", sensors), NULL);
     tell(telling, "confounded", SHEAVE_PARAMETERS, "", &by_verdict[FIT_CONFOUNDED],
          " cannot be told apart: only a combination shows.", NULL);
-    tell(telling, "faint", SHEAVE_PARAMETERS, "", &by_verdict[FIT_WEAK],
+    tell(telling, "weakly_determined", SHEAVE_PARAMETERS, "", &by_verdict[FIT_WEAK],
          " shows too faintly to improve much on the stated sd.",
          " show too faintly to improve much on the stated sds.");
     if (found.count > 0)

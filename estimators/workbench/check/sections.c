@@ -58,7 +58,7 @@ void summarize_check(Section to, const Check *check, CheckStage stage) {
     if (stage == CHECK_MECHANISM)
         summarize_stability(put_object(to, "stability"), check);
     if (stage == CHECK_SIGHT)
-        put_sight(put_object(to, "sight"), check);
+        put_sight(put_object(to, "observability"), check);
     if (stage == CHECK_SIGHT && check->forecast.values.count > 0)
         summarize_fit(put_object(to, "forecast"), model, &check->forecast);
     if (stage == CHECK_NOISE)

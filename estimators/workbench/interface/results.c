@@ -31,7 +31,7 @@ sheave_status sheave_result_finding(const sheave_result *result, int index, shea
         return fail(error, SHEAVE_BAD_ARGUMENT, "there is no finding %d; there are %d, numbered from 0", index, count);
     const Finding *found = &result->task.findings.items[index];
     sheave_finding ours = {.kind = found->kind,
-                           .gravity = gravity_name(found->gravity),
+                           .grade = gravity_name(found->gravity),
                            .text = found->text,
                            .subjects = list_of(&found->subjects),
                            .settings = list_of(&found->settings),
@@ -59,7 +59,7 @@ sheave_status sheave_result_rows(const sheave_result *result, sheave_rows *rows,
                         .names = kept->names,
                         .units = kept->units,
                         .values = kept->values,
-                        .counting = kept->counting,
+                        .is_count = kept->counting,
                         .counts = kept->counts,
                         .states = kept->states,
                         .state_names = kept->state_names,

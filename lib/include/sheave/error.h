@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SHEAVE_VERSION "1.0.0"
+#define SHEAVE_VERSION "1.1.0"
 
 #ifdef __cplusplus
 #define SHEAVE_API extern "C" __attribute__((visibility("default")))

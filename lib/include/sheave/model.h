@@ -114,7 +114,7 @@ SHEAVE_API const char *sheave_model_unit(const sheave_model *model, sheave_list 
 SHEAVE_API sheave_kind sheave_model_kind(const sheave_model *model, sheave_list list, int index);
 
 /* A kind's name in lower case, such as "unknown_force". */
-SHEAVE_API const char *sheave_kind_name(sheave_kind kind);
+SHEAVE_API const char *sheave_kind_text(sheave_kind kind);
 
 /* The name of the part that an entry belongs to, as the file gives it; an input's own name; or NULL if there is no such
  * entry. */
