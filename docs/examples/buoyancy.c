@@ -10,4 +10,4 @@ static void load(Part *part) {
     offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
 }
 
-const PartType buoyancy_element = {"buoyancy", "at volume density", NULL, load};
+const PartType buoyancy_element = {"buoyancy", "at volume density", NULL, load, draw_force};

@@ -10,6 +10,7 @@ typedef struct Loading {
     DocumentRequest request;
     const char *const *columns;
     const sheave_model *whole; // to take the document and the columns from, or NULL
+    Drawing *drawing;          // to be filled, or NULL
 } Loading;
 
 static void check_root(Arena *arena, const Node *root) {
@@ -40,12 +41,14 @@ static void load(void *context) {
 
     Builder builder = {model, arena, graph_create(arena, model->name), .root = model->document->root};
     build_parts(&builder);
-    Equations equations = {
-        &builder, model, arena, builder.graph, .shape = &model->shape, .columns_alone = loading->whole != NULL};
+    Equations equations = {&builder, model, arena, builder.graph, .shape = &model->shape};
+    equations.columns_alone = loading->whole && !loading->drawing;
     read_alarms(&equations);
     derive_equations(&equations);
     list_names(&equations, loading->whole ? column_names(arena, loading->whole) : loading->columns);
     describe_states(&equations);
+    if (loading->drawing)
+        make_drawing(&equations, loading->drawing);
     make_tapes(&equations);
 }
 
@@ -73,6 +76,13 @@ static sheave_status create(const char *text, const char *name, const sheave_mod
 
 sheave_status model_with_columns_alone(const sheave_model *whole, sheave_model **model, sheave_error *error) {
     return carry_out((Loading){.request.name = whole->name, .whole = whole}, model, error);
+}
+
+sheave_status model_with_drawing(const sheave_model *whole, sheave_model **model, Drawing *drawing,
+                                 sheave_error *error) {
+    *drawing = (Drawing){0};
+    DocumentRequest request = {.name = whole->name, .simulation = whole->simulation};
+    return carry_out((Loading){.request = request, .whole = whole, .drawing = drawing}, model, error);
 }
 
 sheave_status sheave_model_load(const char *path, const sheave_model_options *options, sheave_model **model,

@@ -38,5 +38,11 @@ static void load_torque(Part *part) {
     offer_vector(part, "m", "N m", matrix_apply(body->rotation, torque), SHEAVE_KIND_FORCE);
 }
 
-const PartType force_element = {"force", "at force axes unknown", NULL, load_force};
-const PartType torque_element = {"torque", "body torque axes unknown", NULL, load_torque};
+static void draw_torque(Part *part) {
+    Body *body = read_body(part, required(part, "body"));
+    draw_at(part, GLYPH_TORQUE, (Point){body, body->position});
+    draw_direction(part, offered_vector(part, "m"));
+}
+
+const PartType force_element = {"force", "at force axes unknown", NULL, load_force, draw_force};
+const PartType torque_element = {"torque", "body torque axes unknown", NULL, load_torque, draw_torque};

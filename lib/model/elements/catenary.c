@@ -2,9 +2,14 @@
 #include "model/elements/sag.h"
 #include "model/elements/span.h"
 
+enum {
+    DRAWN_PIECES = 16
+};
+
 typedef struct Catenary {
     Span span;
     Expr length;
+    Sag sag;
 } Catenary;
 
 static void build(Part *part) {
@@ -35,11 +40,11 @@ static Expr lowest_height(const Catenary *line, const Sag *sag) {
 }
 
 static void load(Part *part) {
-    const Catenary *line = part->data;
+    Catenary *line = part->data;
     Point from = line->span.from, to = line->span.to;
     Vector span = vector_sub(to.position, from.position), up = upward(part);
     Expr weight = mul(read_value(part, required(part, "weight_per_metre"), LEVEL_PARAMETER, 0), line->length);
-    Sag sag = sag_between(span, line->length, read_size(part, required(part, "ea"), 0), up, weight);
+    Sag sag = line->sag = sag_between(span, line->length, read_size(part, required(part, "ea"), 0), up, weight);
     Vector damping = damping_pull(part, &sag);
     Vector on_from = vector_add(sag_tension(&sag, 0), damping),
            on_to = vector_neg(vector_add(sag_tension(&sag, 1), damping));
@@ -52,4 +57,12 @@ static void load(Part *part) {
     offer(part, "lowest", "m", lowest_height(line, &sag), SHEAVE_KIND_POSITION);
 }
 
-const PartType catenary_element = {"catenary", "from to length ea weight_per_metre damping", build, load};
+static void draw(Part *part) {
+    const Catenary *line = part->data;
+    Point path[DRAWN_PIECES + 1] = {line->span.from, [DRAWN_PIECES] = line->span.to};
+    for (int i = 1; i < DRAWN_PIECES; i++)
+        path[i].position = vector_add(path[0].position, sag_place(&line->sag, (double)i / DRAWN_PIECES));
+    draw_path(part, GLYPH_LINE, path, DRAWN_PIECES + 1);
+}
+
+const PartType catenary_element = {"catenary", "from to length ea weight_per_metre damping", build, load, draw};

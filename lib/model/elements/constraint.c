@@ -11,7 +11,7 @@ static void build(Part *part) {
     Expr value =
         position ? read_value(part, position, LEVEL_POSITION, 0) : read_value(part, velocity, LEVEL_VELOCITY, 0);
     Expr scale = add_setting(part, 1);
-    Constraint *constraint = add_constraint(part, mul(scale, value), velocity != NULL);
+    Constraint *constraint = part->data = add_constraint(part, mul(scale, value), velocity != NULL);
     constraint->scale = scale;
     constraint->row.one_sided = one_sided;
     constraint->row.taut = !one_sided;
@@ -20,4 +20,8 @@ static void build(Part *part) {
     offer(part, "taut", "", constraint->mode, SHEAVE_KIND_TAUT);
 }
 
-const PartType constraint_element = {"constraint", "position velocity one_sided", build, NULL};
+static void draw(Part *part) {
+    draw_beside(part, GLYPH_EFFECT, ((const Constraint *)part->data)->value);
+}
+
+const PartType constraint_element = {"constraint", "position velocity one_sided", build, NULL, draw};

@@ -8,4 +8,8 @@ static void load(Part *part) {
     offer_pull(part, &span, tension, part->graph->one);
 }
 
-const PartType damper_element = {"damper", "from to of damping", NULL, load};
+static void draw(Part *part) {
+    draw_span(part, GLYPH_DAMPER);
+}
+
+const PartType damper_element = {"damper", "from to of damping", NULL, load, draw};

@@ -13,4 +13,4 @@ static void load(Part *part) {
     offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
 }
 
-const PartType drag_element = {"drag", "at linear quadratic current", NULL, load};
+const PartType drag_element = {"drag", "at linear quadratic current", NULL, load, draw_force};

@@ -11,4 +11,8 @@ static void load(Part *part) {
     offer(part, "force", "", force, SHEAVE_KIND_FORCE);
 }
 
-const PartType friction_element = {"friction", "of viscous dry smoothing", NULL, load};
+static void draw(Part *part) {
+    draw_beside(part, GLYPH_EFFECT, read_value(part, required(part, "of"), LEVEL_POSITION, 0));
+}
+
+const PartType friction_element = {"friction", "of viscous dry smoothing", NULL, load, draw};

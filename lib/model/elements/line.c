@@ -2,13 +2,19 @@
 // pulley that swivels about the line's way in.
 #include "model/elements/span.h"
 
+typedef struct Pulley {
+    Expr radius, wrap; // NULL if there is none; the angle through which the line turns on it
+    Vector axis;       // the line's way in, in the axes of the body at `from`
+} Pulley;
+
 typedef struct Line {
     Span span;
+    Pulley pulley;
     Expr length, reeving, slack;
 } Line;
 
 // In the pulley's plane, its centre is `radius` out from where the line comes in, and the far end is at (out, along).
-static void lead_over_pulley(Part *part, const Node *pulley, Span *span) {
+static Pulley lead_over_pulley(Part *part, const Node *pulley, Span *span) {
     node_check_keys(part->arena, pulley, "radius axis zero");
     Expr radius = read_amount(part, node_require(part->arena, pulley, "radius"), 0);
     Vector none = vector_zero(part->graph);
@@ -34,6 +40,7 @@ static void lead_over_pulley(Part *part, const Node *pulley, Span *span) {
     Vector tangent = vector(mul(outward, end.x), mul(outward, end.y), sub(mul(straight, along), mul(radius, beyond)));
     span->direction = matrix_apply(transposed(frame), vector_scale(scale, tangent));
     offer(part, "swivel", "rad", unwrapped(part, apply2(OP_ATAN2, end.y, end.x)), SHEAVE_KIND_ANGLE);
+    return (Pulley){radius, wrap, k};
 }
 
 static void build(Part *part) {
@@ -41,7 +48,7 @@ static void build(Part *part) {
     line->span = read_span(part);
     part->remedies.misfit = "check its length and its two ends, or give it a 'stiffness'";
     if (optional(part, "pulley"))
-        lead_over_pulley(part, optional(part, "pulley"), &line->span);
+        line->pulley = lead_over_pulley(part, optional(part, "pulley"), &line->span);
     line->reeving = read_size(part, optional(part, "reeving"), 1);
     line->length = read_line_length(part, &line->span);
     line->slack = sub(line->length, mul(line->reeving, line->span.distance));
@@ -82,4 +89,28 @@ static void load(Part *part) {
     offer_pull(part, &line->span, elastic ? elastic_tension(part, line) : rigid_tension(part, line), line->reeving);
 }
 
-const PartType line_element = {"line", "from to length reeving pulley stiffness ea damping start", build, load};
+// The line's way around the pulley is drawn in two pieces.
+static void draw_over_pulley(Part *part, const Span *span, const Pulley *pulley) {
+    Vector in = matrix_apply(span->from.body->rotation, pulley->axis);
+    Vector axle = cross(in, vector_sub(span->to.position, span->from.position));
+    axle = vector_scale(divide(part->graph->one, safe_root(dot(axle, axle))), axle);
+    Vector spoke = vector_scale(pulley->radius, cross(in, axle)), centre = vector_sub(span->from.position, spoke);
+    Point path[] = {span->from, {0}, {0}, span->to};
+    for (int i = 1; i <= 2; i++)
+        path[i].position = vector_add(centre, matrix_apply(rotation_about(axle, times(0.5 * i, pulley->wrap)), spoke));
+    draw_at(part, GLYPH_DISC, (Point){NULL, centre});
+    draw_direction(part, axle);
+    draw_direction(part, spoke);
+    draw_path(part, GLYPH_LINE, path, 4);
+}
+
+static void draw(Part *part) {
+    const Line *line = part->data;
+    if (line->pulley.radius)
+        draw_over_pulley(part, &line->span, &line->pulley);
+    else
+        draw_between(part, GLYPH_LINE, line->span.from, line->span.to);
+    draw_spare_length(part, divide(line->slack, line->reeving));
+}
+
+const PartType line_element = {"line", "from to length reeving pulley stiffness ea damping start", build, load, draw};

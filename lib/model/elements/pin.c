@@ -18,4 +18,8 @@ static void build(Part *part) {
     offer_vector(part, "f", "N", force, SHEAVE_KIND_FORCE);
 }
 
-const PartType pin_element = {"pin", "from to", build, NULL};
+static void draw(Part *part) {
+    draw_between(part, GLYPH_PIVOT, read_point(part, required(part, "from")), read_point(part, required(part, "to")));
+}
+
+const PartType pin_element = {"pin", "from to", build, NULL, draw};

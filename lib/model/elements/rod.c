@@ -9,4 +9,8 @@ static void build(Part *part) {
     offer_pull(part, &span, add_constraint(part, sub(length, span.distance), false)->multiplier, part->graph->one);
 }
 
-const PartType rod_element = {"rod", "from to length", build, NULL};
+static void draw(Part *part) {
+    draw_span(part, GLYPH_ROD);
+}
+
+const PartType rod_element = {"rod", "from to length", build, NULL, draw};

@@ -152,5 +152,13 @@ static void load(Part *part) {
     start_nodes(part, rope);
 }
 
+static void draw(Part *part) {
+    const Rope *rope = part->data;
+    Point *path = NEW(part->arena, Point, rope->segments + 1);
+    for (int node = 0; node <= rope->segments; node++)
+        path[node] = (Point){node % rope->segments ? NULL : rope->nodes[node].body, rope->nodes[node].position};
+    draw_path(part, GLYPH_LINE, path, rope->segments + 1);
+}
+
 const PartType rope_element = {
-    "rope", "from to length segments ea mass_per_metre weight_per_metre damping drag current", build, load};
+    "rope", "from to length segments ea mass_per_metre weight_per_metre damping drag current", build, load, draw};

@@ -49,3 +49,11 @@ void offer_end_pulls(Part *part, Vector on_from, Vector on_to) {
     offer_vector(part, "f", "N", on_from, SHEAVE_KIND_FORCE);
     offer_vector(part, "to_f", "N", on_to, SHEAVE_KIND_FORCE);
 }
+
+void draw_span(Part *part, GlyphKind kind) {
+    Span span = optional(part, "of") ? read_span_or_value(part) : read_span(part);
+    if (span.from.body)
+        draw_between(part, kind, span.from, span.to);
+    else
+        draw_beside(part, GLYPH_EFFECT, span.distance);
+}

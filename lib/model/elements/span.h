@@ -25,4 +25,7 @@ Expr read_line_length(Part *part, const Span *span);
 // Offers the tensions and forces of a line whose two ends feel different pulls.
 void offer_end_pulls(Part *part, Vector on_from, Vector on_to);
 
+// Draws what read_span_or_value() reads.
+void draw_span(Part *part, GlyphKind kind);
+
 #endif

@@ -13,4 +13,8 @@ static void load(Part *part) {
     offer_pull(part, &span, tension, part->graph->one);
 }
 
-const PartType spring_element = {"spring", "from to of stiffness length damping", NULL, load};
+static void draw(Part *part) {
+    draw_span(part, GLYPH_SPRING);
+}
+
+const PartType spring_element = {"spring", "from to of stiffness length damping", NULL, load, draw};

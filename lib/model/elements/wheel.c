@@ -184,7 +184,22 @@ static void load(Part *part) {
     start_scalar(part, "angle", &wheel->turn->position, &wheel->turn->velocity);
 }
 
+static void draw(Part *part) {
+    const Wheel *wheel = part->data;
+    Matrix axes = wheel->centre.body->rotation;
+    Expr radius = read_size(part, optional(part, "radius"), USUAL_RADIUS);
+    Vector spoke = vector_scale(radius, unit(cross(wheel->axle, wheel->up))), axle = matrix_apply(axes, wheel->axle);
+    if (wheel->turn)
+        spoke = matrix_apply(rotation_about(wheel->axle, wheel->turn->position.variable), spoke);
+    draw_at(part, GLYPH_DISC, wheel->centre);
+    draw_direction(part, axle);
+    draw_direction(part, matrix_apply(axes, spoke));
+    Vector drop = vector_scale(radius, cross(axle, offered_vector(part, "long_")));
+    draw_at(part, GLYPH_GROUND, (Point){NULL, vector_sub(wheel->centre.position, drop)});
+    draw_direction(part, read_direction(part, optional(part, "normal"), LEVEL_PARAMETER, upward(part)));
+}
+
 const PartType wheel_element = {"wheel",
                                 "body at radius axis normal ground steer lateral rolls locked rollers skid slip mass "
                                 "inertia torque friction unknown start",
-                                build, load};
+                                build, load, draw};

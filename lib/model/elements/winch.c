@@ -55,5 +55,9 @@ static void load(Part *part) {
         start_scalar(part, "angle", turn->position, turn->velocity);
 }
 
+static void draw(Part *part) {
+    draw_beside(part, GLYPH_DRUM, ((const Signal *)part->data)->value);
+}
+
 const PartType winch_element = {"winch", "radius length growth inertia torque friction unknown acceleration start",
-                                build, load};
+                                build, load, draw};

@@ -43,6 +43,9 @@ void list_names(Equations *equations, const char *const *patterns);
 // After that: notes how the motion and the sensors depend on each position (traits.c).
 void describe_states(Equations *equations);
 
+// After that, and only for a report: has the parts draw themselves, and changes the probes to suit (drawing.c).
+void make_drawing(Equations *equations, Drawing *drawing);
+
 // Lays out the memory and makes the tapes (tapes.c).
 void make_tapes(Equations *equations);
 

@@ -63,4 +63,4 @@ static void load(Part *part) {
     start_angles(part, signals + 3);
 }
 
-const PartType dictated_joint = {"dictated", "moves acceleration angular_acceleration start", build, load};
+const PartType dictated_joint = {"dictated", "moves acceleration angular_acceleration start", build, load, draw_body};

@@ -10,4 +10,8 @@ static void load(Part *part) {
     load_body(part);
 }
 
-const PartType fixed_joint = {"fixed", "", build, load};
+static void draw(Part *part) {
+    draw_jointed_body(part, GLYPH_WELD, -1);
+}
+
+const PartType fixed_joint = {"fixed", "", build, load, draw};

@@ -105,4 +105,4 @@ static void load(Part *part) {
     start_attitude(part, joint);
 }
 
-const PartType free_joint = {"free", "start", build, load};
+const PartType free_joint = {"free", "start", build, load, draw_body};

@@ -20,4 +20,8 @@ static void load(Part *part) {
     start_scalar(part, "angle", &turn->position, &turn->velocity);
 }
 
-const PartType hinge_joint = {"hinge", "axis torque friction unknown start", build, load};
+static void draw(Part *part) {
+    draw_jointed_body(part, GLYPH_PIVOT, 2);
+}
+
+const PartType hinge_joint = {"hinge", "axis torque friction unknown start", build, load, draw};

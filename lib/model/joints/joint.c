@@ -135,3 +135,24 @@ Expr load_body(Part *part) {
     add_rotary_inertia(part, body, body->spin, matrix_apply(inertia, body->spin));
     return add(add(inertia.rows[0].x, inertia.rows[1].y), inertia.rows[2].z);
 }
+
+void draw_body(Part *part) {
+    Body *body = part->body;
+    Matrix axes = transposed(body->rotation);
+    draw_at(part, GLYPH_BODY, (Point){body, body->position});
+    draw_direction(part, axes.rows[0]);
+    draw_direction(part, axes.rows[2]);
+    if (optional(part, "mass") || optional(part, "centre"))
+        draw_at(part, GLYPH_MASS, point_on(body, read_vector(part, optional(part, "centre"), LEVEL_PARAMETER)));
+}
+
+void draw_jointed_body(Part *part, GlyphKind joint, int usual_axis) {
+    const Body *body = part->body;
+    Point mount = point_on(body->parent, read_vector(part, optional(part, "at"), LEVEL_POSITION));
+    draw_body(part);
+    draw_path(part, joint, (Point[]){mount, {NULL, body->position}}, joint == GLYPH_RAIL ? 2 : 1);
+    if (usual_axis < 0)
+        return;
+    Vector axis = read_direction(part, optional(part, "axis"), LEVEL_PARAMETER, vector_axis(part->graph, usual_axis));
+    draw_direction(part, matrix_apply(body->rotation, axis));
+}

@@ -20,6 +20,12 @@ void offer_body(Part *part, const char *usual);
 // Adds `mass`, `centre` and `inertia`, and gives the inertia's trace.
 Expr load_body(Part *part);
 
+// Draws the body with its axes and its centre of mass.
+void draw_body(Part *part);
+
+// The same, and then its joint as a glyph on the parent, with the key `axis` or else `usual_axis`, unless that is -1.
+void draw_jointed_body(Part *part, GlyphKind joint, int usual_axis);
+
 // Three coordinates along the body's present axes, and their starts.
 typedef struct Translation {
     State *positions[3], *velocities[3];

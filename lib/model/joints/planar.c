@@ -39,4 +39,4 @@ static void load(Part *part) {
     start_scalar(part, "angle", &planar->turn->position, &planar->turn->velocity);
 }
 
-const PartType planar_joint = {"planar", "axis start", build, load};
+const PartType planar_joint = {"planar", "axis start", build, load, draw_body};

@@ -14,4 +14,4 @@ static void load(Part *part) {
     start_translation(part, translation->positions, translation->velocities, translation->directions, 3);
 }
 
-const PartType point_joint = {"point", "start", build, load};
+const PartType point_joint = {"point", "start", build, load, draw_body};

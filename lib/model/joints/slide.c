@@ -20,4 +20,8 @@ static void load(Part *part) {
     start_scalar(part, "position", &travel->position, &travel->velocity);
 }
 
-const PartType slide_joint = {"slide", "axis force friction unknown start", build, load};
+static void draw(Part *part) {
+    draw_jointed_body(part, GLYPH_RAIL, 0);
+}
+
+const PartType slide_joint = {"slide", "axis force friction unknown start", build, load, draw};

@@ -72,6 +72,8 @@ typedef struct Dimension {
     bool used;
 } Dimension;
 
+typedef struct Sketch Sketch;
+
 struct Builder {
     sheave_model *model;
     Arena *arena;
@@ -106,6 +108,7 @@ struct Builder {
     Vector mass_moment;
     bool has_forces; // or masses: without either the model is kinematic
     bool springy;
+    Sketch *sketch; // while the parts draw themselves
 };
 
 enum {

@@ -84,5 +84,5 @@ static void build_output(Part *part) {
     offer(part, "", unit_of(part, value), value, (is_motion ? same->kind : SHEAVE_KIND_OTHER) | USUAL);
 }
 
-const PartType parameter_type = {"parameter", "value sd min max walk fixed prior unit", build_parameter, NULL};
-const PartType output_type = {"output", "value unit", build_output, NULL};
+const PartType parameter_type = {"parameter", "value sd min max walk fixed prior unit", build_parameter, NULL, NULL};
+const PartType output_type = {"output", "value unit", build_output, NULL, NULL};

@@ -4,6 +4,7 @@
 #define MODEL_PARTS_PART_H
 
 #include "graph/vector.h"
+#include "model/drawing.h"
 #include "model/mechanism.h"
 
 // The kinds of variable.
@@ -45,6 +46,7 @@ typedef struct PartType {
     const char *keys;          // its own, separated by spaces
     void (*build)(Part *part); // coordinates, geometry and constraints
     void (*load)(Part *part);  // forces and starts; may be NULL
+    void (*draw)(Part *part);  // its glyphs; called last, and only for a report
 } PartType;
 
 // A quantity is offered with its sheave_kind, to which this may be added.
@@ -261,5 +263,25 @@ Expr add_rigid_line(Part *part, Constraint *constraint);
 Expr add_elastic_line(Part *part, Expr stretch, Expr stiffness, Expr damping);    // it goes slack, with events
 Expr add_elastic_segment(Part *part, Expr stretch, Expr stiffness, Expr damping); // the same, with no peak
 Expr add_loaded_line(Part *part, Expr tension); // it never does, as under its own weight
+
+// ---- Drawing (sketch.c). drawing.h lists the glyphs. `draw` may read keys again, but must add nothing else. ----
+
+// A point's body is drawn around it, and a point of the world as an anchor. Give the body as NULL for neither.
+void draw_at(Part *part, GlyphKind kind, Point point);
+void draw_between(Part *part, GlyphKind kind, Point from, Point to);
+void draw_path(Part *part, GlyphKind kind, const Point *points, int count);
+
+// For a part with no place: it stands beside the part that has this value, or that moves with it.
+void draw_beside(Part *part, GlyphKind kind, Expr value);
+
+// These add to the latest glyph: a direction in the world's axes, and the length by which a slack line is to sag.
+void draw_direction(Part *part, Vector direction);
+void draw_spare_length(Part *part, Expr length);
+
+// What the part gave to offer_vector().
+Vector offered_vector(const Part *part, const char *prefix);
+
+// A whole `draw`, for a part that offers the force `f` at its key `at`.
+void draw_force(Part *part);
 
 #endif

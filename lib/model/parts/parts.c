@@ -116,7 +116,7 @@ static void begin_world(Builder *builder) {
 }
 
 void build_parts(Builder *builder) {
-    static const PartType whole_type = {"system", "", NULL, NULL};
+    static const PartType whole_type = {"system", "", NULL, NULL, NULL};
     for (ModelSection section = 0; section < SECTION_WHOLE; section++)
         list_section(builder, section);
     builder->whole = add_part(builder, SECTION_WHOLE, "system", builder->root, builder->root);

@@ -54,4 +54,4 @@ static void load(Part *part) {
         start_scalar(part, "value", signal->position, signal->velocity);
 }
 
-const PartType signal_type = {"signal", "acceleration start unit", build, load};
+const PartType signal_type = {"signal", "acceleration start unit", build, load, NULL};

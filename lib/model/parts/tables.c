@@ -56,4 +56,4 @@ Expr table_lookup(Part *table, const char *column, Expr argument, const Node *as
     return along_curve(curves[index] - 1, argument);
 }
 
-const PartType table_type = {"table", "", check, NULL};
+const PartType table_type = {"table", "", check, NULL, NULL};

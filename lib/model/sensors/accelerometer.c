@@ -8,4 +8,4 @@ static void build(Part *part) {
     add_reading(part, "", "m/s^2", dot(felt, matrix_apply(point.body->rotation, axis)), NULL);
 }
 
-const PartType accelerometer_sensor = {"accelerometer", "at axis", build, NULL};
+const PartType accelerometer_sensor = {"accelerometer", "at axis", build, NULL, draw_sensor_at_point};

@@ -55,5 +55,6 @@ static void build(Part *part) {
     add_reading(part, "", NULL, read_value(part, required(part, "of"), LEVEL_ANY, 0), &sensor);
 }
 
-const PartType encoder_sensor = {
-    "encoder", "of counts_per_turn step ratio reversed reads rounding modulus signed increments zero", build, NULL};
+const PartType encoder_sensor = {"encoder",
+                                 "of counts_per_turn step ratio reversed reads rounding modulus signed increments zero",
+                                 build, NULL, draw_sensor_beside};

@@ -5,4 +5,4 @@ static void build(Part *part) {
     add_reading(part, "", NULL, read_value(part, required(part, "of"), LEVEL_ANY, 0), NULL);
 }
 
-const PartType gaussian_sensor = {"gaussian", "of", build, NULL};
+const PartType gaussian_sensor = {"gaussian", "of", build, NULL, draw_sensor_beside};

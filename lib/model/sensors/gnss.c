@@ -115,4 +115,4 @@ static void build(Part *part) {
                                         .size = sizes.at[i], .size_unit = "m", .recall = datum->recalls.at[i]});
 }
 
-const PartType gnss_sensor = {"gnss", "at datum axes frame", build, NULL};
+const PartType gnss_sensor = {"gnss", "at datum axes frame", build, NULL, draw_sensor_at_point};

@@ -7,4 +7,4 @@ static void build(Part *part) {
     add_reading(part, "", "rad/s", dot(body->spin, axis), NULL);
 }
 
-const PartType gyro_sensor = {"gyro", "body axis", build, NULL};
+const PartType gyro_sensor = {"gyro", "body axis", build, NULL, draw_sensor_on_body};

@@ -29,4 +29,4 @@ static void build(Part *part) {
               matrix_apply(into_sensor, matrix_apply(transposed(point.body->rotation), felt)));
 }
 
-const PartType imu_sensor = {"imu", "at orientation gyro accelerometer", build, NULL};
+const PartType imu_sensor = {"imu", "at orientation gyro accelerometer", build, NULL, draw_sensor_at_point};

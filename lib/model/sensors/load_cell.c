@@ -10,4 +10,4 @@ static void build(Part *part) {
     add_reading(part, "", "N", read_value(part, &of, LEVEL_ANY, 0), NULL);
 }
 
-const PartType load_cell_sensor = {"load_cell", "of", build, NULL};
+const PartType load_cell_sensor = {"load_cell", "of", build, NULL, draw_sensor_beside};

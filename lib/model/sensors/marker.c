@@ -10,4 +10,4 @@ static void build(Part *part) {
             add_reading(part, AXES[axis], "m", seen.at[axis], NULL);
 }
 
-const PartType marker_sensor = {"marker", "at axes frame", build, NULL};
+const PartType marker_sensor = {"marker", "at axes frame", build, NULL, draw_sensor_at_point};

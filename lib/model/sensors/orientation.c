@@ -71,4 +71,5 @@ static void build(Part *part) {
         add_angles(part, rotation);
 }
 
-const PartType orientation_sensor = {"orientation", "body reads orientation frame axes", build, NULL};
+const PartType orientation_sensor = {"orientation", "body reads orientation frame axes", build, NULL,
+                                     draw_sensor_on_body};

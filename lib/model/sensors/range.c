@@ -6,4 +6,8 @@ static void build(Part *part) {
     add_reading(part, "", "m", read_span(part).distance, NULL);
 }
 
-const PartType range_sensor = {"range", "from to", build, NULL};
+static void draw(Part *part) {
+    draw_span(part, GLYPH_RANGE);
+}
+
+const PartType range_sensor = {"range", "from to", build, NULL, draw};

@@ -152,3 +152,18 @@ Vector seen_from_frame(Part *part, Point point) {
     const Body *frame = read_body(part, optional(part, "frame"));
     return matrix_apply(transposed(frame->rotation), vector_sub(point.position, frame->position));
 }
+
+void draw_sensor_at_point(Part *part) {
+    draw_at(part, GLYPH_SENSOR, read_point(part, required(part, "at")));
+}
+
+void draw_sensor_on_body(Part *part) {
+    Body *body = read_body(part, required(part, "body"));
+    draw_at(part, GLYPH_SENSOR, (Point){body, body->position});
+}
+
+void draw_sensor_beside(Part *part) {
+    FOR_EACH (reading, part->builder->readings)
+        if ((*reading)->part == part)
+            draw_beside(part, GLYPH_SENSOR, (*reading)->value);
+}

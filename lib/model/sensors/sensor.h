@@ -32,4 +32,9 @@ Expr recalled(Expr recall);
 // A point from the origin, and in the axes, of the body under the key `frame`.
 Vector seen_from_frame(Part *part, Point point);
 
+// Each is a whole `draw`: at the key `at`, or at the origin of the key `body`, or beside what the sensor reads.
+void draw_sensor_at_point(Part *part);
+void draw_sensor_on_body(Part *part);
+void draw_sensor_beside(Part *part);
+
 #endif
