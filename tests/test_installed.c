@@ -9,6 +9,8 @@
 #define LIBRARIES "$(pkg-config --variable=libdir sheave)"
 #define HEADERS PREFIX "/include/sheave"
 #define EXAMPLES "$(pkg-config --variable=examples sheave)"
+#define LIBRARY_PAGE "datasets/../docs/library.md"
+#define LISTED_FUNCTIONS "grep '^| ' | cut -d'|' -f2 | grep -oE 'sheave_\\w+'"
 #define SYMBOLS "datasets/../lib/packaging/symbols.txt"
 #define STRICTLY " -Wall -Wextra -Wpedantic -Werror "
 
@@ -30,7 +32,7 @@ START_TEST(the_workbench_exports_and_documents_its_listed_symbols) {
         "nm -D --defined-only -j " LIBRARIES "/libsheave-workbench.so",
         "nm -g --defined-only -j " LIBRARIES "/libsheave-workbench.a",
         "grep ^SHEAVE_API " HEADERS "/workbench.h | grep -oE 'sheave_\\w+\\(' | tr -d '('",
-        "grep '^| ' datasets/../docs/workbench.md | cut -d'|' -f2 | grep -oE 'sheave_\\w+'",
+        "sed -n '/^## The workbench/,$p' " LIBRARY_PAGE " | " LISTED_FUNCTIONS,
     };
     assert_prints_nothing("%s | LC_ALL=C sort | diff - datasets/../lib/packaging/workbench-symbols.txt || true",
                           listings[_i]);
@@ -66,7 +68,7 @@ END_TEST
 
 START_TEST(each_symbol_has_a_comment_and_a_row_in_the_manual) {
     assert_prints_nothing("awk '/^SHEAVE_API/ && above !~ /\\*\\/$/; {above = $0}' " HEADERS "/*.h");
-    assert_prints_nothing("grep '^| ' datasets/../docs/library.md | cut -d'|' -f2 | grep -oE 'sheave_\\w+' | "
+    assert_prints_nothing("sed '/^## The workbench/,$d' " LIBRARY_PAGE " | " LISTED_FUNCTIONS " | "
                           "LC_ALL=C sort -u | diff - " SYMBOLS " || true");
 }
 END_TEST

@@ -1,5 +1,5 @@
-# The study of injected mistakes, and the recorded rigs for anyone who has their data. docs/checking.md describes the
-# first, and docs/accuracy.md says how DATA is laid out.
+# The study of injected mistakes, and the recorded rigs for anyone who has their data. docs/accuracy.md describes the
+# study, and says how DATA is laid out.
 SEED  ?= 1
 DRAWS ?= 1
 # The lifting bridle alone would take minutes.

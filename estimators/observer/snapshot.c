@@ -1,4 +1,19 @@
-// Snapshots: an observer as little-endian words of eight bytes. docs/library.md gives the layout.
+// Snapshots: an observer as little-endian words of eight bytes, each an integer or a double. With n states:
+//
+//     4                   "SHEAVEsn", the format, the size in bytes, and a hash of the mechanism (identity.c)
+//     8                   whether it has started; the last and the first time; steps, restarts and events; the
+//                         log-likelihood in two parts
+//     n + 1               the state, and the time in seconds
+//     1 per constraint    whether it holds
+//     1 per angle         where an unwrapped angle last was
+//     1 + n * n           0 and the covariance P, or 1 and a factor U with P = U'U, row by row
+//     28 per sensor       the timing of its readings, its count and zero, a possible reset, and its health
+//     14 per input        the timing of its readings, the last three of them, and its value, rate and acceleration
+//     2 + k per block     a hash of its name, k, and k words
+//     1                   the 64-bit FNV-1a hash of all the bytes before
+//
+// Each parameter and noise level has a block, with the value that the host set or NaN. So has all else that an observer
+// remembers, and each rival hypothesis has one that repeats the rows above. Format 1 has only the parameters' blocks.
 #include "core/hash.h"
 #include "observer/adapt.h"
 #include "observer/hypotheses.h"

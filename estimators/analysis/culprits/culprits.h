@@ -1,5 +1,5 @@
 // Judges a model on a log, tries the mistakes that people make, and ranks them by the likelihood of the readings.
-// docs/checking.md describes the method.
+// docs/methods.md describes the method.
 #ifndef ANALYSIS_CULPRITS_CULPRITS_H
 #define ANALYSIS_CULPRITS_CULPRITS_H
 

@@ -1,4 +1,4 @@
-// Fits a model to logs: its parameters, or its noise. docs/fitting.md describes the method.
+// Fits a model to logs: its parameters, or its noise. docs/methods.md describes the method.
 #ifndef ANALYSIS_FIT_FIT_H
 #define ANALYSIS_FIT_FIT_H
 

@@ -1,4 +1,4 @@
-// The file of --state: where the run stands, then the observer's snapshot. docs/streams.md gives the layout.
+// The file of --state: a header that says where the run stands, then the observer's snapshot. Times are in nanoseconds.
 #include "workbench/run/run.h"
 
 #include "core/hash.h"

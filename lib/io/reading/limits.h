@@ -1,4 +1,4 @@
-// Limits on logs, each far above real use. docs/files.md lists them.
+// Limits on logs, each far above real use. docs/files.md gives the main ones.
 #ifndef IO_READING_LIMITS_H
 #define IO_READING_LIMITS_H
 
