@@ -16,20 +16,35 @@ bool takes_prefix(const char *unit) {
     return false;
 }
 
-Amount amount_text(double value, const char *unit) {
-    const char *prefix = "";
-    double size = fabs(value);
-    if (takes_prefix(unit) && size >= 1e-8 && size < 0.9995) {
-        prefix = size < 0.9995e-3 ? "u" : "m";
-        value *= size < 0.9995e-3 ? 1e6 : 1e3;
-    } else if (takes_prefix(unit) && size >= 999.5 && isupper((unsigned char)*unit)) {
-        prefix = "k";
-        value /= 1e3;
-    }
+Prefix prefix_for(double size, const char *unit) {
+    size = fabs(size);
+    if (takes_prefix(unit) && size >= 1e-8 && size < 0.9995)
+        return size < 0.9995e-3 ? (Prefix){"u", 1e6} : (Prefix){"m", 1e3};
+    if (takes_prefix(unit) && size >= 999.5 && isupper((unsigned char)*unit))
+        return (Prefix){"k", 1e-3};
+    return (Prefix){"", 1};
+}
+
+Amount amount_with(Prefix prefix, double value, const char *unit) {
+    value *= prefix.factor;
     Amount amount;
     bool whole = fabs(value) >= 999.5 && fabs(value) < 1e9;
     snprintf(amount.text, sizeof amount.text, whole ? "%.0f%s%s%.40s" : "%.3g%s%s%.40s", value, *unit ? " " : "",
-             prefix, unit);
+             prefix.symbol, unit);
+    return amount;
+}
+
+Amount amount_text(double value, const char *unit) {
+    return amount_with(prefix_for(value, unit), value, unit);
+}
+
+Amount uncertain_text(double value, double sd, const char *unit) {
+    if (!(sd > 1e-12 * fabs(value)))
+        return amount_with((Prefix){"", 1}, value, unit);
+    int places = (int)fmin(fmax(0, 1 - floor(log10(sd))), 15);
+    Amount amount;
+    snprintf(amount.text, sizeof amount.text, fmax(fabs(value), sd) < 1e9 ? "%.*f ± %.*f%s%.20s" : "%.*e ± %.*e%s%.20s",
+             places, value, places, sd, *unit ? " " : "", unit);
     return amount;
 }
 

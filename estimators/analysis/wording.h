@@ -13,6 +13,17 @@ typedef struct Amount {
 } Amount;
 Amount amount_text(double value, const char *unit);
 
+// The same in two steps, so that values which are to be compared can share the prefix that suits one `size`.
+typedef struct Prefix {
+    const char *symbol;
+    double factor; // from the plain unit
+} Prefix;
+Prefix prefix_for(double size, const char *unit);
+Amount amount_with(Prefix prefix, double value, const char *unit);
+
+// A value to the second digit of its sd: "183.2 ± 1.7 N".
+Amount uncertain_text(double value, double sd, const char *unit);
+
 // A ratio that should be near 1, such as a NEES: "0.93", "412"; "-" for NaN.
 Amount ratio_text(double value);
 

@@ -43,14 +43,28 @@ sheave_status page_read_dygraphs(char **text, sheave_error *error) {
     return SHEAVE_OK;
 }
 
+// Gives the page or a run its tone, and a headline unless it has one.
+static void give_verdict(Report *report, json_t *scope, Tone gravest) {
+    Verdict verdict = gravest == TONE_BAD ? VERDICT_UNRELIABLE : gravest == TONE_WARNING ? VERDICT_CARE : VERDICT_SOUND;
+    if (!json_object_get(scope, "headline"))
+        content_set(report, scope, "headline", content_text(verdict_text(verdict, "estimate").text));
+    content_set(report, scope, "tone", json_integer(gravest));
+}
+
+static Tone gravest_of(const json_t *findings) {
+    Tone gravest = TONE_GOOD;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        Tone tone = (Tone)json_integer_value(json_object_get(json_array_get(findings, i), "tone"));
+        gravest = tone > gravest ? tone : gravest;
+    }
+    return gravest;
+}
+
 static void conclude(Report *report) {
     run_end(report);
-    Verdict verdict = report->gravest == TONE_BAD       ? VERDICT_UNRELIABLE
-                      : report->gravest == TONE_WARNING ? VERDICT_CARE
-                                                        : VERDICT_SOUND;
-    if (!json_object_get(report->root, "headline"))
-        report_headline(report, "%s", verdict_text(verdict, "estimate").text);
-    content_set(report, report->root, "tone", json_integer(report->gravest));
+    for (ReportRun *run = report->runs; run; run = run->earlier)
+        give_verdict(report, run->content, gravest_of(json_object_get(run->content, "findings")));
+    give_verdict(report, report->root, report->gravest);
 }
 
 // The content as JSON, with the traces thinned until it fits. NULL if memory ran out.

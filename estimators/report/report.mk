@@ -19,4 +19,4 @@ $(call objects,estimators/report/page.c): INCLUDES += $(if $(DYGRAPHS),-DDYGRAPH
 # The test in a browser is no part of `make test`. It needs chromium on the PATH, or named by CHROMIUM.
 .PHONY: test-report
 test-report: $(BUILD)/sheave
-	@SHEAVE=$(abspath $<) python3 -B tests/browser/test_report.py
+	@SHEAVE=$(abspath $<) python3 -B -m unittest discover -s tests/browser $(if $(ONLY),-k $(ONLY))

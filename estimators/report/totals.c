@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static double size_of(const Misses *misses) {
     return sqrt(misses->consistency / (double)misses->judged);
@@ -55,6 +56,23 @@ static void consistency_cells(Report *report, const Misses *misses) {
     }
 }
 
+// All errors of one unit get the prefix that suits the largest, and so do all innovations.
+static Prefix prefix_of_errors(const ReportRun *run, const char *unit) {
+    double largest = 0;
+    FOR_EACH (column, run->columns)
+        if (column->errors.count && strcmp(column->unit, unit) == 0)
+            largest = fmax(largest, rms_of(&column->errors));
+    return prefix_for(largest, unit);
+}
+
+static Prefix prefix_of_innovations(const ReportRun *run, const char *unit) {
+    double largest = 0;
+    FOR_EACH (sensor, run->sensors)
+        if (sensor->innovations.count && strcmp(sensor->unit, unit) == 0)
+            largest = fmax(largest, rms_of(&sensor->innovations));
+    return prefix_for(largest, unit);
+}
+
 static void tabulate_errors(Report *report, ReportRun *run) {
     report_table(report, "Errors against the truth", "Error ÷ sd is an RMS ratio, and should be near 1.",
                  (const char *[]){"Quantity", "RMS error", "Largest", "Error ÷ sd", "Within 2 sd", NULL});
@@ -62,8 +80,9 @@ static void tabulate_errors(Report *report, ReportRun *run) {
         if (!column->errors.count)
             continue;
         report_cell(report, "%s", column->name);
-        report_cell(report, "%s", amount_text(rms_of(&column->errors), column->unit).text);
-        report_cell(report, "%s", amount_text(column->errors.largest, column->unit).text);
+        Prefix prefix = prefix_of_errors(run, column->unit);
+        report_cell(report, "%s", amount_with(prefix, rms_of(&column->errors), column->unit).text);
+        report_cell(report, "%s", amount_with(prefix, column->errors.largest, column->unit).text);
         consistency_cells(report, &column->errors);
     }
 }
@@ -78,15 +97,10 @@ static void tabulate_sensors(Report *report, ReportRun *run) {
         report_cell(report, "%" PRId64, sensor->readings);
         report_cell(report, "%" PRId64, misses->count);
         report_cell(report, "%" PRId64, sensor->rejections);
-        report_cell(report, "%s", misses->count ? amount_text(rms_of(misses), sensor->unit).text : "–");
+        Prefix prefix = prefix_of_innovations(run, sensor->unit);
+        report_cell(report, "%s", misses->count ? amount_with(prefix, rms_of(misses), sensor->unit).text : "–");
         consistency_cells(report, misses);
     }
-}
-
-// The value gets as many places as its uncertainty deserves.
-static void uncertain_cell(Report *report, double value, double sd, const char *unit) {
-    int places = (int)fmin(fmax(0, 1 - floor(log10(sd))), 15);
-    report_cell(report, "%.*f ± %.*f %s", places, value, places, sd, unit);
 }
 
 static void tabulate_parameters(Report *report, ReportRun *run) {
@@ -96,13 +110,16 @@ static void tabulate_parameters(Report *report, ReportRun *run) {
         if (!(column->stated_sd > 0))
             continue;
         report_cell(report, "%s", column->name);
-        uncertain_cell(report, column->stated, column->stated_sd, column->unit);
-        uncertain_cell(report, column->value, column->sd, column->unit);
+        report_cell(report, "%s", uncertain_text(column->stated, column->stated_sd, column->unit).text);
+        report_cell(report, "%s", uncertain_text(column->value, column->sd, column->unit).text);
     }
 }
 
 void totals_of_run(Report *report, ReportRun *run) {
     state_facts(report, run);
+    content_set(report, run->content, "totals", json_object());
+    report->scope = json_object_get(run->content, "totals"); // which the page shows below the plots
+    content_set(report, report->scope, "blocks", json_array());
     if (run->steps)
         tabulate_sensors(report, run);
     if (run->rows) {

@@ -93,13 +93,25 @@ class Chromium:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
         self.loaded, self.problems, self.requests = False, [], []
         self.call("Page.navigate", url=page.resolve().as_uri())
+        self.wait_for_load()
+
+    def wait_for_load(self) -> None:
         while not self.loaded:
             self.receive()
+        self.loaded = False
         self.settle()
 
     def mouse(self, kind: str, x: float, y: float, clicks: int = 1, shift: bool = False) -> None:
         self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, button="left" if clicks else "none",
                   clickCount=clicks, modifiers=8 * shift)
+
+    def press(self, key: str, shift: bool = False) -> None:
+        for kind in "keyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, modifiers=8 * shift)
+
+    def print(self) -> bytes:
+        """As a PDF on A4."""
+        return base64.b64decode(self.call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)["data"])
 
     def screenshot(self, path: Path, height: int | None = None) -> None:
         """Of the whole page, or of its top."""

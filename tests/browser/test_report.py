@@ -1,88 +1,13 @@
-"""The reports of run, compare and fit, as a browser shows them. With SCREENSHOTS=FOLDER, pictures of them are kept."""
+"""The reports of run, compare and fit, as a browser shows them."""
 
-import csv
 import os
+import re
 import shutil
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
-from typing import Any
 
-from chromium import Chromium
-
-SHEAVE = os.environ["SHEAVE"]
-DATASETS = Path("datasets").resolve()
-AXLE, AXLE_LOG = DATASETS / "axle/model.yaml", DATASETS / "axle/log.csv"
-CROWFOOT = DATASETS / "crowfoot/model.yaml"
-ONE_FILTER = ["--formulation", "uk", "--filter", "ekf"]
-
-# For each figure: how many of its pixels have the colours of the estimate, the truth and slack, and its axes' labels.
-FIGURES = """Object.fromEntries([...document.querySelectorAll("figure")].map(figure => {
-    const found = {blue: 0, orange: 0, yellow: 0, labels: [...figure.querySelectorAll(".dygraph-axis-label")]
-        .map(label => label.textContent)};
-    for (const canvas of figure.querySelectorAll("canvas")) {
-        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-        copy.drawImage(canvas, 0, 0);
-        const {data} = copy.getImageData(0, 0, canvas.width, canvas.height);
-        for (let i = 0; i < data.length; i += 4) {
-            const [red, green, blue, alpha] = data.subarray(i, i + 4);
-            found.blue += alpha > 100 && blue > red + 80;
-            found.orange += alpha > 100 && red > blue + 80;
-            found.yellow += alpha > 30 && alpha < 100 && red > 200 && blue < 30;
-        }
-    }
-    return [figure.querySelector("h3").textContent, found];
-}))"""
-
-browser: Chromium
+from pages import AXLE, AXLE_LOG, CROWFOOT, DATASETS, ONE_FILTER, PageTest, browser
 
 
-def setUpModule() -> None:
-    global browser
-    browser = Chromium()
-    unittest.addModuleCleanup(browser.close)
-
-
-class Reports(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-        self.page = self.folder / "page.html"
-
-    def tearDown(self) -> None:
-        if folder := os.environ.get("SCREENSHOTS"):
-            browser.screenshot(Path(folder) / f"{self.id().split('.test_')[1]}.png")
-        self.assertEqual(browser.problems, [])
-        self.assertEqual([url for url in browser.requests if not url.startswith("data:")], [self.page.as_uri()])
-
-    def sheave(self, *words: str | Path, status: int = 0) -> str:
-        done = subprocess.run([SHEAVE, *words], cwd=self.folder, capture_output=True, text=True, errors="replace")
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done.stdout
-
-    def report(self, *words: str | Path, status: int = 0) -> str:
-        printed = self.sheave(*words, "--report", self.page, status=status)
-        browser.open(self.page)
-        return printed
-
-    def texts(self, selector: str) -> list[str]:
-        return browser.evaluate(f"[...document.querySelectorAll({selector!r})].map(found => found.textContent)")
-
-    def drawn_figures(self) -> Any:
-        figures = browser.evaluate(FIGURES)
-        self.assertTrue(figures)
-        for title, figure in figures.items():
-            self.assertGreater(figure["blue"], 20, f"{title} is empty")
-        return figures
-
-    def rewrite_axle_log(self, column: str, factor: int) -> None:
-        with AXLE_LOG.open() as old, (self.folder / "log.csv").open("w") as new:
-            rows = list(csv.DictReader(old))
-            writer = csv.DictWriter(new, rows[0].keys())
-            writer.writeheader()
-            writer.writerows({**row, column: factor * int(row[column])} for row in rows)
-
+class Reports(PageTest):
     def test_a_run_shows_its_verdict_paths_traces_and_slack(self) -> None:
         lift = "simulate.inputs.fz=-200 + 230 * exp(-(4 * (t - 3))^2)"
         self.sheave("simulate", CROWFOOT, "--duration", "6", "--set", lift, "-o", "log.csv")
@@ -96,32 +21,8 @@ class Reports(unittest.TestCase):
         self.assertEqual(figures["point.z (m)"]["yellow"], 0)
         self.assertIn("4 s", figures["enc1 (mm)"]["labels"])
 
-    def test_plots_zoom_together_and_can_show_errors(self) -> None:
-        self.report("run", AXLE, AXLE_LOG, "--truth", AXLE_LOG)
-        self.assertEqual(self.texts("h1"), ["This estimate looks sound."])
-
-        def times() -> set[tuple[str, ...]]:
-            figures = [figure for figure in self.drawn_figures().values() if figure["labels"]]
-            return {tuple(label for label in figure["labels"] if label.endswith(" s")) for figure in figures}
-
-        whole = times()
-        x, y, width = browser.evaluate("""{ const plot = document.querySelector(".plot");
-            plot.scrollIntoView({block: "center"});
-            const box = plot.getBoundingClientRect(); [box.x, box.y + 40, box.width] }""")
-        for kind, along in ("Pressed", 0.5), ("Moved", 0.55), ("Moved", 0.6), ("Released", 0.6):
-            browser.mouse(kind, x + along * width, y)
-        zoomed = times()
-        self.assertTrue(all(labels and 1.5 < float(label[:-2]) < 3.5 for labels in zoomed for label in labels), zoomed)
-        browser.evaluate("document.querySelector('nav > button').click()")
-        self.assertEqual(times(), whole)
-
-        browser.mouse("Moved", x + width / 2, y, clicks=0)
-        self.assertRegex(self.texts("figure output")[0], r"^2\.\d+ s: [\d.]+, sd ")
-        browser.evaluate("document.querySelectorAll('.choice button')[1].click()")
-        self.assertIn("chassis.vx − truth (mm/s)", self.drawn_figures())
-
     def test_a_wrong_sign_is_called_out(self) -> None:
-        self.rewrite_axle_log("enc_left", -1)
+        self.reverse_left_counts("log.csv")
         self.report("run", AXLE, "log.csv", "--set", "elements.*.unknown.walk=0.001")
         self.assertEqual(self.texts(".verdict.bad h1"), ["Do not rely on this estimate."])
         self.assertIn("enc_left", self.texts("li.bad")[0])
@@ -131,18 +32,15 @@ class Reports(unittest.TestCase):
         self.report("run", AXLE, "log.csv", status=3)
         self.assertRegex(self.texts("li.bad")[0], r"^log\.csv:\d: ")
 
-    def test_several_runs_share_a_page_and_parameters_settle(self) -> None:
-        for name in "first.csv", "second.csv":
-            shutil.copy(DATASETS / "cable-robot/log.csv", self.folder / name)
-        self.report("run", DATASETS / "cable-robot/two-encoders.yaml", "first.csv", "second.csv", "--smooth")
-        self.assertEqual(self.texts(".picker option"), ["first.csv", "second.csv"])
-        browser.evaluate("{ const runs = document.querySelector('select'); runs.selectedIndex = 1; runs.onchange() }")
-        browser.settle()
+    def test_parameters_settle(self) -> None:
+        rig = DATASETS / "cable-robot"
+        self.report("run", rig / "two-encoders.yaml", rig / "log.csv", "--smooth", "--columns", "mass.value")
         self.assertIn("Parameters", self.texts("h2"))
         self.assertTrue(any(title.startswith("mass.value") for title in self.drawn_figures()))
 
     def test_a_comparison_shows_the_printed_table_and_its_charts(self) -> None:
         printed = self.report("compare", AXLE, "--duration", "2", "--set", "simulate.disturbances=true", *ONE_FILTER)
+        printed = re.sub(r"(?<=\d) u", " µ", printed)
         self.assertIn(self.texts("h1")[0], printed)
         self.assertIn("".join(self.texts("main > .blocks td")).replace(" ", ""), "".join(printed.split()))
         self.assertEqual(self.texts("main > .blocks td:first-child"),
@@ -210,7 +108,3 @@ class Reports(unittest.TestCase):
         browser.open(self.page, width=400)
         self.drawn_figures()
         self.assertEqual(browser.evaluate("document.documentElement.scrollWidth"), 400)
-
-
-if __name__ == "__main__":
-    unittest.main()

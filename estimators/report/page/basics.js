@@ -1,16 +1,20 @@
-// What all parts of the page share: building elements, reading the content, and wording numbers.
+// What all of the page's scripts share: building elements, reading the content, and a little arithmetic.
+// The scripts are joined into one, with this first and page.js last.
 "use strict";
 
 const COLORS = {estimate: "#1565c0", band: "#1565c033", truth: "#f7b267", bad: "#c22f2f", slack: "#f2b70540",
                 muted: "#8793a1", ink: "#1d2733", soft: "#5b6877", grid: "#e6eaef"};
-const TRUTH_WIDTH = 3.5; // it lies under the estimate, and shows on both sides where they agree
+const TRUTH_WIDTH = 3.5; // the truth lies under the estimate, and shows on both sides where they agree
 const PALETTE = ["#1565c0", "#1b7f4b", "#8e44ad", "#c2185b", "#00838f", "#6d4c41", "#7c8a00", "#283593"];
 
 // Other scripts add to the page through these two.
 const RUN_VIEWS = [];    // (run, timeline) => an element or null, which stands above the run's plots
-const BLOCK_MAKERS = {}; // for each kind of block in the content: block => an element or null
+const BLOCK_MAKERS = {}; // for each kind of block: (block, the run's timeline if it has one) => an element or null
 
-// Strings among the children become text nodes. Nothing on this page is ever parsed as markup.
+// ---- Elements ----
+
+// Children may be lists, and those that are false, 0 or null are left out. Strings become text nodes: nothing on this
+// page is ever parsed as markup.
 function element(tag, classes, ...children) {
     const made = document.createElement(tag);
     if (classes)
@@ -23,7 +27,7 @@ function button(label, action) {
     return Object.assign(element("button", "", label), {onclick: action});
 }
 
-// A legend, from entries [label, color, shape].
+// A legend, from entries [label, color, shape]. The shapes are classes in page.css; without one it is a line.
 function keys(...entries) {
     return element("div", "keys", entries.filter(Boolean).map(([label, color, shape]) => {
         const mark = element("i", shape);
@@ -32,13 +36,18 @@ function keys(...entries) {
     }));
 }
 
+// ---- The content ----
+
+// The object that report.c builds. Its texts are percent-encoded, and those that the terminal shows too spell µ as u.
 function readContent() {
-    const decode = text => new URLSearchParams("text=" + text).get("text");
-    return JSON.parse(document.getElementById("content").textContent,
-                      (key, value) => typeof value === "string" && value.includes("%") ? decode(value) : value);
+    const decoded = text => text.includes("%") ? new URLSearchParams("text=" + text).get("text") : text;
+    const withMicro = text => text.replace(/(\d) u(?=(m|s|rad|N|J|W)\b)/g, "$1 µ");
+    return JSON.parse(document.getElementById("content").textContent, (key, value) =>
+        typeof value !== "string" ? value : ["name", "subject", "line"].includes(key) ? decoded(value) : withMicro(decoded(value)));
 }
 
-// A trace's times in seconds, and its channels. The times come as a start, a tick, and ticks between samples.
+// A trace's times in seconds, and a list of numbers for each of its channels. The content has each as a string of
+// numbers; that of the times holds the first time and a tick in nanoseconds, then the ticks between samples.
 function unpack(trace) {
     if (!trace)
         return null;
@@ -49,7 +58,9 @@ function unpack(trace) {
     return {times, channels: trace.channels.map(numbers), thinned: trace.thinned};
 }
 
-// The position of the first item that is not below `value`.
+// ---- Arithmetic ----
+
+// The index of the first item that is not below `value`.
 function firstFrom(sorted, value) {
     let low = 0, high = sorted.length;
     while (low < high) {
@@ -62,6 +73,17 @@ function firstFrom(sorted, value) {
     return low;
 }
 
+// The index of the item that is nearest to `value`.
+function nearestTo(sorted, value) {
+    const next = Math.min(firstFrom(sorted, value), sorted.length - 1);
+    return next > 0 && value - sorted[next - 1] < sorted[next] - value ? next - 1 : next;
+}
+
+// The indices [first, end) of the times within a span.
+function indicesWithin(times, [start, end]) {
+    return [firstFrom(times, start), firstFrom(times, end + Math.max(1e-9, 4e-16 * Math.abs(end)))];
+}
+
 function clamp(value, low, high) {
     return Math.min(Math.max(value, low), high);
 }
@@ -70,37 +92,27 @@ function between(from, to, fraction) {
     return from + fraction * (to - from);
 }
 
+// [the least, the largest]
 function extent(values) {
-    return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
+    let low = Infinity, high = -Infinity;
+    for (const value of values) {
+        low = Math.min(low, value);
+        high = Math.max(high, value);
+    }
+    return [low, high];
 }
 
 function quantile(values, fraction) {
     return Float64Array.from(values).sort()[Math.floor(fraction * (values.length - 1))];
 }
 
-function numberText(value, digits = 3) {
-    const rounded = Number(value.toPrecision(digits)), size = Math.abs(rounded);
-    const text = size !== 0 && (size < 1e-4 || size >= 1e10) ? rounded.toExponential() : String(rounded);
-    return text.replace(/^-/, "−");
-}
-
-// With as many decimals as it takes to show a change of `resolution`.
-function fixedText(value, resolution) {
-    const text = value.toFixed(clamp(-Math.floor(Math.log10(resolution) + 1e-9), 0, 20));
-    return text.replace(/^-/, Number(text) ? "−" : "");
-}
-
-// The unit, and the factor from SI to it, in which values of about `size` read best.
-function unitFor(size, unit) {
-    if (!/^(m|rad|N)(\/s(\^2)?| m)?$/.test(unit) || !(size > 0 && size < 0.1))
-        return {unit, factor: 1};
-    return size < 1e-4 ? {unit: "µ" + unit, factor: 1e6} : {unit: "m" + unit, factor: 1e3};
-}
-
-// About `count` round values between two.
-function roundTicks(low, high, count) {
-    const rough = (high - low) / Math.max(count, 2), decade = 10 ** Math.floor(Math.log10(rough));
-    const step = decade * [1, 2, 5, 10].find(multiple => multiple * decade * 1.3 >= rough);
-    const first = Math.ceil(low / step), length = Math.floor(high / step) - first + 1;
-    return Array.from({length: Math.min(length, 50) || 0}, (_, i) => (first + i) * step);
+// The extent of `usual` and of `values`, without the spikes among the values: those that last one or two samples and
+// would more than double it.
+function extentWithoutSpikes(values, usual = []) {
+    const medians = values.map((_, i) => {
+        const first = clamp(i - 2, 0, Math.max(values.length - 5, 0));
+        return values.slice(first, first + 5).sort((a, b) => a - b)[Math.min(2, values.length >> 1)];
+    });
+    const [low, high] = extent(medians.concat(usual)), reach = high - low;
+    return extent(values.filter(value => value >= low - reach && value <= high + reach).concat(low, high));
 }

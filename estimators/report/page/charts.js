@@ -1,10 +1,11 @@
-// The blocks that a command adds to a page: tables, values with intervals, and curves.
+// The blocks that a command adds to a page or a run: tables, values with intervals, curves, spans of time and spectra.
 
 function tableBlock({title, note, headings, entries}) {
     const rows = [];
     for (let i = 0; i < entries.length; i += headings.length)
         rows.push(entries.slice(i, i + headings.length));
-    const holdsWords = headings.map((_, i) => i === 0 || rows.every(row => !/^[-+−±]?\d/.test(row[i] ?? "")));
+    const holdsWords = headings.map((_, i) =>
+        i === 0 || rows.every(row => !/^[-+−±]?\d/.test(row[i] ?? "")) || rows.some(row => row[i]?.length > 40));
     const cell = tag => (text, i) =>
         element(tag, [holdsWords[i] && "words", text.length > 40 && "long"].filter(Boolean).join(" "), text);
     const table = element("table", "",
@@ -14,19 +15,27 @@ function tableBlock({title, note, headings, entries}) {
                    note && element("p", "note", note));
 }
 
-function intervalsBlock({title, axis: axisTitle, logarithmic, reference, entries}) {
+// Charts with a labelled row for each entry share these.
+const ROW_HEIGHT = 21;
+
+function rowLabelsWidth(pen, entries, width) {
+    return Math.min(Math.max(...entries.map(entry => pen.measureText(entry.label).width)), width / 2) + 12;
+}
+
+function intervalsBlock({title, axis: axisTitle, logarithmic, reference, chosen, entries}) {
     const drawable = value => value !== null && (!logarithmic || value > 0);
     const values = entries.flatMap(entry => [entry.value, entry.low, entry.high]).concat(reference).filter(drawable);
-    const spacing = 21, bottom = spacing * entries.length + 4;
-    const canvas = drawing(bottom + 36, title, (pen, width) => {
-        const widest = Math.max(...entries.map(entry => pen.measureText(entry.label).width));
-        const left = Math.min(widest, width / 2) + 12;
+    const bottom = ROW_HEIGHT * entries.length + 4;
+    const canvas = drawing(bottom + X_AXIS_HEIGHT, title, (pen, width) => {
+        const left = rowLabelsWidth(pen, entries, width);
         const x = axis(roomFor(values.length ? values : [1], logarithmic), [left, width - 64], logarithmic);
+        pen.fillStyle = COLORS.band;
+        entries.forEach(({label}, i) => label === chosen && pen.fillRect(0, ROW_HEIGHT * i + 2, width, ROW_HEIGHT));
         paintXAxis(pen, x, 0, bottom, axisTitle);
         if (drawable(reference))
             strokeLine(pen, [0, bottom].map(y => [x.place(reference), y]), COLORS.soft, 1, [4, 3]);
         entries.forEach(({label, value, low, high, muted}, i) => {
-            const y = spacing * (i + 0.5) + 2, color = muted ? COLORS.muted : COLORS.estimate;
+            const y = ROW_HEIGHT * (i + 0.5) + 2, color = muted ? COLORS.muted : COLORS.estimate;
             write(pen, label, 0, y, "left", muted ? COLORS.soft : COLORS.ink, left - 12);
             write(pen, value === null ? "–" : numberText(value), width, y, "right", COLORS.ink);
             if (low !== null && drawable(high))
@@ -35,41 +44,129 @@ function intervalsBlock({title, axis: axisTitle, logarithmic, reference, entries
                 fillDot(pen, [x.place(value), y], 4, color);
         });
     });
-    return element("figure", "card", element("figcaption", "", element("h3", "", title)), canvas);
+    return drawingFigure(title, canvas, {
+        legend: chosen && keys(["the choice", COLORS.band, "area"]),
+        numbers: () => [["name", axisTitle, "low", "high"], ...entries.map(at => [at.label, at.value, at.low, at.high])]});
 }
 
-function curvesBlock({title, xAxis, yAxis, logarithmic, entries}) {
-    const points = entries.filter(point => !logarithmic || point.y > 0);
-    const ranged = points.filter(point => point.low < point.high && (!logarithmic || point.low > 0));
-    const ys = points.map(point => point.y).concat(ranged.flatMap(point => [point.low, point.high]));
-    const names = [...new Set(points.map(point => point.curve))], colorOf = i => PALETTE[i % PALETTE.length];
+// ---- Curves ----
+
+// The points of each curve, with its style. The chosen curve comes first, and is the widest.
+function curvesOf(points, chosen) {
+    const names = [...new Set(points.map(point => point.curve))].sort((a, b) => (b === chosen) - (a === chosen));
+    return names.map((name, i) => ({name, points: points.filter(point => point.curve === name), dashed: i >= PALETTE.length,
+                                    color: PALETTE[i % PALETTE.length], width: name === chosen ? 3 : 1.6}));
+}
+
+// Says which curves cannot be seen because an earlier one, which is drawn on top, lies within 1% of them.
+function hiddenCurvesText(curves) {
+    const covers = (upper, lower) => lower.points.every(({x, y}) =>
+        upper.points.some(point => point.x === x && Math.abs(point.y - y) <= 0.01 * Math.abs(y)));
+    const coverOf = curve => curves.find(upper => covers(upper, curve));
+    return curves.map(upper => [upper, curves.filter(curve => curve !== upper && coverOf(curve) === upper)])
+        .filter(([, hidden]) => hidden.length)
+        .map(([upper, hidden]) => `Under ${upper.name}: ${hidden.map(curve => curve.name).join(", ")}.`).join(" ");
+}
+
+function paintCurve(pen, x, y, {points, color, width, dashed}, hasBar) {
+    const placed = points.map(point => [x.place(point.x), y.place(point.y)]);
+    strokeLine(pen, placed, color, width, dashed ? [5, 4] : []);
+    for (const point of points.filter(hasBar)) {
+        const at = x.place(point.x), ends = [point.low, point.high].map(y.place);
+        strokeLine(pen, ends.map(end => [at, end]), color);
+        ends.forEach(end => strokeLine(pen, [[at - 4, end], [at + 4, end]], color));
+    }
+    if (placed.length < 60)
+        placed.forEach(point => fillDot(pen, point, width + 1, color));
+}
+
+function curvesBlock({title, xAxis, yAxis, logarithmic, chosen, entries}) {
+    const MOST_TICKS = 16, points = entries.filter(point => !logarithmic || point.y > 0).sort((a, b) => a.x - b.x);
+    const hasBar = point => point.low < point.high && (!logarithmic || point.low > 0);
+    const xs = [...new Set(points.map(point => point.x))], curves = curvesOf(points, chosen);
+    const ys = points.flatMap(point => hasBar(point) ? [point.y, point.low, point.high] : [point.y]);
+    // A sweep over decades needs them spread evenly.
+    const overDecades = xs[0] > 0 && xs.at(-1) >= 8 * xs[0] && quantile(xs, 0.5) < 0.35 * xs.at(-1);
     const canvas = drawing(280, title, (pen, width, height) => {
-        // A sweep over decades needs them spread evenly.
-        const xs = points.map(point => point.x), [low, high] = extent(xs), decades = low > 0 && high >= 8 * low;
-        const wide = decades && quantile(xs, 0.5) < 0.35 * high;
-        const x = axis(roomFor(xs, wide), [62, width - 6], wide);
-        const y = axis(roomFor(ys, logarithmic), [height - 36, 4], logarithmic);
+        const [y, across] = uprightAxis(roomFor(ys, logarithmic), width, height, logarithmic);
+        const x = axis(roomFor(xs, overDecades), across, overDecades);
+        x.ticks = xs.length <= MOST_TICKS ? xs : x.ticks;
         paintAxes(pen, x, y, xAxis, yAxis);
-        names.forEach((name, i) => {
-            const curve = points.filter(point => point.curve === name).map(at => [x.place(at.x), y.place(at.y)]);
-            strokeLine(pen, curve, colorOf(i), 1.6, i < PALETTE.length ? [] : [5, 4]);
-            for (const point of ranged.filter(point => point.curve === name)) {
-                const at = x.place(point.x), ends = [point.low, point.high].map(y.place);
-                strokeLine(pen, ends.map(end => [at, end]), colorOf(i));
-                ends.forEach(end => strokeLine(pen, [[at - 4, end], [at + 4, end]], colorOf(i)));
-            }
-            if (curve.length < 60)
-                curve.forEach(point => fillDot(pen, point, 2.5, colorOf(i)));
-        });
+        [...curves].reverse().forEach(curve => paintCurve(pen, x, y, curve, hasBar));
     });
-    return points.length && element("figure", "card", element("figcaption", "", element("h3", "", title)),
-        keys(...names.map((name, i) => [name, colorOf(i), i >= PALETTE.length && "dashed"])), canvas,
-        ranged.length && element("p", "note", "A bar spans the least and the largest value over the seeds."));
+    const bars = points.some(hasBar) ? "A bar spans the least and the largest value over the seeds. " : "";
+    return points.length && drawingFigure(title, canvas, {
+        legend: keys(...curves.map(({name, color, dashed}) =>
+            name === chosen ? [name + " (the choice)", color, "wide"] : [name, color, dashed && "dashed"])),
+        note: bars + hiddenCurvesText(curves),
+        numbers: () => [["curve", xAxis, yAxis, "low", "high"], ...entries.map(at => [at.curve, at.x, at.y, at.low, at.high])]});
 }
 
-Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curves: curvesBlock});
+// ---- Spans of time ----
 
-function blocksOf(scope) {
-    const blocks = scope.blocks.filter(block => block.entries?.length !== 0).map(block => BLOCK_MAKERS[block.kind](block));
-    return blocks.length && element("div", "blocks", blocks);
+// Fills a strip wherever a span [from, to] lies on the axis. Even the shortest can be seen.
+function fillSpans(pen, spans, color, x, top, height) {
+    pen.fillStyle = color;
+    for (const [left, right] of spans.map(span => span.map(x.place))) {
+        const from = Math.max(left, x.from), to = Math.min(Math.max(right, left + 1.5), x.to);
+        if (to > from)
+            pen.fillRect(from, top, to - from, height);
+    }
+}
+
+// A row for each line or alarm, which shows when it was in a state. It zooms with the plots.
+function spansBlock({title, entries}, timeline) {
+    const STATE_COLORS = {slack: "#f2b705", raised: COLORS.bad, unknown: COLORS.muted};
+    const rows = [...new Set(entries.map(entry => entry.label))].map(label => ({label})), bottom = ROW_HEIGHT * rows.length + 4;
+    const canvas = drawing(bottom + X_AXIS_HEIGHT, title, (pen, width) => {
+        const left = rowLabelsWidth(pen, rows, width), x = axis(timeline.span, [left, width - 14]);
+        const topOf = label => ROW_HEIGHT * rows.findIndex(row => row.label === label) + 5;
+        paintXAxis(pen, x, 0, bottom, "t (s)");
+        rows.forEach(({label}) => write(pen, label, 0, topOf(label) + 7, "left", COLORS.ink, left - 12));
+        entries.forEach(({label, state, from, to}) => fillSpans(pen, [[from, to]], STATE_COLORS[state], x, topOf(label), 14));
+    });
+    timeline.on("span", canvas.repaint);
+    return drawingFigure(title, canvas, {
+        legend: keys(...[...new Set(entries.map(entry => entry.state))].map(state => [state, STATE_COLORS[state], "area"])),
+        numbers: () => [["name", "state", "from (s)", "to (s)"], ...entries.map(at => [at.label, at.state, at.from, at.to])]});
+}
+
+// ---- Spectra ----
+
+// Amplitudes against frequency, on logarithmic axes, with a labelled line at each of the `peaks`.
+function spectrumFigure({name, unit, frequencies, curves, peaks}) {
+    const DEPTH = 1e-4, title = "Spectrum of " + name; // the axis reaches this far below the highest amplitude
+    const top = Math.max(...curves.map(curve => extent(curve.amplitudes)[1])), floor = DEPTH * top;
+    const shown = curves.map((curve, i) => ({...curve, color: PALETTE[i]})).filter(curve => extent(curve.amplitudes)[1] > floor);
+    const canvas = drawing(200, title, (pen, width, height) => {
+        const [y, across] = uprightAxis([floor, 4 * top], width, height, true), x = axis(extent(frequencies), across, true);
+        paintAxes(pen, x, y, "frequency (Hz)", unit ? `amplitude (${unit})` : "amplitude");
+        let taken = -Infinity;
+        for (const peak of [...peaks].sort((a, b) => a - b)) {
+            const at = x.place(peak), text = numberText(peak) + " Hz", length = pen.measureText(text).width;
+            const left = clamp(Math.max(at - length / 2, taken + 6), x.from, x.to - length);
+            strokeLine(pen, [[at, y.to + 6], [at, y.from]], COLORS.muted, 1, [3, 3]);
+            write(pen, text, left, y.to - 1, "left", COLORS.ink);
+            taken = left + length;
+        }
+        withinAxes(pen, x, y, () => shown.forEach(({amplitudes, color}) => strokeLine(pen,
+            amplitudes.map((amplitude, i) => [x.place(frequencies[i]), y.place(Math.max(amplitude, floor / 2))]), color, 1.3)));
+    });
+    return drawingFigure(title, canvas, {
+        legend: curves.length > 1 && keys(...shown.map(curve => [curve.name, curve.color])),
+        numbers: () => [["frequency (Hz)", ...curves.map(curve => `${curve.name} (${unit})`)],
+                        ...frequencies.map((frequency, i) => [frequency, ...curves.map(curve => curve.amplitudes[i])])]});
+}
+
+function spectraBlock({entries}) {
+    return element("div", "whole", gridOf(entries.map(spectrumFigure)));
+}
+
+Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curves: curvesBlock, spans: spansBlock,
+                             spectra: spectraBlock});
+
+// Blocks without entries are left out.
+function blocksOf(blocks, timeline) {
+    const made = blocks.filter(block => block.entries?.length !== 0).map(block => BLOCK_MAKERS[block.kind](block, timeline));
+    return made.length && element("div", "blocks", made);
 }
