@@ -67,7 +67,7 @@ sheave_status observer_linear_dynamics(sheave_observer *observer, double lead, d
     if (status == SHEAVE_OK) {
         for (int i = 0; i < size; i++)
             rates[i] = motion_state_rate(motion, i);
-        motion->kernels->linearize(motion);
+        motion_linearize(motion);
         copy_block(matrix, motion->memory + motion->shape.rates_at, motion->shape.stride, size, size);
     }
     memento_restore(observer, observer->undo);

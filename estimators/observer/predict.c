@@ -144,6 +144,20 @@ static bool predict_by_samples(sheave_observer *observer, const Passage *passage
     return true;
 }
 
+// A large mechanism's transition is multiplied out only if something else follows it.
+static void transform_by_motion(sheave_observer *observer) {
+    Motion *motion = observer->motion;
+    Transition transition = motion_transition(motion);
+    if (motion->deferred)
+        motion->sparse_kernels->propagate(motion, observer->filter.uncertainty);
+    else
+        observer->filter.method->transform(&observer->filter, &transition);
+    if (has_tolerances(observer) || adapts(observer) || observer->recorder) {
+        motion_form_transition(motion);
+        follow(observer, &transition, true);
+    }
+}
+
 static bool take_sub_step(sheave_observer *observer, Passage *passage, bool sampling) {
     Motion *motion = observer->motion;
     if (sampling)
@@ -161,7 +175,7 @@ static bool take_sub_step(sheave_observer *observer, Passage *passage, bool samp
     if (sampling && !sampled)
         note_fallback(observer->ledger);
     if (!sampled && (!passage->apart || motion->shape.rows))
-        observer_transform(observer, motion_transition(motion));
+        transform_by_motion(observer);
     observer->ledger->coarse_steps += passage->coarse;
     return (!sampled || observer_settle(observer)) &&
            (!observer->model->shape.lines || motion_record_peaks(motion, passage));
@@ -171,9 +185,12 @@ sheave_status observer_advance(sheave_observer *observer, int64_t time, bool sam
     Motion *motion = observer->motion;
     Lender lender = {observer, &observer->filter};
     Passage passage = {observer->histories, time, lent_uncertainty(&lender), .linearized = true};
+    passage.defers = !observer->filter.method->factored && !observer->filter.method->samples;
     motion->overconstrained = false;
     for (passage_begin(&passage, motion, seconds_between(observer->ledger->time, time)); passage.left > 0;) {
-        if (!take_sub_step(observer, &passage, sampling && observer->sampled))
+        bool taken = take_sub_step(observer, &passage, sampling && observer->sampled);
+        motion->deferred = false;
+        if (!taken)
             return motion_report(motion, error);
         if (passage.left > 0 || passage.crossed)
             observer_watch_lines(observer);

@@ -21,6 +21,20 @@ static inline double *motion_modes(const Motion *motion) {
     return motion->memory + motion->shape.mode_at;
 }
 
+// After a solve: fills the Jacobian of the state's rates, in the memory.
+static inline void motion_linearize(Motion *motion) {
+    motion->kernels->linearize(motion);
+    if (motion->sparse_jacobian)
+        motion->sparse_kernels->form_jacobian(motion);
+}
+
+// Fills the motion's `transition`, if that has been deferred.
+static inline void motion_form_transition(Motion *motion) {
+    if (motion->deferred)
+        motion->sparse_kernels->form_transition(motion);
+    motion->deferred = false;
+}
+
 // Makes F = I and G = 0.
 void motion_clear_transition(Motion *motion);
 
@@ -68,6 +82,11 @@ void allocate_workspace(Arena *arena, Motion *motion);
 
 // Notes which slopes of the constraints are always zero (pattern.c).
 void find_patterns(Arena *arena, Motion *motion);
+
+// For a motion whose formulation is uk: the first gives it the sparse kernels where they cost less, and the second in
+// any case (sparse/plan.c).
+void consider_sparse_kernels(Arena *arena, Motion *motion);
+void use_sparse_kernels(Arena *arena, Motion *motion);
 
 // What identifies the code that sheave_model_compile() prints (compile.c).
 uint64_t kernel_fingerprint(const sheave_model *model);

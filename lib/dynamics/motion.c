@@ -95,6 +95,8 @@ Motion *motion_create(Arena *arena, const sheave_model *model, const sheave_kern
         adopt_kernel(arena, motion, kernel);
     motion_refresh(motion);
     choose_formulation(arena, motion);
+    if (motion->formulation == motion->kernels->formulations[0])
+        consider_sparse_kernels(arena, motion);
     return motion;
 }
 
@@ -105,6 +107,7 @@ void motion_refresh(Motion *motion) {
 
 void motion_clear_transition(Motion *motion) {
     const Shape *shape = &motion->shape;
+    motion->deferred = false;
     for (ptrdiff_t i = 0; i < shape->states; i++)
         memcpy(motion->transition + i * shape->stride, motion->unit - i, sizeof(double) * (size_t)shape->stride);
 }

@@ -50,6 +50,9 @@ static inline int text_order(const char *a, const char *b) {
 #define spelling_offer(spelling, valid) ((void)0)
 #define spelling_advice(spelling) ""
 
+// The step is compiled for the model's sizes, with the dense kernels.
+#define consider_sparse_kernels(arena, motion) ((void)0)
+
 // Without SHEAVE_MESSAGES an error has only its status, and no text takes room.
 #ifdef SHEAVE_MESSAGES
 #define error_set(error, code, ...)                                                                                    \

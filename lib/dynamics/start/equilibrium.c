@@ -190,7 +190,7 @@ sheave_status find_equilibrium(Assembler *assembler, sheave_error *error) {
     for (int step = 0; step < MOST_STEPS; step++) {
         if (!solve_unbalanced(motion) || (moved && !take_back_stretch(&creep, unrest)))
             return motion_report(motion, error);
-        motion->kernels->linearize(motion);
+        motion_linearize(motion);
         if (moved)
             adapt_reach(&creep, unrest);
         unrest = largest_of(creep.accelerations, n);

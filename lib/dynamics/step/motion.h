@@ -22,6 +22,16 @@ typedef struct Motion Motion;
 #define RANK_TOLERANCE 1e-8
 #define RANK_ROUNDING 1e-26
 
+// After a Newton step of the projection that is this short, what is left is of the order of its square.
+#define PROJECTION_CLOSE 1e-6
+#define PROJECTION_PASSES 12
+
+// The transition is I + f1 h A (I + f2 h A (I + ...)). With three terms, 1/4 in place of 1/3 keeps an oscillation's
+// amplitude as well as four terms do.
+KERNEL double series_factor(int order, int term) {
+    return order == 3 && term == 3 ? 0.25 : 1.0 / term;
+}
+
 // Hands out pieces of one block. With no block it only counts, so the same code measures a workspace and lays it out.
 typedef struct Space {
     double *block;
@@ -103,6 +113,17 @@ typedef struct StepKernels {
     void (*absorb)(Motion *motion, bool on_rates, bool linearized);    // cancels the errors through `response`
 } StepKernels;
 
+// What a large mechanism adds to its step kernels (dynamics/sparse/sparse.h). The first two are for those who need the
+// matrices themselves, and the last two need `sparse_jacobian`.
+typedef struct SparseKernels {
+    void (*form_jacobian)(Motion *motion);
+    void (*form_transition)(Motion *motion);
+    void (*project_transition)(Motion *motion);
+    void (*propagate)(Motion *motion, double *covariance);   // P <- F P F' + G G', by the deferred transition
+    void (*accelerate)(const Motion *motion, double *joint); // solves in place, where the Jacobian was taken
+    void (*apply_jacobian)(const Motion *motion, const double *vector, double *product); // less the coordinates' rows
+} SparseKernels;
+
 typedef void CompiledTape(double *memory, const Curve *curves);
 
 // What generated code defines. The first field stays first in every version.
@@ -177,6 +198,7 @@ struct Motion {
     Shape shape;
     const struct sheave_model *model;
     const StepKernels *kernels;
+    const SparseKernels *sparse_kernels; // or NULL
     const Formulation *formulation;
     double *memory;
     const Curve *curves;
@@ -203,7 +225,9 @@ struct Motion {
     bool redundant;       // the rows that were factored last are not independent
     bool overconstrained; // those on positions were not in the last sub-step, or a line was caught
     bool mass_factored;
-    bool impact; // the last sub-step caught a line
+    bool sparse_jacobian; // `linearize` kept its factors, and filled neither the accelerations' rows nor `response`
+    bool deferred;        // so did `sum_series`: `transition` is not filled
+    bool impact;          // the last sub-step caught a line
     FaultKind fault;
     int culprit; // the coordinate, guard, row or state at fault
 
@@ -224,9 +248,10 @@ struct Motion {
     double *scratch_row;    // [stride]: for the same
     double *probe_row;      // [J]
     double *saved_modes;    // [M]
-    struct LineWork *lines; // these three are NULL where the model has no need of them
+    struct LineWork *lines; // these four are NULL where the model has no need of them
     struct StretchWork *stretches;
     struct ImplicitWork *implicit;
+    struct SparseWork *sparse;
 };
 
 KERNEL void motion_run(Motion *motion, TapeName name) {

@@ -4,10 +4,6 @@
 
 #include "dynamics/step/rank.h"
 
-// After a Newton step this short, what is left is of the order of its square.
-#define PROJECTION_CLOSE 1e-6
-#define PROJECTION_PASSES 12
-
 // How the coordinates, or their rates, change for each unit of the rows' errors.
 typedef struct Gain {
     const double *entries;

@@ -7,8 +7,10 @@
 // Up to this product of step and rate, G's one column for each noise gives a decaying state's sd within 1.5%.
 #define RUNGE_KUTTA_FARTHEST 0.6
 
-// Up to these products, series of order 2 and 4 change an oscillation's amplitude by less than 1e-5 in a step.
+// Up to these products, a series of that order changes an oscillation's amplitude by less than 1e-5 in a step, and its
+// phase by about 1e-4.
 #define FARTHEST_OF_ORDER_2 0.09
+#define FARTHEST_OF_ORDER_3 0.14
 #define FARTHEST_OF_ORDER_4 0.33
 
 KERNEL void set_clock(Motion *motion, double lag) {
@@ -68,7 +70,7 @@ static bool runge_kutta(Motion *motion, double duration, bool linearized) {
         return false;
     motion_sample_lines(motion, 1, 0.5, 0.5);
     if (linearized)
-        linearize(motion);
+        CHOSEN(linearize)(motion);
     take_stage(motion, 3, duration);
     set_clock(motion, 0);
     if (!motion_solve_held(motion))
@@ -81,7 +83,8 @@ static bool runge_kutta(Motion *motion, double duration, bool linearized) {
 
 static Transition series_transition(Motion *motion, double duration, double rate) {
     double reach = duration * rate;
-    sum_series(motion, duration, reach > FARTHEST_OF_ORDER_4 ? 6 : reach > FARTHEST_OF_ORDER_2 ? 4 : (int)SHAPE(order));
+    int order = reach > FARTHEST_OF_ORDER_4 ? 6 : reach > FARTHEST_OF_ORDER_3 ? 4 : reach > FARTHEST_OF_ORDER_2 ? 3 : 2;
+    CHOSEN(sum_series)(motion, duration, order > SHAPE(order) ? order : (int)SHAPE(order));
     return motion_transition(motion);
 }
 

@@ -9,9 +9,11 @@
 #ifdef FIXED_SHAPE
 #define SHAPE(field) ((void)motion, (ptrdiff_t)fixed_shape.field)
 #define SIZED KERNEL
+#define CHOSEN(kernel) kernel
 #else
 #define SHAPE(field) ((ptrdiff_t)motion->shape.field)
 #define SIZED static __attribute__((noinline))
+#define CHOSEN(kernel) motion->kernels->kernel // dense or sparse
 #endif
 
 // Each of these reads a variable `motion`. Rows of n and of m entries are padded to N_WIDTH and M_WIDTH.

@@ -64,7 +64,7 @@ static void sum_series(Motion *motion, double duration, int order) {
         scales[j] = j < SHAPE(states) ? duration : root;
     const double *series = AT(rates);
     for (int term = order; term > 2; term--) {
-        add_series_term(motion, motion->products[term % 2], series, duration / term, NULL);
+        add_series_term(motion, motion->products[term % 2], series, duration * series_factor(order, term), NULL);
         series = motion->products[term % 2];
     }
     add_series_term(motion, motion->transition, series, duration / 2, scales);

@@ -61,6 +61,7 @@ Transition exponential_transition(Motion *motion, double duration, double rate) 
     for (; doublings < MOST_DOUBLINGS && duration * rate > SHORT; doublings++)
         duration /= 2;
     motion->kernels->sum_series(motion, duration, SERIES_ORDER);
+    motion_form_transition(motion);
     row_clear(motion->implicit->rest, (ptrdiff_t)motion->shape.states * PADDED(motion->shape.states));
     for (int i = 0; i < doublings; i++)
         double_step(motion);

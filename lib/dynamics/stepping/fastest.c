@@ -17,15 +17,17 @@ static void keep_allowed(const Motion *motion, double *rates) {
     const double *mass = motion->memory + shape->mass_at;
     ptrdiff_t n = shape->coordinates, width = PADDED(n), joint = width + PADDED(shape->rows);
     double *momenta = motion->probe_row;
-    row_clear(momenta, width);
+    row_clear(momenta, joint);
     for (ptrdiff_t i = 0; i < n; i++) {
         if (shape->diagonal_mass)
             momenta[i] = mass[i] * rates[i];
         else
             add_scaled(momenta, rates[i], mass + i * width, width);
     }
+    if (motion->sparse_jacobian)
+        motion->sparse_kernels->accelerate(motion, momenta);
     for (ptrdiff_t i = 0; i < n; i++)
-        rates[i] = row_dot(motion->response + i * joint, momenta, width);
+        rates[i] = motion->sparse_jacobian ? momenta[i] : row_dot(motion->response + i * joint, momenta, width);
 }
 
 // vector <- A vector, over the moving states. Gives its size before that, with rates scaled to the way they go in
@@ -37,28 +39,40 @@ static double apply_jacobian(const Motion *motion, double *vector, double durati
     ptrdiff_t n = shape->coordinates;
     if (shape->rows && motion->projects)
         keep_allowed(motion, vector + n);
-    for (ptrdiff_t i = 0; i < shape->moving; i++) {
+    for (ptrdiff_t i = 0; i < shape->moving; i++)
         square += vector[i] * vector[i] * (i < n ? 1 : duration * duration);
-        next[i] = i < n ? vector[n + i] : row_dot(jacobian + i * shape->stride, vector, PADDED(shape->moving));
-    }
+    memcpy(next, vector + n, sizeof(double) * (size_t)n);
+    if (motion->sparse_jacobian)
+        motion->sparse_kernels->apply_jacobian(motion, vector, next);
+    for (ptrdiff_t i = n; !motion->sparse_jacobian && i < shape->moving; i++)
+        next[i] = row_dot(jacobian + i * shape->stride, vector, PADDED(shape->moving));
     memcpy(vector, next, sizeof(double) * (size_t)shape->moving);
     return sqrt(square);
 }
 
-// By the power method, whose first rounds let the other modes die away. The bound that it refines grows with the number
-// of bodies.
-double fastest_rate(Motion *motion, double usual) {
+// The first rounds let the other modes die away.
+static double power_method(Motion *motion, double duration) {
     const Shape *shape = &motion->shape;
-    double bound = motion->kernels->rate_bound(motion), *vector = motion->scratch_row, size = 0, halfway = 0;
-    if (!(bound * usual > PLAINLY_SHORT && bound < INFINITY))
-        return bound < INFINITY ? bound : 0;
-    for (int i = 0; i < PADDED(shape->moving); i++)
+    double *vector = motion->scratch_row, size = 0, halfway = 0;
+    for (int i = 0; i < shape->stride; i++)
         vector[i] = i < shape->coordinates || i >= shape->moving ? 0 : (i * i * 7 + i * 5) % 11 - 4.5;
     for (int round = 0; round <= 2 * POWER_ROUNDS; round++) {
-        size = apply_jacobian(motion, vector, 1 / bound);
+        size = apply_jacobian(motion, vector, duration);
         halfway = round == POWER_ROUNDS ? size : halfway;
     }
-    double rate = halfway > 0 ? pow(size / halfway, 1.0 / POWER_ROUNDS) : 0;
+    return halfway > 0 ? pow(size / halfway, 1.0 / POWER_ROUNDS) : 0;
+}
+
+// The bound is cheap, but it grows with the number of bodies, and it needs the Jacobian's entries.
+double fastest_rate(Motion *motion, double usual) {
+    if (motion->sparse_jacobian) {
+        double rate = power_method(motion, usual);
+        return rate < INFINITY ? rate : 0;
+    }
+    double bound = motion->kernels->rate_bound(motion);
+    if (!(bound * usual > PLAINLY_SHORT && bound < INFINITY))
+        return bound < INFINITY ? bound : 0;
+    double rate = power_method(motion, 1 / bound);
     return rate < 1.5 * bound ? rate : bound;
 }
 

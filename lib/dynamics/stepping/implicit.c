@@ -129,7 +129,7 @@ static bool linearize_at_stage(Motion *motion, double duration) {
     motion->kernels->set_clock(motion, (1 - STAGE) * duration);
     bool solved = motion_solve_held(motion);
     if (solved)
-        motion->kernels->linearize(motion);
+        motion_linearize(motion);
     motion->kernels->set_clock(motion, 0);
     memcpy(state, work->change, sizeof(double) * (size_t)motion->shape.moving);
     return solved;
@@ -141,7 +141,7 @@ static bool integrate(Motion *motion, double duration, bool linearized) {
     double *const *k = work->stage_rates, scale = DIAGONAL * duration;
     copy_rates(motion, k[0]);
     motion_sample_lines(motion, 1, 0, (STAGE - 0.5) / (2 * STAGE));
-    motion->kernels->linearize(motion);
+    motion_linearize(motion);
     if (!factor_newton(motion, scale))
         return motion_fail(motion, FAULT_DIVERGED, 0);
 

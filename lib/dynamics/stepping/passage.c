@@ -113,7 +113,7 @@ static void learn_from_error(Motion *motion, Passage *passage, double ratio) {
     take_back(motion);
     motion->kernels->set_clock(motion, passage->duration);
     if (motion_solve_held(motion)) {
-        motion->kernels->linearize(motion);
+        motion_linearize(motion);
         passage->rate = fastest_rate(motion, passage->usual);
     }
     if (passage->implicit || !(passage->rate * passage->duration > UNSTABLE))
@@ -143,7 +143,7 @@ static Outcome judge_coarse(Motion *motion, Passage *passage, bool moved, double
     if (moved && ratio < INFINITY && (passage->implicit || passage->rate * passage->duration < UNSTABLE))
         return TRIAL_ACCEPTED;
     bool outrun = !passage->implicit && passage->rate * passage->duration >= UNSTABLE;
-    if (outrun)
+    if (outrun || moved)
         learn_from_error(motion, passage, INFINITY);
     motion_fail(motion, outrun || moved ? FAULT_TOO_FAST : fault, outrun || moved ? fastest_state(motion) : culprit);
     return TRIAL_FAILED;
@@ -190,6 +190,8 @@ bool motion_integrate(Motion *motion, Passage *passage) {
     if (passage->linearized)
         passage->transition = integrator_of(motion, passage)->discretize(motion, passage->duration, passage->rate);
     passage->apart = passage->implicit || any_line_closed(motion);
+    if (passage->apart || !passage->defers)
+        motion_form_transition(motion);
     return true;
 }
 

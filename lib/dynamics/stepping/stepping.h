@@ -28,6 +28,7 @@ typedef struct Passage {
     int64_t time; // at which it ends
     Uncertainty uncertainty;
     bool linearized;              // transitions are wanted
+    bool defers;                  // and the caller can do with one that the motion has `deferred`
     void (*aimed)(void *context); // may set the inputs, once the motion's time is that of a sub-step's end; or NULL
     void *context;
 
