@@ -1,7 +1,7 @@
 #include "analysis/replay.h"
 
 #include "analysis/feed.h"
-#include "analysis/jobs.h"
+#include "core/jobs.h"
 #include "observer/hypotheses.h"
 
 #include <math.h>

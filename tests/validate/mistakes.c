@@ -6,8 +6,8 @@
 
 #include "analysis/culprits/culprits.h"
 #include "analysis/feed.h"
-#include "analysis/jobs.h"
 #include "core/hash.h"
+#include "core/jobs.h"
 #include "model/mechanism.h"
 
 #include <math.h>

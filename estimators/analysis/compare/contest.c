@@ -1,6 +1,6 @@
 // Marks every entry on every trial. Only as many trials as there are jobs are in memory at a time.
 #include "analysis/compare/comparison.h"
-#include "analysis/jobs.h"
+#include "core/jobs.h"
 
 #include <math.h>
 #include <stdatomic.h>

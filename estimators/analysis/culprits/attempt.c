@@ -3,7 +3,7 @@
 
 #include "analysis/diagnosis/diagnosis.h"
 #include "analysis/diagnosis/thresholds.h"
-#include "analysis/jobs.h"
+#include "core/jobs.h"
 #include "observer/observer.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Newton's method on the logarithms of the noise levels. At each point the parameters take their best step.
 #include "analysis/fit/tuning.h"
 
-#include "analysis/jobs.h"
+#include "core/jobs.h"
 
 #include <string.h>
 

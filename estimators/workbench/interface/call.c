@@ -1,6 +1,6 @@
 #include "workbench/interface/call.h"
 
-#include "analysis/jobs.h"
+#include "core/jobs.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "analysis/jobs.h"
+#include "core/jobs.h"
 
 #include <pthread.h>
 #include <sched.h>

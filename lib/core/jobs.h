@@ -1,6 +1,6 @@
 // A loop whose turns run on several threads.
-#ifndef ANALYSIS_JOBS_H
-#define ANALYSIS_JOBS_H
+#ifndef CORE_JOBS_H
+#define CORE_JOBS_H
 
 #include "core/error.h"
 
