@@ -78,6 +78,7 @@ START_TEST(fields_and_constants_stay_where_version_1_put_them) {
     ck_assert_int_eq(offsetof(sheave_sensor_health, recent_consistency), 96);
     ck_assert_int_eq(offsetof(sheave_input_health, silent), 24);
     ck_assert_int_eq(offsetof(sheave_smoother_options, covariance), 8);
+    ck_assert_int_eq(offsetof(sheave_smoother_options, threads), 16); // not in the padding of the first release's
     ck_assert_int_eq(offsetof(sheave_simulator_options, kernel), 16);
     ck_assert_int_eq(offsetof(sheave_crowfoot_options, start), 8);
     ck_assert_int_eq(offsetof(sheave_crowfoot_input, lengths), 104);

@@ -16,6 +16,7 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/test_%.o $(BUILD)/tests/support.a $(BUI
 	@$(LINK) $^ $(TEST_LINK_FLAGS) $(COMMAND_LIBS) $(TEST_LIBS) -o $@
 
 $(BUILD)/tests/cli_faults: TEST_LINK_FLAGS = $(patsubst %,-Xlinker --wrap=sheave_%,model_load model_parse observer_create)
+$(BUILD)/tests/parallel: TEST_LINK_FLAGS = -Xlinker --wrap=pthread_create
 
 # These two need only the library and lib/io, so no more than that is built again for ThreadSanitizer.
 $(BUILD)/tests/threads: $(call objects,tests/test_threads.c tests/support/main.c) $(LIBRARY_OBJECTS)

@@ -40,7 +40,8 @@ struct sheave_observer {
     Motion *motion;
     Assembler *assembler;
     Filter filter;
-    Recorder *recorder; // or NULL
+    Recorder *recorder;    // or NULL
+    const void *next_step; // its result, if another observer has taken it already (adopt.h); or NULL
 
     // The memento: these, the filter's uncertainty and the front of the motion's memory are all that a step changes.
     Ledger *ledger;

@@ -1,7 +1,7 @@
 // One step: a start or a prediction, then the correction. A step that fails is undone.
 #include "core/numbers.h"
+#include "observer/adopt.h"
 #include "observer/gaps.h"
-#include "observer/hypotheses.h"
 
 #include <string.h>
 
@@ -131,6 +131,7 @@ static unsigned recovery(const sheave_observer *observer, int64_t time) {
 static sheave_status take_step(sheave_observer *observer, int64_t time, sheave_error *error) {
     const Ledger *ledger = observer->ledger;
     const Methods *methods = &observer->model->methods;
+    memento_save(observer, observer->undo);
     if (!ledger->started)
         return start(observer, START_FIRST, time, 0, error);
     if (methods->still && time > ledger->time)
@@ -148,10 +149,9 @@ static sheave_status take_step(sheave_observer *observer, int64_t time, sheave_e
 // Only a first start can show that the file is wrong. After that it is the estimate that has failed.
 sheave_status observer_step(sheave_observer *observer, int64_t time, sheave_error *error) {
     TRY(check_step(observer, time, error));
-    memento_save(observer, observer->undo);
     observer->probed = -1;
     sheave_error failure;
-    sheave_status status = take_step(observer, time, &failure);
+    sheave_status status = observer->next_step ? observer_adopt_step(observer) : take_step(observer, time, &failure);
     if (status != SHEAVE_OK)
         return fail(error, observer->ledger->started ? SHEAVE_ESTIMATE_FAILED : status, "%s", failure.message);
     if (slot_count(observer) > 1)

@@ -92,7 +92,7 @@ static sheave_status rewind_rows(RowSource *rows, sheave_error *error) {
 
 void truth_columns_attach(TruthColumns *truth, Log *log) {
     truth->log = log;
-    truth->rows = (RowSource){log_rows(log)->name, next_row, rewind_rows};
+    truth->rows = (RowSource){log_rows(log)->name, .next = next_row, .rewind = rewind_rows};
 }
 
 static bool is_whole(const TruthColumns *truth, const Attitude *attitude) {

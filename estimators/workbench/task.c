@@ -1,7 +1,6 @@
 #include "workbench/task.h"
 
 #include <stdio.h>
-#include <time.h>
 
 enum {
     MOST_WARNINGS_LISTED = 100 // a live run may never end
@@ -49,10 +48,4 @@ sheave_status task_kernel(const Task *task, const sheave_model *model, const she
                           sheave_error *error) {
     *kernel = NULL;
     return task->compile ? task->compile(task->context, model, kernel, error) : SHEAVE_OK;
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

@@ -4,6 +4,7 @@
 #define WORKBENCH_TASK_H
 
 #include "analysis/diagnosis/finding.h"
+#include "core/seconds.h"
 #include "io/log.h"
 #include "report/report.h"
 #include "workbench/kept.h"
@@ -107,8 +108,5 @@ void find_failure(Arena *arena, Findings *findings, sheave_status status, const 
 
 // Adds "verdict" and "findings".
 void put_findings(Section to, const Findings *findings);
-
-// A steady clock, in seconds.
-double seconds_now(void);
 
 #endif

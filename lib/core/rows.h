@@ -23,6 +23,9 @@ struct RowSource {
     // Sets *more to false at the end, and to true when it has filled `row`.
     sheave_status (*next)(RowSource *source, Row *row, bool *more, sheave_error *error);
     sheave_status (*rewind)(RowSource *source, sheave_error *error);
+    // May be NULL. The row that comes so many after the next; or NULL if that is past the end or a fault, or too far to
+    // see yet. The cells of the last row that was given out may be lost.
+    const Row *(*peek)(RowSource *source, int distance);
 };
 
 #endif

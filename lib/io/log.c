@@ -1,9 +1,9 @@
 // Opens a log's files, and merges their rows by time.
 #include "io/log.h"
 
+#include "core/relay.h"
 #include "io/reading/ahead.h"
 #include "io/reading/stagger.h"
-#include "io/relay.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -104,11 +104,22 @@ static double least_progress(const void *context) {
     return least;
 }
 
+static bool read_ahead(Log *log) {
+    if (!log->ahead && log->shown.more)
+        log->ahead = ahead_start((Producer){deliver, least_progress, log, &log->request}, log->request.reads_ahead);
+    return log->ahead;
+}
+
+static const Row *peek_row(RowSource *rows, int distance) {
+    Log *log = (Log *)rows;
+    return read_ahead(log) ? ahead_peek(log->ahead, distance) : NULL;
+}
+
 static sheave_status next_row(RowSource *rows, Row *row, bool *more, sheave_error *error) {
     Log *log = (Log *)rows;
     vigil_beat(log->request.vigil);
-    if (log->request.reads_ahead && log->shown.more && log->shown.counts.rows == ROWS_BEFORE_RELAY)
-        log->ahead = ahead_start((Producer){deliver, least_progress, log, &log->request});
+    if (log->request.reads_ahead && log->shown.counts.rows == ROWS_BEFORE_RELAY)
+        read_ahead(log);
     if (log->ahead)
         ahead_next(log->ahead, &log->shown, error);
     else
@@ -281,6 +292,7 @@ static void open_all(void *context) {
     if (start_sources(log) != SHEAVE_OK)
         arena_raise(arena, log->fault.status, "%s", log->fault.message);
     find_origin(log);
+    log->rows.peek = log->stream ? NULL : peek_row;
     show_start(log);
 }
 

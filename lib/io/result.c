@@ -1,8 +1,8 @@
 #include "io/result.h"
 
+#include "core/relay.h"
 #include "io/format.h"
 #include "io/places.h"
-#include "io/relay.h"
 #include "io/writing/behind.h"
 #include "io/writing/writer.h"
 

@@ -12,6 +12,7 @@ typedef struct sheave_smoother sheave_smoother;
 typedef struct sheave_smoother_options {
     size_t size;
     bool covariance; /* keep each row's state covariance too */
+    int64_t threads; /* how many may share the finish; at 0 or 1 none is started. The result does not depend on it */
 } sheave_smoother_options;
 
 /* Makes a smoother on an observer, which must outlive it. The filter `ukf` is refused. */

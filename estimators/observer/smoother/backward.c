@@ -5,16 +5,16 @@
 // where l and L sum up all later readings. Going back through a step whose chain has the map F, the sensitivities U and
 // the evidence e:  l <- F' l + e,  L <- F' L F + U'U.
 #include "linalg/dense.h"
-#include "observer/smoother/smoother.h"
+#include "observer/smoother/sector.h"
 
 #include <string.h>
 
-static sheave_status retake(sheave_smoother *smoother, Segment *segment, sheave_error *error) {
-    sheave_observer *observer = smoother->observer;
-    TRY(rewind_to(smoother, segment, error));
-    for (int64_t i = 0; i < segment->steps; i++) {
-        Retaken *step = &smoother->retaken[i];
-        step->time = feed_again(smoother, segment, i);
+sheave_status retake_steps(Sector *sector, sheave_error *error) {
+    sheave_observer *observer = sector->observer;
+    rewind_segment(sector);
+    for (int64_t i = 0; i < sector->segment->steps; i++) {
+        Retaken *step = &sector->retaken[i];
+        step->time = feed_again(sector, i);
         chain_begin(&step->chain);
         observer->recorder = &step->chain.recorder;
         TRY(observer_step(observer, step->time, error));
@@ -29,9 +29,41 @@ static sheave_status retake(sheave_smoother *smoother, Segment *segment, sheave_
     return SHEAVE_OK;
 }
 
-static sheave_status keep_stretches(sheave_smoother *smoother, const Retaken *step, sheave_error *error) {
-    Motion *motion = smoother->observer->motion;
-    Lender lender = {smoother->observer, &smoother->smoothed};
+// Leaves in the chain the L and l that held after the step.
+static void step_back(Sector *sector, Border *border, Chain *chain) {
+    ptrdiff_t states = chain->states, width = PADDED(states), stride = backward_stride(sector->observer);
+    dense_kernels()->multiply(sector->correction, border->evidence, 0, chain->map, width, 1, states);
+    for (ptrdiff_t i = 0; i < states; i++) {
+        double *row = sector->backward + i * stride, after = border->evidence[i];
+        border->evidence[i] = sector->correction[i] + chain->evidence[i];
+        chain->evidence[i] = after;
+        for (ptrdiff_t j = 0; j < states; j++)
+            row[j] = chain->map[j * width + i];
+        for (ptrdiff_t k = 0; k < stride - states; k++)
+            row[states + k] = k < chain->readings ? chain->sensitivities[k * width + i] : 0;
+    }
+    memcpy(chain->map, border->information.uncertainty, square_size(sector->observer));
+    Transition transition = {sector->backward, chain->states, chain->readings, (int)stride, chain->states};
+    border->information.method->transform(&border->information, &transition);
+}
+
+void clear_adjoint(Border *border) {
+    ptrdiff_t states = border->information.states;
+    row_clear(border->evidence, PADDED(states));
+    row_clear(border->information.uncertainty, states * PADDED(states));
+}
+
+void carry_adjoint(Sector *sector, Border *border) {
+    const Segment *segment = sector->segment;
+    for (int64_t i = segment->steps - 1; i >= 0; i--)
+        step_back(sector, border, &sector->retaken[i].chain);
+    if (segment->steps && !segment->follows)
+        clear_adjoint(border);
+}
+
+static sheave_status keep_stretches(Sector *sector, const Retaken *step, sheave_error *error) {
+    Motion *motion = sector->observer->motion;
+    Lender lender = {sector->observer, &sector->smoothed};
     Uncertainty uncertainty = lent_uncertainty(&lender);
     bool carried = false;
     if (motion->stretches &&
@@ -40,97 +72,49 @@ static sheave_status keep_stretches(sheave_smoother *smoother, const Retaken *st
     Transition transition = motion_transition(motion);
     transition.noises = 0;
     if (carried)
-        smoother->smoothed.method->transform(&smoother->smoothed, &transition);
+        sector->smoothed.method->transform(&sector->smoothed, &transition);
     return SHEAVE_OK;
 }
 
-static sheave_status smooth_row(sheave_smoother *smoother, const Retaken *step, char *result, sheave_error *error) {
-    sheave_observer *observer = smoother->observer;
+static sheave_status smooth_row(Sector *sector, const Retaken *step, char *result, sheave_error *error) {
+    sheave_observer *observer = sector->observer;
     ptrdiff_t states = observer->states, width = PADDED(states), columns = observer->model->columns.count;
-    double *covariance = smoother->smoothed.uncertainty, *numbers = (double *)(result + sizeof step->time);
+    double *covariance = sector->smoothed.uncertainty, *numbers = (double *)(result + sizeof step->time);
     memcpy(observer->motion->memory, step->memory, kept_size(observer));
-    dense_kernels()->multiply(smoother->spare_evidence, smoother->evidence, 0, step->covariance, width, 1, states);
-    add_scaled(motion_state(observer->motion), 1, smoother->spare_evidence, width);
-    dense_kernels()->multiply(smoother->product, step->covariance, width, smoother->later.uncertainty, width, states,
-                              states);
-    dense_kernels()->multiply(covariance, smoother->product, width, step->covariance, width, states, states);
+    dense_kernels()->multiply(sector->correction, step->chain.evidence, 0, step->covariance, width, 1, states);
+    add_scaled(motion_state(observer->motion), 1, sector->correction, width);
+    dense_kernels()->multiply(sector->product, step->covariance, width, step->chain.map, width, states, states);
+    dense_kernels()->multiply(covariance, sector->product, width, step->covariance, width, states, states);
     for (ptrdiff_t i = 0; i < states * width; i++)
         covariance[i] = step->covariance[i] - covariance[i];
     observer->spread_rows = step->spread_rows;
     row_scaled(observer->spread, 1, step->spread, step->spread_rows * width);
     if (observer->model->bounds.count)
-        observer_keep_bounds(observer, &smoother->smoothed);
-    TRY(keep_stretches(smoother, step, error));
+        observer_keep_bounds(observer, &sector->smoothed);
+    TRY(keep_stretches(sector, step, error));
     memcpy(result, &step->time, sizeof step->time);
-    for (ptrdiff_t i = 0; smoother->keeps_covariance && i < states; i++)
+    for (ptrdiff_t i = 0; sector->smoother->keeps_covariance && i < states; i++)
         for (ptrdiff_t j = 0; j < states; j++)
             numbers[2 * columns + i * states + j] = (covariance[i * width + j] + covariance[j * width + i]) / 2;
-    if (smoother->keeps_covariance)
+    if (sector->smoother->keeps_covariance)
         add_spread(observer, numbers + 2 * columns, observer->states);
     if (has_tolerances(observer)) {
         memcpy(observer->sensitivity, step->sensitivity, sensitivity_size(observer));
-        tolerances_smooth(observer, smoother->product);
+        tolerances_smooth(observer, sector->product);
     }
-    TRY(observer_read_columns(observer, &smoother->smoothed, numbers, numbers + columns, error));
+    TRY(observer_read_columns(observer, &sector->smoothed, numbers, numbers + columns, error));
     for (ptrdiff_t i = 0; has_tolerances(observer) && i < columns; i++)
-        add_budget(observer, &smoother->smoothed, motion_row(observer->motion, &observer->model->columns.rows[i]),
-                   smoother->budgets + (size_t)i * budget_width(observer));
+        add_budget(observer, &sector->smoothed, motion_row(observer->motion, &observer->model->columns.rows[i]),
+                   sector->budgets + (size_t)i * budget_width(observer));
     return SHEAVE_OK;
 }
 
-static void step_back(sheave_smoother *smoother, const Chain *chain) {
-    ptrdiff_t states = chain->states, width = PADDED(states), stride = backward_stride(smoother->observer);
-    dense_kernels()->multiply(smoother->spare_evidence, smoother->evidence, 0, chain->map, width, 1, states);
-    for (ptrdiff_t i = 0; i < states; i++) {
-        double *row = smoother->backward + i * stride;
-        smoother->evidence[i] = smoother->spare_evidence[i] + chain->evidence[i];
-        for (ptrdiff_t j = 0; j < states; j++)
-            row[j] = chain->map[j * width + i];
-        for (ptrdiff_t k = 0; k < stride - states; k++)
-            row[states + k] = k < chain->readings ? chain->sensitivities[k * width + i] : 0;
-    }
-    Transition transition = {smoother->backward, chain->states, chain->readings, (int)stride, chain->states};
-    smoother->later.method->transform(&smoother->later, &transition);
-}
-
-static void forget_later(sheave_smoother *smoother) {
-    ptrdiff_t states = smoother->observer->states;
-    row_clear(smoother->evidence, PADDED(states));
-    row_clear(smoother->later.uncertainty, states * PADDED(states));
-}
-
-// Of the steps to one time, the last gives the row. `unwritten` counts the rows before those already done.
-static sheave_status smooth_segment(sheave_smoother *smoother, Segment *segment, int64_t *unwritten,
-                                    int64_t *later_time, sheave_error *error) {
-    TRY(retake(smoother, segment, error));
-    int64_t rows = 0;
-    char *result = smoother->block + (size_t)smoother->length * smoother->results.record;
-    for (int64_t i = segment->steps - 1; i >= 0; i--) {
-        const Retaken *step = &smoother->retaken[i];
-        if (*unwritten - rows == smoother->rows || step->time != *later_time) {
-            result -= smoother->results.record;
-            rows++;
-            TRY(smooth_row(smoother, step, result, error));
-        }
-        *later_time = step->time;
-        step_back(smoother, &step->chain);
-    }
-    if (segment->steps && !segment->follows)
-        forget_later(smoother);
-    *unwritten -= rows;
-    return spill_write(&smoother->results, *unwritten, rows, result, error);
-}
-
-sheave_status smooth_all(sheave_smoother *smoother, sheave_error *error) {
-    int64_t unwritten = smoother->rows, later_time = 0;
-    forget_later(smoother);
-    smoother->joined = false;
-    memset(smoother->budgets, 0,
-           sizeof(double) * (size_t)smoother->observer->model->columns.count * budget_width(smoother->observer));
-    TRY(smooth_segment(smoother, smoother->open, &unwritten, &later_time, error));
-    for (int64_t index = smoother->closed - 1; index >= 0; index--) {
-        TRY(spill_read(&smoother->segments, index, 1, smoother->replayed, error));
-        TRY(smooth_segment(smoother, smoother->replayed, &unwritten, &later_time, error));
-    }
+sheave_status smooth_rows(Sector *sector, sheave_error *error) {
+    size_t record = sector->smoother->results.record;
+    char *result = sector->results + (size_t)sector->rows * record;
+    memset(sector->budgets, 0, sizeof(double) * budgets_count(sector->observer));
+    for (int64_t i = sector->segment->steps - 1; i >= 0; i--)
+        if (sector->retaken[i].gives_row)
+            TRY(smooth_row(sector, &sector->retaken[i], result -= record, error));
     return SHEAVE_OK;
 }

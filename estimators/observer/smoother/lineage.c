@@ -1,66 +1,49 @@
 // Smooths the hypothesis that won. Going back, the end of each round of hypotheses is known before its steps are taken
 // again: from the later segments, or from a first pass through this one.
-#include "observer/smoother/smoother.h"
+#include "observer/smoother/sector.h"
 
 #include <string.h>
 
-void lineage_allocate(sheave_smoother *smoother) {
-    const sheave_observer *observer = smoother->observer;
-    Arena *arena = &smoother->arena;
-    smoother->rivals.record = hypotheses_size(observer);
-    smoother->present_rivals = arena_allocate(arena, 1, hypotheses_size(observer));
-    smoother->spare_rivals = arena_allocate(arena, 1, hypotheses_size(observer));
-    smoother->lineage.capacity = slot_count(observer) > 1 ? smoother->length + 1 : 0;
-    smoother->lineage.rounds = NEW(arena, Ranking, smoother->lineage.capacity);
-    for (Retaken *step = smoother->retaken; step < smoother->retaken + smoother->length; step++)
-        step->spread = NEW(arena, double, most_spread_rows(observer) * PADDED(observer->states));
-}
-
-sheave_status keep_rivals(sheave_smoother *smoother, sheave_error *error) {
-    const sheave_observer *observer = smoother->observer;
-    smoother->open->rivals = -1;
-    if (slot_count(observer) > 1)
-        smoother->open->ranking = observer->hypotheses->ranking;
-    if (!has_rivals(observer))
-        return SHEAVE_OK;
-    hypotheses_save(observer, smoother->spare_rivals);
-    TRY(spill_write(&smoother->rivals, smoother->rival_records, 1, smoother->spare_rivals, error));
-    smoother->open->rivals = smoother->rival_records++;
-    return SHEAVE_OK;
-}
-
-int64_t feed_again(sheave_smoother *smoother, Segment *segment, int64_t step) {
+int64_t feed_again(Sector *sector, int64_t step) {
+    const char *kept = step_in(sector->smoother, sector->segment, step);
     int64_t time;
-    memcpy(&time, step_in(smoother, segment, step), sizeof time);
-    memcpy(smoother->observer->fed, step_in(smoother, segment, step) + sizeof time, fed_size(smoother->observer));
+    memcpy(&time, kept, sizeof time);
+    memcpy(sector->observer->fed, kept + sizeof time, fed_size(sector->observer));
     return time;
 }
 
-static void restore_segment(sheave_smoother *smoother, Segment *segment) {
-    memento_restore(smoother->observer, segment + 1);
-    hypotheses_restore(smoother->observer, segment->rivals < 0 ? &segment->ranking : smoother->spare_rivals);
+void rewind_segment(Sector *sector) {
+    Segment *segment = sector->segment;
+    memento_restore(sector->observer, segment + 1);
+    hypotheses_restore(sector->observer, segment->rivals < 0 ? &segment->ranking : sector->rivals);
 }
 
-sheave_status rewind_to(sheave_smoother *smoother, Segment *segment, sheave_error *error) {
-    sheave_observer *observer = smoother->observer;
-    Lineage *lineage = &smoother->lineage;
-    if (segment->rivals >= 0)
-        TRY(spill_read(&smoother->rivals, segment->rivals, 1, smoother->spare_rivals, error));
-    hypotheses_keep_lineage(observer, lineage);
-    bool joined = smoother->joined, same_round = joined && lineage->first_round == segment->ranking.round;
-    if (slot_count(observer) > 1 && !same_round) {
-        Ranking later = lineage->rounds[0];
-        observer->recorder = NULL;
-        lineage->following = false;
-        lineage->count = 0;
-        restore_segment(smoother, segment);
-        for (int64_t i = 0; i < segment->steps; i++)
-            TRY(observer_step(observer, feed_again(smoother, segment, i), error));
-        if (joined)
-            lineage->rounds[lineage->count - 1] = later;
-        lineage->following = true;
+static sheave_status write_lineage(Sector *sector, sheave_error *error) {
+    sector->observer->recorder = NULL;
+    sector->lineage.following = false;
+    sector->lineage.count = 0;
+    rewind_segment(sector);
+    for (int64_t i = 0; i < sector->segment->steps; i++)
+        TRY(observer_step(sector->observer, feed_again(sector, i), error));
+    return SHEAVE_OK;
+}
+
+sheave_status find_lineage(Sector *sector, Border *border, sheave_error *error) {
+    Lineage *lineage = &sector->lineage;
+    const Segment *segment = sector->segment;
+    if (slot_count(sector->observer) == 1)
+        return SHEAVE_OK;
+    if (border->joined && border->round == segment->ranking.round) {
+        lineage->first_round = border->round;
+        lineage->count = 1;
+    } else {
+        TRY(write_lineage(sector, error));
     }
-    restore_segment(smoother, segment);
-    smoother->joined = segment->steps && segment->follows;
+    if (border->joined)
+        lineage->rounds[lineage->count - 1] = border->ending;
+    lineage->following = true;
+    border->joined = segment->steps && segment->follows;
+    border->round = lineage->first_round;
+    border->ending = lineage->rounds[0];
     return SHEAVE_OK;
 }

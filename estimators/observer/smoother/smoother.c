@@ -9,16 +9,6 @@ enum {
     SEGMENT_MATRICES = 1 << 19 // bytes: they should stay in the cache
 };
 
-static Filter plain_filter(Arena *arena, const sheave_observer *observer) {
-    int states = observer->states;
-    return (Filter){filter_method(0),
-                    covariance_kernels(),
-                    states,
-                    most_updates(observer),
-                    NEW(arena, double, states *PADDED(states)),
-                    NEW(arena, double, filter_method(0)->scratch_size(states, most_updates(observer)))};
-}
-
 static void allocate(void *context) {
     sheave_smoother *smoother = context;
     const sheave_observer *observer = smoother->observer;
@@ -32,28 +22,12 @@ static void allocate(void *context) {
     size_t numbers = 2 * (size_t)observer->model->columns.count + (smoother->keeps_covariance ? states * states : 0);
     smoother->results.record = sizeof(int64_t) + numbers * sizeof(double);
     smoother->open = arena_allocate(arena, 1, smoother->segments.record);
-    smoother->replayed = arena_allocate(arena, 1, smoother->segments.record);
     smoother->block = arena_allocate(arena, (size_t)smoother->length, smoother->results.record);
-    smoother->present = arena_allocate(arena, 1, memento_size(observer));
-    smoother->pending = arena_allocate(arena, 1, fed_size(observer));
-    smoother->later = plain_filter(arena, observer);
-    smoother->smoothed = plain_filter(arena, observer);
-    smoother->evidence = NEW(arena, double, width);
-    smoother->spare_evidence = NEW(arena, double, width);
-    smoother->backward = NEW(arena, double, states *(size_t)backward_stride(observer));
-    smoother->product = NEW(arena, double, square);
-    smoother->budgets = NEW(arena, double, (size_t)observer->model->columns.count *budget_width(observer));
-    smoother->retaken = NEW(arena, Retaken, smoother->length);
-    for (Retaken *step = smoother->retaken; step < smoother->retaken + smoother->length; step++) {
-        step->chain =
-            (Chain){.states = observer->states, .map = NEW(arena, double, square), .spare = smoother->product};
-        step->chain.sensitivities = NEW(arena, double, (size_t)most_updates(observer) * width);
-        step->chain.evidence = NEW(arena, double, width);
-        step->memory = NEW(arena, double, observer->motion->shape.kept);
-        step->covariance = NEW(arena, double, square);
-        step->sensitivity = arena_allocate(arena, 1, sensitivity_size(observer));
-    }
-    lineage_allocate(smoother);
+    smoother->rivals.record = hypotheses_size(observer);
+    smoother->spare_rivals = arena_allocate(arena, 1, hypotheses_size(observer));
+    smoother->border.evidence = NEW(arena, double, width);
+    smoother->border.information = plain_filter(arena, observer);
+    smoother->budgets = NEW(arena, double, budgets_count(observer));
 }
 
 sheave_status sheave_smoother_create(sheave_observer *observer, const sheave_smoother_options *given,
@@ -74,6 +48,7 @@ sheave_status sheave_smoother_create(sheave_observer *observer, const sheave_smo
     *made = (sheave_smoother){arena,
                               observer,
                               options.covariance,
+                              options.threads,
                               .segments.descriptor = -1,
                               .results.descriptor = -1,
                               .rivals.descriptor = -1};
@@ -97,6 +72,20 @@ void sheave_smoother_free(sheave_smoother *smoother) {
 static sheave_status check_smoother(const sheave_smoother *smoother, sheave_error *error) {
     return smoother ? SHEAVE_OK
                     : fail(error, SHEAVE_BAD_ARGUMENT, "the smoother is NULL; make one with sheave_smoother_create()");
+}
+
+// Keeps the hypotheses with which the open segment begins.
+static sheave_status keep_rivals(sheave_smoother *smoother, sheave_error *error) {
+    const sheave_observer *observer = smoother->observer;
+    smoother->open->rivals = -1;
+    if (slot_count(observer) > 1)
+        smoother->open->ranking = observer->hypotheses->ranking;
+    if (!has_rivals(observer))
+        return SHEAVE_OK;
+    hypotheses_save(observer, smoother->spare_rivals);
+    TRY(spill_write(&smoother->rivals, smoother->rival_records, 1, smoother->spare_rivals, error));
+    smoother->open->rivals = smoother->rival_records++;
+    return SHEAVE_OK;
 }
 
 // Whatever the host did to the observer between steps is in the new segment's memento.
@@ -134,20 +123,9 @@ sheave_status sheave_smoother_step(sheave_smoother *smoother, int64_t time, shea
 
 sheave_status sheave_smoother_finish(sheave_smoother *smoother, int64_t *rows, sheave_error *error) {
     TRY(check_smoother(smoother, error));
-    sheave_observer *observer = smoother->observer;
-    int64_t revision = observer->revision;
-    memento_save(observer, smoother->present);
-    hypotheses_save(observer, smoother->present_rivals);
-    memcpy(smoother->pending, observer->fed, fed_size(observer));
     smoother->finished_rows = smoother->block_rows = 0;
-    sheave_status status = smoother->rows ? smooth_all(smoother, error) : SHEAVE_OK;
-    observer->recorder = NULL;
-    observer->revision = revision;
-    hypotheses_keep_lineage(observer, NULL);
-    memento_restore(observer, smoother->present);
-    hypotheses_restore(observer, smoother->present_rivals);
-    memcpy(observer->fed, smoother->pending, fed_size(observer));
-    TRY(status);
+    if (smoother->rows)
+        TRY(smooth_all(smoother, error));
     smoother->finished_rows = smoother->rows;
     if (rows)
         *rows = smoother->rows;

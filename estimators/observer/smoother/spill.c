@@ -19,7 +19,9 @@ static sheave_status refuse(int reason, sheave_error *error) {
                 folder(), strerror_r(reason, buffer, sizeof buffer));
 }
 
-static sheave_status open_spill(Spill *spill, sheave_error *error) {
+sheave_status spill_open(Spill *spill, sheave_error *error) {
+    if (spill->descriptor >= 0)
+        return SHEAVE_OK;
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/sheave-XXXXXX", folder());
     spill->descriptor = mkostemp(path, O_CLOEXEC);
@@ -44,8 +46,7 @@ static sheave_status transfer(const Spill *spill, int64_t first, int64_t count, 
 }
 
 sheave_status spill_write(Spill *spill, int64_t first, int64_t count, const void *records, sheave_error *error) {
-    if (spill->descriptor < 0)
-        TRY(open_spill(spill, error));
+    TRY(spill_open(spill, error));
     return transfer(spill, first, count, NULL, records, error);
 }
 

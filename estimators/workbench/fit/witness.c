@@ -156,7 +156,7 @@ static void add_sensors(void *context) {
     opening->rows = NEW(arena, int64_t, workbench->study.log_count);
     for (int i = 0; i < workbench->study.log_count; i++) {
         WitnessedLog *both = &witness->logs[i];
-        both->merged = (RowSource){workbench->study.logs[i]->name, next_row, rewind_rows};
+        both->merged = (RowSource){workbench->study.logs[i]->name, .next = next_row, .rewind = rewind_rows};
         both->witness = witness;
         both->log.source = workbench->study.logs[i];
         both->width = width;

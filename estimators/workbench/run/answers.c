@@ -45,7 +45,7 @@ static sheave_status open_output(Run *run, sheave_error *error) {
     request.path = run->output_path;
     request.origin = log_clock(run->log).origin;
     request.live = run->live;
-    request.writes_behind = has_spare_processor(plan) && !log_is_stream(run->log) && !log_uses_hdf5(run->log) &&
+    request.writes_behind = spare_processors(plan) > 0 && !log_is_stream(run->log) && !log_uses_hdf5(run->log) &&
                             !log_uses_hdf5(run->truth.log);
     request.continues = run->started;
     return result_open(&request, &run->result, error);

@@ -1,6 +1,7 @@
 // One run: the rows of a log through an observer.
 #include "workbench/run/run.h"
 
+#include "analysis/forerunner.h"
 #include "io/stamps.h"
 #include "model/model.h"
 
@@ -12,13 +13,15 @@ enum {
     ROWS_A_GLANCE = 32 // between reports of progress
 };
 
+static const double SECONDS_ALONE = 0.005; // a shorter run is over before a second thread would pay
+
 static sheave_status open_run(Run *run, sheave_error *error) {
     const Plan *plan = run->plan;
     sheave_observer_options options = {sizeof options, plan->kernel, plan->options.restart};
     TRY(sheave_observer_create(plan->model, &options, &run->observer, error));
     TRY(diagnosis_create(run->observer, &run->diagnosis, error));
     if (plan->options.smooth) {
-        sheave_smoother_options smoothing = {sizeof smoothing, plan->options.covariance};
+        sheave_smoother_options smoothing = {sizeof smoothing, plan->options.covariance, spare_processors(plan) + 1};
         TRY(sheave_smoother_create(run->observer, &smoothing, &run->smoother, error));
     }
     if (plan->options.state)
@@ -27,7 +30,7 @@ static sheave_status open_run(Run *run, sheave_error *error) {
     LogRequest reading = {.clock = plan->options.replay ? (LogClock){0} : run->clock,
                           .passes_late = model_history(plan->model) && !plan->options.smooth,
                           .wait = run->live ? live_wait : NULL,
-                          .reads_ahead = has_spare_processor(plan),
+                          .reads_ahead = spare_processors(plan) > 1, // the first is the forerunner's
                           .waiter = run};
     TRY(open_log_with(plan->task, plan->model, run->files, reading, &run->log, error));
     TRY(open_answers(run, error));
@@ -100,7 +103,7 @@ static sheave_status take_row(Run *run, const Row *row, sheave_error *error) {
     return state_save_if_due(run, error);
 }
 
-static sheave_status take_rows(Run *run, sheave_error *error) {
+static sheave_status take_rows(Run *run, Forerunner *forerunner, sheave_error *error) {
     RowSource *source = log_rows(run->log);
     int64_t last_time = run->smoother ? INT64_MAX : run->plan->options.to;
     // What has been taken from a stream exists nowhere else, so after an interrupt it is used up before the end.
@@ -109,6 +112,7 @@ static sheave_status take_rows(Run *run, sheave_error *error) {
     for (;;) {
         Row row;
         bool more;
+        forerunner_prepare(forerunner);
         TRY(source->next(source, &row, &more, error));
         if (more && row.time > last_time && !run->started && run->tally.early == 0)
             return fail(error, SHEAVE_BAD_INPUT,
@@ -150,7 +154,11 @@ static sheave_status wind_up(Run *run, sheave_status status, sheave_error *error
 }
 
 static sheave_status estimate(Run *run, sheave_error *error) {
-    sheave_status status = take_rows(run, error);
+    Forerunner *forerunner = NULL;
+    if (spare_processors(run->plan) > 0)
+        forerunner = forerunner_create(run->observer, &run->plan->feed, log_rows(run->log), SECONDS_ALONE);
+    sheave_status status = take_rows(run, forerunner, error);
+    forerunner_free(forerunner);
     if (run->started)
         return wind_up(run, status, error);
     return status == SHEAVE_OK && !task_stopped(run->plan->task) ? check_started(run, error) : status;

@@ -169,8 +169,8 @@ bool run_parameter(const Run *run, int parameter, sheave_parameter_info *stated,
 void summarize_run(Section to, const Run *run);
 
 // Several logs are shared out among the processors instead.
-static inline bool has_spare_processor(const Plan *plan) {
-    return plan->task->jobs > 1 && plan->task->runs.count == 1;
+static inline int spare_processors(const Plan *plan) {
+    return plan->task->runs.count == 1 ? plan->task->jobs - 1 : 0;
 }
 
 static inline bool has_output(const Run *run) {

@@ -1,6 +1,6 @@
 #include "io/reading/ahead.h"
 
-#include "io/relay.h"
+#include "core/relay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,9 +29,10 @@ struct Ahead {
     int block_rows;
     size_t width;
     ReadBlock blocks[RELAY_BLOCKS];
-    ReadBlock *filling; // the second thread's
-    ReadBlock *taking;  // the first thread's, with the next two
-    int taken;
+    ReadBlock *filling; // the second thread's, if there is one
+    bool threaded;
+    int first, ready; // the block that is being taken, and how many from it on are known to be full
+    int taken;        // of its deliveries
     double progress;
 };
 
@@ -86,7 +87,7 @@ static void release(Ahead *ahead) {
     free(ahead);
 }
 
-Ahead *ahead_start(Producer producer) {
+Ahead *ahead_start(Producer producer, bool threaded) {
     Ahead *ahead = calloc(1, sizeof *ahead);
     if (!ahead)
         return NULL;
@@ -99,28 +100,43 @@ Ahead *ahead_start(Producer producer) {
     ahead->progress = producer.progress(producer.log);
     request->warn = request->warn ? hold_warning : NULL;
     request->context = ahead;
-    if (arena_guard(&ahead->arena, make_blocks, ahead, NULL) == SHEAVE_OK && relay_start(&ahead->relay, produce, ahead))
-        return ahead;
-    release(ahead);
-    return NULL;
+    if (arena_guard(&ahead->arena, make_blocks, ahead, NULL) != SHEAVE_OK) {
+        release(ahead);
+        return NULL;
+    }
+    ahead->threaded = threaded && relay_start(&ahead->relay, produce, ahead);
+    return ahead;
 }
 
 void ahead_end(Ahead *ahead) {
     if (!ahead)
         return;
-    relay_end(&ahead->relay);
+    if (ahead->threaded)
+        relay_end(&ahead->relay);
     release(ahead);
 }
 
-void ahead_next(Ahead *ahead, Delivery *delivery, sheave_error *error) {
-    if (!ahead->taking || ahead->taken == ahead->taking->count) {
-        if (ahead->taking)
-            relay_emptied(&ahead->relay);
-        ahead->taking = &ahead->blocks[relay_full_block(&ahead->relay)];
-        ahead->taken = 0;
-        ahead->progress = ahead->taking->progress;
+// So many after the one that is being taken. None before it may end the log.
+static ReadBlock *full_block(Ahead *ahead, int later) {
+    for (; ahead->ready <= later; ahead->ready++) {
+        if (ahead->threaded)
+            relay_full_block(&ahead->relay, ahead->ready);
+        else
+            fill(ahead, &ahead->blocks[(ahead->first + ahead->ready) % RELAY_BLOCKS]);
     }
-    ReadBlock *block = ahead->taking;
+    return &ahead->blocks[(ahead->first + later) % RELAY_BLOCKS];
+}
+
+void ahead_next(Ahead *ahead, Delivery *delivery, sheave_error *error) {
+    if (ahead->taken == full_block(ahead, 0)->count) {
+        if (ahead->threaded)
+            relay_emptied(&ahead->relay);
+        ahead->first = (ahead->first + 1) % RELAY_BLOCKS;
+        ahead->ready--;
+        ahead->taken = 0;
+    }
+    ReadBlock *block = full_block(ahead, 0);
+    ahead->progress = block->progress;
     *delivery = block->deliveries[ahead->taken];
     if (ahead->taken == block->count - 1) {
         for (const char *at = block->warnings; at < block->warnings + block->warned; at += strlen(at) + 1)
@@ -130,6 +146,19 @@ void ahead_next(Ahead *ahead, Delivery *delivery, sheave_error *error) {
     ahead->taken += delivery->more;
     if (delivery->status != SHEAVE_OK && error)
         *error = block->error;
+}
+
+const Row *ahead_peek(Ahead *ahead, int distance) {
+    int index = ahead->taken + distance;
+    for (int later = 0; later < RELAY_BLOCKS; later++) {
+        const ReadBlock *block = full_block(ahead, later);
+        if (index < block->count)
+            return block->deliveries[index].more ? &block->deliveries[index].row : NULL;
+        if (!block->deliveries[block->count - 1].more)
+            break;
+        index -= block->count;
+    }
+    return NULL;
 }
 
 double ahead_progress(const Ahead *ahead) {

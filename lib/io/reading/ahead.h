@@ -1,5 +1,5 @@
-// Rows read ahead by a second thread. Whoever takes them sees the same rows, counts, warnings and errors, in the same
-// order, as without it.
+// Rows read ahead in blocks, by a second thread or by whoever takes them. The taker sees the same rows, counts,
+// warnings and errors, in the same order, as without it.
 #ifndef IO_READING_AHEAD_H
 #define IO_READING_AHEAD_H
 
@@ -24,12 +24,13 @@ typedef struct Producer {
     LogRequest *request; // its warnings are diverted meanwhile
 } Producer;
 
-// NULL if there is no memory or no thread for it.
-Ahead *ahead_start(Producer producer);
+// NULL if there is no memory for it.
+Ahead *ahead_start(Producer producer, bool threaded);
 void ahead_end(Ahead *ahead); // accepts NULL
 
 // The last delivery, which has no row, is given again and again. `error` may be NULL.
 void ahead_next(Ahead *ahead, Delivery *delivery, sheave_error *error);
+const Row *ahead_peek(Ahead *ahead, int distance); // as RowSource.peek
 double ahead_progress(const Ahead *ahead);
 
 #endif

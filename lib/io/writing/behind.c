@@ -1,6 +1,6 @@
 #include "io/writing/behind.h"
 
-#include "io/relay.h"
+#include "core/relay.h"
 #include "io/writing/writer.h"
 
 #include <stdatomic.h>
@@ -35,7 +35,7 @@ static void write_block(Behind *behind, const WriteBlock *block) {
 
 static void *consume(void *context) {
     Behind *behind = context;
-    for (int index; (index = relay_full_block(&behind->relay)) >= 0; relay_emptied(&behind->relay))
+    for (int index; (index = relay_full_block(&behind->relay, 0)) >= 0; relay_emptied(&behind->relay))
         write_block(behind, &behind->blocks[index]);
     return NULL;
 }
@@ -89,7 +89,7 @@ sheave_status behind_drain(Behind *behind, sheave_error *error) {
     if (!behind)
         return SHEAVE_OK;
     hand_over(behind);
-    relay_drain(&behind->relay);
+    relay_drain(&behind->relay, 0);
     return check(behind, error);
 }
 

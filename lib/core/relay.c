@@ -1,4 +1,4 @@
-#include "io/relay.h"
+#include "core/relay.h"
 
 #include <signal.h>
 
@@ -56,14 +56,14 @@ int relay_empty_block(Relay *relay) {
     return block;
 }
 
-int relay_full_block(Relay *relay) {
-    await(relay, 1, RELAY_BLOCKS);
-    int block = relay->filled == relay->emptied ? -1 : (int)(relay->emptied % RELAY_BLOCKS);
+int relay_full_block(Relay *relay, int later) {
+    await(relay, later + 1, RELAY_BLOCKS);
+    int block = relay->filled <= relay->emptied + later ? -1 : (int)((relay->emptied + later) % RELAY_BLOCKS);
     pthread_mutex_unlock(&relay->lock);
     return block;
 }
 
-void relay_drain(Relay *relay) {
-    await(relay, 0, 0);
+void relay_drain(Relay *relay, int left) {
+    await(relay, 0, left);
     pthread_mutex_unlock(&relay->lock);
 }

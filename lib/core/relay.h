@@ -1,7 +1,7 @@
 // A second thread, and a few blocks of rows that go round between it and the first. One thread fills them, and the
 // other empties them in the same order.
-#ifndef IO_RELAY_H
-#define IO_RELAY_H
+#ifndef CORE_RELAY_H
+#define CORE_RELAY_H
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -32,13 +32,13 @@ void relay_end(Relay *relay);
 
 // These wait for a block and give its index, or -1 once the relay is closed. Full blocks are still given out then.
 int relay_empty_block(Relay *relay);
-int relay_full_block(Relay *relay);
+int relay_full_block(Relay *relay, int later); // the oldest, or so many after it
 
 // These hand that block over.
 void relay_filled(Relay *relay);
 void relay_emptied(Relay *relay);
 
-// Waits until every block that was filled has been emptied.
-void relay_drain(Relay *relay);
+// Waits until the blocks that were filled have been emptied, but for the last `left`.
+void relay_drain(Relay *relay, int left);
 
 #endif

@@ -1,0 +1,13 @@
+#ifndef CORE_SECONDS_H
+#define CORE_SECONDS_H
+
+#include <time.h>
+
+// A steady clock, in seconds.
+static inline double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif
