@@ -7,7 +7,6 @@
 #include <math.h>
 
 enum {
-    STRETCH_ROWS = 1024,
     TURNS_PER_JOB = 8 // enough that a short last turn leaves no core idle for long
 };
 

@@ -7,6 +7,10 @@
 
 #include <sheave/observer.h>
 
+enum {
+    STRETCH_ROWS = 1024 // at most
+};
+
 typedef struct Variant {
     const sheave_model *model;
     const sheave_kernel *kernel;

@@ -1,32 +1,59 @@
-// What a log's readings say about some unknowns, from filters that run side by side with each unknown nudged.
+// What a log's readings say about an error in the estimate at one moment. The error is a sum of n unknowns, each of
+// which is counted in its prior standard deviation.
 //
-// Unknowns are counted in their prior standard deviations.
+// One filter, the centre, carries the error along by its own Jacobians. That gives every innovation's gradient by the
+// unknowns, as the rows of a matrix A. But these Jacobians are taken at corrected estimates, and so can seem to show
+// what a symmetry hides, such as a robot's turn about its only beacon. Whole copies of the filter keep the symmetry. A
+// few are therefore nudged, along the columns of V, and their innovations give W, which would be A V if A were right.
 #ifndef ANALYSIS_CHECK_EVIDENCE_H
 #define ANALYSIS_CHECK_EVIDENCE_H
 
+#include "analysis/check/spaces.h"
 #include "analysis/replay.h"
+#include "observer/chain.h"
 
-// The variants of a pass.
-enum {
-    VARIANT_ANCHOR, // weighs and gates the readings for all the others
-    VARIANT_CENTRE,
-    VARIANT_NUDGED // and on, one for each unknown
-};
+// Of a copy, in prior sds.
+#define NUDGE 1e-5
+
+typedef struct HeardUpdate {
+    double variance; // of the innovation
+    int64_t reading; // row * sensors + sensor, or -1 for an update that no sensor made
+} HeardUpdate;
 
 typedef struct Evidence {
-    int n, sensors;
-    double nudge;      // the step from the centre to each nudged variant
-    double *curvature; // [n][n], the lower triangle
-    double *gradient;  // [n] scratch
-    int64_t *readings; // [sensors]
+    Recorder recorder;
+    Chain chain;
+    Dense directions; // V, a direction to a row
+    bool corrects;    // they are orthonormal, and A + (W - A V) V' takes the place of A
+    Dense curvature;  // A'A, the lower triangle
+    Dense dispute;    // (W - A V)' A
+    bool *touched;    // [n] some reading has corrected that state
+
+    // Since the last stretch.
+    int heard;
+    HeardUpdate *updates;
+    double *gradients; // [heard][PADDED(n)], the rows of A
 } Evidence;
 
-// Raises.
-Evidence evidence_create(Arena *arena, int n, int sensors, double nudge);
+// For one pass over a log of so many rows, with a copy for each direction. Raises.
+Evidence *evidence_create(Arena *arena, const sheave_model *model, int64_t rows, Dense directions, bool corrects);
 
-void evidence_take(Evidence *evidence, const Stretch *stretch);
+// From now on it hears the centre, whose error is `effects` [n][n] times the unknowns.
+void evidence_begin(Evidence *evidence, sheave_observer *centre, const double *effects);
 
-// [n][n], with the prior. Raises.
-double *evidence_covariance(Arena *arena, const Evidence *evidence);
+// After each later step of the centre.
+void evidence_end_row(Evidence *evidence, const sheave_observer *centre, int64_t row);
+
+// The copies follow the variant `centre`.
+void evidence_take(Evidence *evidence, const Stretch *stretch, int centre, int sensors);
+
+// Of the unknowns, with the prior. Raises.
+Dense evidence_covariance(Arena *arena, const Evidence *evidence);
+
+// Random directions, for a first pass. Raises.
+Dense probing_directions(Arena *arena, int count, int n);
+
+// After such a pass: orthonormal directions in which A may show what the copies do not. Often there are none. Raises.
+Dense disputed_directions(Arena *arena, const Evidence *evidence, Dense covariance);
 
 #endif

@@ -39,12 +39,12 @@ Dense dense_within(Arena *arena, Dense matrix, Dense basis) {
 
 Spaces spaces_of(Arena *arena, Dense matrix, double tolerance) {
     int m = matrix.columns, n = matrix.rows;
-    Spaces spaces = {0, dense_zeros(arena, m, m), dense_zeros(arena, n, n)};
+    Spaces spaces = {0, dense_zeros(arena, m, m), dense_zeros(arena, n, n), NEW(arena, double, m)};
     for (int i = 0; i < m; i++)
         dense_row(spaces.motions, i)[i] = 1;
     if (m == 0 || n == 0)
         return spaces;
-    double *copy = finite_copy(arena, matrix.entries, (size_t)m * n), *values = NEW(arena, double, m), wanted;
+    double *copy = finite_copy(arena, matrix.entries, (size_t)m * n), *values = spaces.values, wanted;
     double *motions = spaces.motions.entries, *weights = spaces.weights.entries;
     check_lapack(arena, LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'A', 'A', m, n, copy, m, values, motions, m, weights, n,
                                             &wanted, -1));

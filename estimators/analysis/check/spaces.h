@@ -29,8 +29,9 @@ Dense dense_product(Arena *arena, Dense a, Dense b);
 // Orthonormal vectors, of which those from `rank` on are annulled by the matrix.
 typedef struct Spaces {
     int rank;
-    Dense motions; // [columns][columns], a vector to a row
-    Dense weights; // [rows][rows], a vector to a column
+    Dense motions;  // [columns][columns], a vector to a row
+    Dense weights;  // [rows][rows], a vector to a column
+    double *values; // [columns] the singular values, the largest first
 } Spaces;
 
 // Singular values under `tolerance` times the largest count as zero.

@@ -19,18 +19,23 @@ static Dense taut_rows(Arena *arena, const sheave_model *model, sheave_observer 
     return matrix;
 }
 
+// Whether a row is a combination of the others.
+static bool is_dependent(const Spaces *spaces, int row) {
+    double weight = 0;
+    for (int k = spaces->rank; k < spaces->weights.columns; k++)
+        weight = hypot(weight, dense_row(spaces->weights, row)[k]);
+    return weight > 0.01;
+}
+
 static void count_constraints(Arena *arena, sheave_observer *observer, const Spaces *spaces, Structure *structure) {
     int count;
     const ConstraintRow *rows = observer_constraint_rows(observer, &count);
     for (int i = 0; i < count; i++) {
-        double dependent = 0;
-        for (int k = spaces->rank; k < count; k++)
-            dependent = hypot(dependent, dense_row(spaces->weights, i)[k]);
         structure->constraints += rows[i].taut;
         structure->quaternions += rows[i].internal;
         if (!rows[i].taut)
             texts_include(arena, &structure->slack_parts, rows[i].part);
-        else if (dependent > 0.01)
+        else if (is_dependent(spaces, i))
             texts_include(arena, &structure->redundant_parts, rows[i].part);
     }
     structure->redundant = structure->constraints - spaces->rank;
@@ -62,12 +67,14 @@ static void add_sensor_row(Arena *arena, const sheave_model *model, sheave_obser
     matrix->rows++;
 }
 
-bool can_open_unseen(Arena *arena, const sheave_model *model, sheave_observer *observer, int row) {
+const bool *can_open_unseen(Arena *arena, const sheave_model *model, sheave_observer *observer) {
     int sensors = sheave_model_count(model, SHEAVE_SENSORS);
     Dense matrix = taut_rows(arena, model, observer, sensors);
     for (int i = 0; i < sensors; i++)
         add_sensor_row(arena, model, observer, i, &matrix);
-    int rank = spaces_of(arena, matrix, CONSTRAINT_RANK_TOLERANCE).rank;
-    memset(matrix.entries + (size_t)row * matrix.columns, 0, sizeof(double) * matrix.columns);
-    return spaces_of(arena, matrix, CONSTRAINT_RANK_TOLERANCE).rank < rank;
+    Spaces spaces = spaces_of(arena, matrix, CONSTRAINT_RANK_TOLERANCE);
+    bool *can_open = NEW(arena, bool, model->shape.rows);
+    for (int i = 0; i < model->shape.rows; i++)
+        can_open[i] = spaces.rank > 0 && !is_dependent(&spaces, i);
+    return can_open;
 }

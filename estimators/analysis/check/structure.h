@@ -15,7 +15,8 @@ typedef struct Structure {
 
 Structure structure_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
 
-// Whether the constraint `row` could give way with no sensor of position and no other constraint resisting or noticing.
-bool can_open_unseen(Arena *arena, const sheave_model *model, sheave_observer *observer, int row);
+// [rows] whether each constraint could give way with no sensor of position and no other constraint resisting or
+// noticing.
+const bool *can_open_unseen(Arena *arena, const sheave_model *model, sheave_observer *observer);
 
 #endif
