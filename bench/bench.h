@@ -23,6 +23,8 @@ typedef struct Bench {
 } Bench;
 
 void bench_step(Bench *bench);
+void bench_lean(Bench *bench);
+void bench_work(Bench *bench);
 void bench_command(Bench *bench);
 void bench_python(Bench *bench);
 void bench_covariance(Bench *bench);
@@ -31,6 +33,7 @@ void bench_methods(Bench *bench);
 void bench_options(Bench *bench);
 void bench_latency(Bench *bench);
 void bench_growth(Bench *bench);
+void bench_masses(Bench *bench);
 void bench_stiff(Bench *bench);
 void bench_warp(Bench *bench);
 void bench_endurance(Bench *bench);

@@ -1,5 +1,6 @@
-# `make bench` runs every benchmark, and `make bench ONLY='step solve'` some. Nothing else needs the peers.
-BENCH_OBJECTS := $(call objects,$(call sources,bench)) $(BUILD)/objects/bench/peers/eigen.o
+# `make bench` runs every benchmark, and `make bench ONLY='step solve'` some. BASELINE=path/to/sheave names an older
+# build, against which `work` is timed. Nothing else needs the peers.
+BENCH_OBJECTS := $(call objects,$(call sources,bench)) $(patsubst %.cpp,$(BUILD)/objects/%.o,$(wildcard bench/peers/*.cpp))
 PEER_FLAGS    ?= -O3 -march=native -DNDEBUG
 
 $(call objects,$(call sources,bench/peers)): CFLAGS += $(PEER_FLAGS)
@@ -17,7 +18,8 @@ $(BUILD)/bench: $(BENCH_OBJECTS) $(BUILD)/internal.a
 
 .PHONY: bench bench-peers
 bench: $(BUILD)/bench $(BUILD)/sheave python
-	@SHEAVE=$(abspath $(BUILD))/sheave PYTHON=$(PYTHON) PYTHONPATH=$(BUILD)/python OPENBLAS_NUM_THREADS=1 $< $(ONLY)
+	@SHEAVE=$(abspath $(BUILD))/sheave BASELINE='$(BASELINE)' PYTHON=$(PYTHON) PYTHONPATH=$(BUILD)/python \
+	    OPENBLAS_NUM_THREADS=1 $< $(ONLY)
 
 bench-peers:
 	@pkg-config --exists eigen3 && echo '#include <mujoco/mujoco.h>' | $(CXX) $(CPPFLAGS) -E -xc++ - >/dev/null 2>&1 || \

@@ -5,10 +5,13 @@
 #include "bench.h"
 
 typedef struct Cost {
-    double processor_seconds, megabytes;
+    double seconds, processor_seconds, megabytes;
 } Cost;
 
-// `arguments` follow the program's name, and end with NULL. Raises if the command fails.
+// `arguments` follow the program's name, and end with NULL. It prints nothing. Raises if it fails.
 Cost run_command(Bench *bench, const char *const *arguments);
+
+// The same with another build.
+Cost run_program(Bench *bench, const char *program, const char *const *arguments);
 
 #endif

@@ -6,7 +6,7 @@
 enum {
     ROWS = 200000,
     PEER_ROWS = 4000,
-    ROUNDS = 5
+    ROUNDS = 3
 };
 
 typedef struct Way {

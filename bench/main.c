@@ -13,9 +13,11 @@ typedef struct Benchmark {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"step", bench_step},     {"command", bench_command}, {"python", bench_python},   {"covariance", bench_covariance},
-    {"solve", bench_solve},   {"methods", bench_methods}, {"latency", bench_latency}, {"options", bench_options},
-    {"growth", bench_growth}, {"stiff", bench_stiff},     {"warp", bench_warp},       {"endurance", bench_endurance}};
+    {"step", bench_step},       {"lean", bench_lean},       {"work", bench_work},
+    {"command", bench_command}, {"python", bench_python},   {"covariance", bench_covariance},
+    {"solve", bench_solve},     {"methods", bench_methods}, {"latency", bench_latency},
+    {"options", bench_options}, {"growth", bench_growth},   {"masses", bench_masses},
+    {"stiff", bench_stiff},     {"warp", bench_warp},       {"endurance", bench_endurance}};
 
 static const Benchmark *find_benchmark(const char *name) {
     for (int i = 0; i < COUNT(benchmarks); i++)

@@ -14,6 +14,7 @@
 #define CABLE_ROBOT "datasets/cable-robot/model.yaml"
 #define CABLE_ROBOT_PEER "bench/peers/cable-robot.xml"
 #define FREE_PLATFORM "bench/platform.yaml"
+#define PULLEY_PLATFORM "bench/pulley-platform.yaml"
 #define MILLISECOND INT64_C(1000000)
 
 // Whatever is made here lasts until the benchmark ends.
@@ -24,6 +25,16 @@ sheave_observer *observer_create(Bench *bench, const sheave_model *model, bool c
 // Both raise if the file cannot be written.
 FILE *create_file(Bench *bench, const char *path);
 void close_file(Bench *bench, FILE *file, const char *path);
+
+// Masses of 1 kg that hang on lines of 0.5 m, a little aslant. A marker is on each one that holds no other.
+typedef enum Hanging {
+    HANGING_CHAIN,
+    HANGING_TREE, // each mass holds two more
+    HANGING_APART // each on a line of its own
+} Hanging;
+
+// Gives the model file's path.
+const char *write_hanging_masses(Bench *bench, Hanging hanging, int count);
 
 // The true mechanism of a model file, giving rows as the file's filter takes them.
 typedef struct Rig {
@@ -69,6 +80,9 @@ typedef struct Replay {
 
 Replay *replay_create(const Recording *recording, ReplayOptions options);
 void replay_steps(void *replay, long repeats);
+
+// Factors and solves the constrained equations of a replay, where it stands.
+void replay_solves(void *replay, long repeats);
 
 // MuJoCo's route under the recording's inputs.
 MujocoRoute *peer_create(const Recording *recording, const char *path);

@@ -15,14 +15,14 @@ static void compare_with_mujoco(Bench *bench, const char *name, const Recording 
         field[1 + i] =
             (Contender){.work = replay_steps,
                         .context = replay_create(recording, (ReplayOptions){.compiled = i & 1, .reads = i & 2})};
-    race(bench, field, COUNT(field), 5);
+    race(bench, field, COUNT(field), 3);
     printf("| %s | MuJoCo's route | %d | %.1f | | |\n", name, mujoco_route_states(peer), field[0].microseconds);
     mujoco_route_finish(&bench->arena, peer);
     for (int compiled = 0; compiled < 2; compiled++) {
         double time = field[1 + compiled].microseconds, gain = field[0].microseconds / time;
         printf("| | Sheave%s | %d | %.2f | %s | %.2f |\n", compiled ? ", compiled" : "",
                sheave_model_count(recording->rig.model, SHEAVE_STATES), time,
-               has_targets ? at_least(bench, gain, compiled ? 18 : 10) : arena_print(&bench->arena, "%.3g", gain),
+               has_targets ? at_least(bench, gain, compiled ? 25 : 16) : arena_print(&bench->arena, "%.3g", gain),
                field[3 + compiled].microseconds);
     }
 }
@@ -34,8 +34,7 @@ void bench_step(Bench *bench) {
     compare_with_mujoco(bench, "Free platform", record(bench, FREE_PLATFORM, 10 * MILLISECOND, ROWS / 5),
                         "bench/peers/platform.xml", false);
     compare_with_mujoco(bench, "The same with pulleys and offsets in Sheave",
-                        record(bench, "datasets/swinging-platform/4-cables.yaml", 10 * MILLISECOND, ROWS / 5),
-                        "bench/peers/platform.xml", false);
+                        record(bench, PULLEY_PLATFORM, 10 * MILLISECOND, ROWS / 5), "bench/peers/platform.xml", false);
 }
 
 void bench_methods(Bench *bench) {
@@ -48,7 +47,7 @@ void bench_methods(Bench *bench) {
             *PUSH(&bench->arena, field) =
                 (Contender){.work = replay_steps, .context = replay_create(recording, options)};
         }
-    race(bench, field.items, field.count, 6);
+    race(bench, field.items, field.count, 4);
 
     puts("| Formulation | Filter | Step, µs | Compiled, µs |\n|---|---|---|---|");
     const Contender *next = field.items;
