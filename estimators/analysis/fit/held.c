@@ -26,7 +26,7 @@ static void word_filter(Arena *arena, const sheave_model *model, Texts *settings
     for (int i = 0; filter_method(i); i++)
         if (model->methods.filter.name && !strcmp(filter_method(i)->name, model->methods.filter.name) &&
             filter_method(i)->samples)
-            texts_add(arena, settings, "filter.method=off");
+            texts_add(arena, settings, arena_print(arena, "filter.method=%s", filter_method(0)->name));
     if (!model->methods.adapt)
         return;
     texts_add(arena, settings, "filter.adapt=false");
