@@ -126,6 +126,39 @@ START_TEST(ranges_fix_a_heading_though_the_wheels_slip_much) {
                  "cannot be seen");
 }
 
+// Turning the whole path about the beacon changes no reading, though the filter's own Jacobians seem to show it.
+START_TEST(one_beacon_does_not_place_a_cart) {
+    assert_contains(check("datasets/differential-drive/model.yaml --duration 60 --set sensors.x=off"
+                          " --set sensors.y=off --set sensors.heading=off"
+                          " --set 'sensors.beacon={type: range, from: [1, 1], to: chassis, sd: 0.01}'"),
+                    "note: chassis.x and chassis.y ");
+}
+
+// The same with three symmetries, and forces that are far from linear.
+START_TEST(ranges_to_its_tether_do_not_place_a_tumbling_pair) {
+    put_file("model.yaml",
+             "sheave: 1\n"
+             "gravity: [0, 0, 0]\n"
+             "bodies:\n"
+             "  a: {joint: point, mass: 1, start: {position: [1, 0, 0], velocity: [0, 1, 0], sd: 0.05}}\n"
+             "  b: {joint: point, mass: 1, start: {position: [-1, 0, 0], velocity: [0, -1, 0.3], sd: 0.05}}\n"
+             "elements:\n"
+             "  link: {type: line, from: a, to: b, length: 1.5, stiffness: 5}\n"
+             "  tether: {type: line, from: [0, 0, 0], to: a, length: 0.5, stiffness: 5}\n"
+             "  on_a: {type: force, at: a, unknown: {white: 0.05}}\n"
+             "  on_b: {type: force, at: b, unknown: {white: 0.05}}\n"
+             "sensors:\n"
+             "  apart: {type: range, from: a, to: b, sd: 0.002}\n"
+             "  to_b: {type: range, from: [0, 0, 0], to: b, sd: 0.002}\n"
+             "  to_a: {type: range, from: [0, 0, 0], to: a, sd: 0.002}\n"
+             "simulate: {disturbances: true}\n");
+    assert_lacks(check("model.yaml"), "The sensors see every motion.");
+}
+
+START_TEST(a_filter_that_samples_can_be_asked_for_by_a_setting) {
+    assert_contains(check("datasets/four-bar/model.yaml --duration 1 --set filter.method=ukf"), "Verdict: sound.");
+}
+
 START_TEST(slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension) {
     const char *crowfoot = "datasets/crowfoot/model.yaml --duration 4";
     char arguments[200];
@@ -181,6 +214,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, fixes_show_the_heading_only_while_the_cart_moves);
     tcase_add_test(tests, what_a_sensor_reads_in_every_row_is_seen);
     tcase_add_test(tests, ranges_fix_a_heading_though_the_wheels_slip_much);
+    tcase_add_test(tests, one_beacon_does_not_place_a_cart);
+    tcase_add_test(tests, ranges_to_its_tether_do_not_place_a_tumbling_pair);
+    tcase_add_test(tests, a_filter_that_samples_can_be_asked_for_by_a_setting);
     tcase_add_test(tests, slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension);
     tcase_add_test(tests, dynamics_shows_what_no_encoder_reads);
     tcase_add_test(tests, a_log_contradicts_just_the_noise_level_that_is_wrong);

@@ -241,17 +241,22 @@ static double trace_of(Dense covariance) {
     return cblas_dasum(covariance.rows, covariance.entries, covariance.columns + 1);
 }
 
-// Each probe can find one symmetry. If nearly all of them did, there may be more.
+// The probes are doubled while most of them find something, and what they find hides more. That ends at the latest with
+// one copy for each state, which needs no probes.
 static Dense find_covariance(Looking *looking) {
     Arena *arena = looking->arena;
     int n = looking->states;
-    for (int probes = FIRST_PROBES;; probes *= 2) {
+    double hidden = 0;
+    for (int probes = FIRST_PROBES; 2 * probes < n; probes *= 2) {
         Dense linear = run_pass(looking, probing_directions(arena, probes, n), false);
         Dense disputed = disputed_directions(arena, looking->evidence, linear);
         Dense corrected = disputed.rows ? run_pass(looking, disputed, true) : linear;
-        if (probes >= n || trace_of(corrected) - trace_of(linear) < probes / 2.0)
+        double before = hidden;
+        hidden = trace_of(corrected) - trace_of(linear);
+        if (2 * disputed.rows <= probes || hidden - before < UNSEEN_SHARE * UNSEEN_SHARE)
             return corrected;
     }
+    return run_pass(looking, dense_identity(arena, n), true);
 }
 
 // ---- Verdicts ----

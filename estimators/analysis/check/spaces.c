@@ -21,6 +21,13 @@ Dense dense_zeros(Arena *arena, int rows, int columns) {
     return (Dense){rows, columns, NEW(arena, double, (size_t)rows *columns)};
 }
 
+Dense dense_identity(Arena *arena, int size) {
+    Dense identity = dense_zeros(arena, size, size);
+    for (int i = 0; i < size; i++)
+        dense_row(identity, i)[i] = 1;
+    return identity;
+}
+
 static Dense multiplied(Arena *arena, Dense a, Dense b, bool transposed) {
     Dense result = dense_zeros(arena, a.rows, transposed ? b.rows : b.columns);
     if (result.rows && result.columns && a.columns)
@@ -39,9 +46,7 @@ Dense dense_within(Arena *arena, Dense matrix, Dense basis) {
 
 Spaces spaces_of(Arena *arena, Dense matrix, double tolerance) {
     int m = matrix.columns, n = matrix.rows;
-    Spaces spaces = {0, dense_zeros(arena, m, m), dense_zeros(arena, n, n), NEW(arena, double, m)};
-    for (int i = 0; i < m; i++)
-        dense_row(spaces.motions, i)[i] = 1;
+    Spaces spaces = {0, dense_identity(arena, m), dense_zeros(arena, n, n), NEW(arena, double, m)};
     if (m == 0 || n == 0)
         return spaces;
     double *copy = finite_copy(arena, matrix.entries, (size_t)m * n), *values = spaces.values, wanted;

@@ -13,6 +13,7 @@ typedef struct Dense {
 } Dense;
 
 Dense dense_zeros(Arena *arena, int rows, int columns);
+Dense dense_identity(Arena *arena, int size);
 
 static inline double *dense_row(Dense matrix, int row) {
     return matrix.entries + (size_t)row * (size_t)matrix.columns;
