@@ -36,7 +36,7 @@ typedef struct Scratch {
 } Scratch;
 
 typedef struct Looking {
-    Arena *arena;
+    Arena *arena, *results;
     const Study *study;
     Sight *sight;
     int states, rows, sensors;
@@ -47,6 +47,7 @@ typedef struct Looking {
     int64_t *readings;    // [sensors]
     int64_t first_time;
     int passes;
+    const double *covariance; // [states][states] of their errors, in widths
 
     // Of the last pass.
     Evidence *evidence;
@@ -292,8 +293,10 @@ static void add_name(Arena *arena, Texts *names, const char *name) {
     texts_add(arena, names, arena_print(arena, "%s", name));
 }
 
-static void judge(const Looking *looking, const double *covariance) {
-    Arena *arena = looking->arena;
+static void judge(void *context) {
+    const Looking *looking = context;
+    const double *covariance = looking->covariance;
+    Arena *arena = looking->results;
     const sheave_model *model = looking->model;
     Sight *sight = looking->sight;
     int n = looking->states;
@@ -322,7 +325,7 @@ static void judge(const Looking *looking, const double *covariance) {
 static void look(void *context) {
     Looking *looking = context;
     lay_out(looking);
-    judge(looking, find_covariance(looking).entries);
+    looking->covariance = find_covariance(looking).entries;
 }
 
 sheave_status sight_run(Arena *arena, const Study *study, Sight *sight, sheave_error *error) {
@@ -332,8 +335,12 @@ sheave_status sight_run(Arena *arena, const Study *study, Sight *sight, sheave_e
     bool more;
     TRY(log->rewind(log, error));
     TRY(log->next(log, &first, &more, error));
-    Looking looking = {.arena = arena, .study = study, .sight = sight, .first_time = first.time};
-    sheave_status status = arena_guard(arena, look, &looking, error);
+    Arena own = {0};
+    Looking looking = {.arena = &own, .results = arena, .study = study, .sight = sight, .first_time = first.time};
+    sheave_status status = arena_guard(&own, look, &looking, error);
+    if (status == SHEAVE_OK)
+        status = arena_guard(arena, judge, &looking, error);
+    arena_free(&own);
     sheave_model_free(looking.model);
     sheave_model_free(looking.gating);
     return status;

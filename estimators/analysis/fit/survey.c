@@ -41,7 +41,14 @@ Survey survey_create(Fitting *fitting) {
     return survey;
 }
 
+// A check of the noise asks only how the run itself fares. Without parameters, its own innovations tell that.
+static bool is_plain(const Survey *survey) {
+    return survey->fitting->fit->goal == FIT_NOISE && survey->fitting->place.n == 0;
+}
+
 static int first_alike(const Survey *survey, int view) {
+    if (is_plain(survey))
+        return VIEW_USUAL;
     const View *usual = &survey->views[VIEW_USUAL], *ahead = &survey->views[VIEW_AHEAD];
     return view == VIEW_AHEAD && ahead->horizon == 0 && ahead->ratios == usual->ratios ? VIEW_USUAL : view;
 }
@@ -65,8 +72,10 @@ static sheave_status begin_log(void *context, int log, sheave_observer *observer
     const Survey *survey = context;
     SurveyLane *lane = &survey->lanes[log];
     *lane = (SurveyLane){.survey = survey, .log = log};
-    TRY(arena_guard(&lane->arena, make_filters, lane, error));
-    transcript_follow(&lane->transcript, &survey->fitting->layout, observer);
+    if (!is_plain(survey)) {
+        TRY(arena_guard(&lane->arena, make_filters, lane, error));
+        transcript_follow(&lane->transcript, &survey->fitting->layout, observer);
+    }
     return hold_levels(survey->fitting, observer, error);
 }
 
@@ -107,11 +116,20 @@ static sheave_status end_row(void *context, int variant, int64_t row, sheave_obs
     return SHEAVE_OK;
 }
 
+static void add_innovation(double *sum, const Innovation *innovation) {
+    sum[0]++;
+    sum[1] += pow(innovation->error / innovation->sd, 2);
+    sum[1 + gram_size(0)] += pow(innovation->error, 2);
+}
+
 static void take_stretch(void *context, const Stretch *stretch) {
     const Survey *survey = context;
     ptrdiff_t sensors = survey->fitting->layout.sensors;
     for (ptrdiff_t at = 0; at < stretch->rows * sensors; at++) {
-        survey->rejected[stretch->log * sensors + at % sensors] += stretch->innovations[0][at].rejected;
+        const Innovation *innovation = &stretch->innovations[0][at];
+        survey->rejected[stretch->log * sensors + at % sensors] += innovation->rejected;
+        if (is_plain(survey) && innovation->sd > 0)
+            add_innovation(sum_at(survey, VIEW_USUAL, stretch->log * survey->blocks, (int)(at % sensors)), innovation);
     }
     if (stretch->rows > 0 && stretch->first_row + stretch->rows == survey->fitting->study->rows[stretch->log])
         end_log(&survey->lanes[stretch->log]);
@@ -130,7 +148,11 @@ sheave_status survey_run(Survey *survey, sheave_error *error) {
     size_t counters = sizeof(int64_t) * (size_t)study->log_count * (size_t)fitting->layout.sensors;
     memset(survey->sums, 0, sizeof(double) * VIEW_COUNT * (size_t)survey_blocks(survey) * sums_in_block(survey));
     memset(survey->rejected, 0, counters);
-    Replay replay = {.study = study, .take = take_stretch, .begin = begin_log, .visit = end_row, .context = survey};
+    Replay replay = {.study = study,
+                     .take = take_stretch,
+                     .begin = begin_log,
+                     .visit = is_plain(survey) ? NULL : end_row,
+                     .context = survey};
     sheave_status status = run_pass(fitting, replay, error);
     for (int i = 0; i < study->log_count; i++)
         end_log(&survey->lanes[i]);
