@@ -12,7 +12,7 @@ enum {
     SHORTEST_DWELL = 3, // in readings
     ROWS_UNREAD = 32,
     SAMPLE_BYTES = 192 << 20,
-    CHECK_BYTES = 48 << 20 // to tell whether the stated levels are far off
+    CHECK_BYTES = 32 << 20 // to tell whether the stated levels are far off
 };
 
 void sample_plan(Fitting *fitting, double share) {
