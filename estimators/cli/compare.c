@@ -99,10 +99,6 @@ static sheave_status read_options(Invocation *call, CompareOptions *options, she
     return seeds ? read_seeds(seeds, options, error) : SHEAVE_OK;
 }
 
-static bool is_standard_output(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
 static FILE *stream_for_words(const Invocation *call, const CompareOptions *options) {
     bool taken = is_standard_output(options->output) || is_standard_output(call->task.page_path) ||
                  is_standard_output(call->task.summary_path);

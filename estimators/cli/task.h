@@ -6,6 +6,8 @@
 #include "cli/command.h"
 #include "workbench/account.h"
 
+#include <string.h>
+
 #include <stdio.h>
 
 #define FORMAT_FLAG(format)                                                                                            \
@@ -28,5 +30,9 @@ sheave_status conclude_task(Invocation *call, const char *work, FILE *stream, sh
 
 // All but its findings.
 void print_account(const Account *account, FILE *stream);
+
+static inline bool is_standard_output(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
 
 #endif

@@ -37,6 +37,13 @@ void totals_of_run(Report *report, ReportRun *run);
 // plots.c: adds a run's traces to its part of the page, in place of any added before.
 void plots_of_run(Report *report, ReportRun *run);
 
+// rig.c: a run's drawing. The last adds the poses of all runs to the page, once they have ended.
+void rig_begin(Report *report, ReportRun *run, const sheave_model *model);
+void rig_add_truth(RunRig *rig, int64_t time, const double *values, const double *truth);
+void rig_end(Report *report, ReportRun *run);
+void rig_free(RunRig *rig);
+void rigs_of_runs(Report *report);
+
 // run.c
 void run_end(Report *report);
 

@@ -166,11 +166,13 @@ void report_begin_run(Report *report, const sheave_model *model, const char *nam
     content_append(report, json_object_get(report->root, "runs"), json_incref(run->content));
     report->scope = run->content;
     report->out_of_memory |= arena_guard(&run->arena, lay_out, &(RunLayout){run, model}, NULL) != SHEAVE_OK;
+    rig_begin(report, run, model);
 }
 
 void run_free(ReportRun *run) {
     FOR_EACH (trace, run->traces)
         trace_free(*trace);
+    rig_free(run->rig);
     json_decref(run->content);
     arena_free(&run->arena);
     free(run);

@@ -100,6 +100,7 @@ static char *fill_template(const char *const *parts, size_t count) {
 
 sheave_status report_page(Report *report, char **page, sheave_error *error) {
     conclude(report);
+    rigs_of_runs(report);
     char *content = content_that_fits(report);
     const char *parts[] = {(const char *)style, content, report->dygraphs, (const char *)script};
     *page = content ? fill_template(parts, sizeof parts / sizeof *parts) : NULL;

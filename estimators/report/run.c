@@ -111,6 +111,7 @@ void report_result(Report *report, int64_t time, const double *values, const dou
         record_body(report, body, time, values, truth);
     FOR_EACH (line, run->lines)
         record_line(line, run->last_time, time, values);
+    rig_add_truth(run->rig, time, values, truth);
     if (run->rows++ == 0)
         run->first_time = time;
     run->last_time = time;
@@ -121,6 +122,7 @@ void run_end(Report *report) {
     if (!run)
         return;
     totals_of_run(report, run);
+    rig_end(report, run);
     run->ended = true;
     report->scope = report->root;
 }

@@ -57,6 +57,8 @@ typedef struct RunLine {
     Spans spans;
 } RunLine;
 
+typedef struct RunRig RunRig;
+
 typedef struct ReportRun ReportRun;
 struct ReportRun {
     ReportRun *earlier;
@@ -72,6 +74,7 @@ struct ReportRun {
     int64_t rows, first_time, last_time;
     int64_t steps, gaps, failures;
     Spans restarts;
+    RunRig *rig; // NULL if there is nothing to draw
 };
 
 // Thins the traces of a run and all earlier ones to about `samples` in all.

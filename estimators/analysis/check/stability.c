@@ -56,6 +56,14 @@ static const char *leading_coordinate(const sheave_model *model, Dense shape) {
     return sheave_model_name(model, SHEAVE_STATES, leader);
 }
 
+static const double *coordinates_of(Arena *arena, Dense shape) {
+    size_t n = (size_t)shape.columns / 2;
+    double *coordinates = NEW(arena, double, 2 * n);
+    for (int i = 0; i < shape.rows; i++)
+        memcpy(coordinates + (size_t)i * n, dense_row(shape, i), sizeof(double) * n);
+    return coordinates;
+}
+
 static int by_frequency(const void *a, const void *b) {
     double difference = ((const Mode *)a)->frequency - ((const Mode *)b)->frequency;
     return (difference > 0) - (difference < 0);
@@ -81,8 +89,10 @@ Stability stability_of(Arena *arena, const sheave_model *model, sheave_observer 
         if (fabs(real) <= doubt && fabs(imaginary) <= SLOWEST_OSCILLATION) {
             stability.neutral++;
         } else if (imaginary >= 0) {
-            const char *leader = leading_coordinate(model, dense_rows(shapes, i, i + 1 + (imaginary > 0)));
-            *PUSH(arena, stability.modes) = (Mode){real, imaginary, size / (2 * M_PI), -real / size, leader};
+            Dense shape = dense_rows(shapes, i, i + 1 + (imaginary > 0));
+            const char *leader = leading_coordinate(model, shape);
+            *PUSH(arena, stability.modes) =
+                (Mode){real, imaginary, size / (2 * M_PI), -real / size, leader, coordinates_of(arena, shape)};
             if (grows)
                 texts_include(arena, &stability.unstable, leader);
         }
@@ -120,6 +130,8 @@ static void keep(void *context) {
     *kept = (Stability){found.steady, found.moving, found.turning, .neutral = found.neutral};
     FOR_EACH (mode, found.modes) {
         mode->coordinate = arena_print(attempt->arena, "%s", mode->coordinate);
+        size_t count = 2 * (size_t)model_coordinates(attempt->model);
+        mode->shape = memcpy(NEW(attempt->arena, double, count), mode->shape, sizeof(double) * count);
         *PUSH(attempt->arena, kept->modes) = *mode;
     }
     for (int i = 0; i < found.unstable.count; i++)

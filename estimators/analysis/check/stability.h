@@ -12,6 +12,7 @@ typedef struct Mode {
     double frequency;       // undamped, in Hz
     double damping;         // as a share of the critical
     const char *coordinate; // the one that moves most
+    const double *shape;    // the real and then the imaginary part of its eigenvector: [2][coordinates]
 } Mode;
 
 typedef struct Stability {

@@ -5,7 +5,6 @@
 #include "workbench/check/check.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void show_mechanism(void *context) {
     const Check *check = context;
@@ -53,12 +52,16 @@ static sheave_status check_main(Invocation *call, sheave_error *error) {
         {"sweep", "PATH=FROM:TO",
          "find where in this range of a key the start is stable; a second --sweep PATH=A,B repeats that for each value",
          .each = &check.sweeps},
+        {"report", "FILE.html", "write a page that draws the start and plays its modes", .text = &call->task.page_path},
         {0}};
     TRY(read_arguments(call, flags, error));
     TRY(open_task(call, 1, error));
-    if (call->task.summary_path && strcmp(call->task.summary_path, "-") == 0)
+    const char *clashing = is_standard_output(call->task.summary_path) ? "--summary"
+                           : is_standard_output(call->task.page_path)  ? "--report"
+                                                                       : NULL;
+    if (clashing)
         return close_task(
-            call, fail(error, SHEAVE_BAD_ARGUMENT, "standard output holds the check itself; give --summary a file"));
+            call, fail(error, SHEAVE_BAD_ARGUMENT, "standard output holds the check itself; give %s a file", clashing));
     interrupt_catch();
     sheave_status status = check_run(&check, error);
     if (status == SHEAVE_OK)
@@ -80,7 +83,7 @@ const Command check_command = {
         "With a LOG it first tries the usual mistakes, such as a reversed sensor, a wrong unit or a delay, names the "
         "one that explains the log, and gives the --set that mends it. If there is none, it says which noise levels "
         "the innovations contradict.",
-    .examples = "sheave check datasets/crowfoot/model.yaml\n"
+    .examples = "sheave check datasets/crowfoot/model.yaml --report crowfoot.html\n"
                 "sheave check datasets/axle/model.yaml datasets/axle/log.csv\n"
                 "sheave check datasets/bicycle/model.yaml --sweep speed=0:10",
     .least_operands = 1,

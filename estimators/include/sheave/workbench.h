@@ -52,7 +52,7 @@ typedef struct sheave_task {
     int log_count;
     const sheave_source *truth; /* true values to score a run or a comparison against, or to fit to; or NULL */
     const char *output;         /* the file that -o would write; or NULL, to keep rows in the result */
-    bool report;                /* for a run, a fit or a comparison: make the HTML page */
+    bool report;                /* for all but a simulation: make the HTML page */
     int jobs;                   /* threads to use; 0 is one for each processor */
 
     /* Either may be NULL, and both are called on the caller's thread. `progress` comes up to twenty times a second,
@@ -65,7 +65,7 @@ typedef struct sheave_task {
 /* ---- The work ----
  *
  * Each call sets *result. It is NULL after a failure, except that SHEAVE_ESTIMATE_FAILED may leave what was found until
- * then. So always free it. */
+ * then, and a check that cannot assemble its mechanism leaves its page. So always free it. */
 
 typedef struct sheave_result sheave_result;
 

@@ -106,6 +106,9 @@ static sheave_status smooth_row(Sector *sector, const Retaken *step, char *resul
     for (ptrdiff_t i = 0; has_tolerances(observer) && i < columns; i++)
         add_budget(observer, &sector->smoothed, motion_row(observer->motion, &observer->model->columns.rows[i]),
                    sector->budgets + (size_t)i * budget_width(observer));
+    const RowVisitor *visitor = &sector->smoother->visitor;
+    if (visitor->visit)
+        visitor->visit(visitor->context, step->time, observer, &sector->smoothed);
     return SHEAVE_OK;
 }
 

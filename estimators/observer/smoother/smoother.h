@@ -31,6 +31,12 @@ typedef struct Border {
 
 typedef struct Sector Sector;
 
+// Sees each smoothed row while an observer is at its state: on any thread, and in any order.
+typedef struct RowVisitor {
+    void (*visit)(void *context, int64_t time, const sheave_observer *observer, const Filter *filter);
+    void *context;
+} RowVisitor;
+
 struct sheave_smoother {
     Arena arena;
     sheave_observer *observer;
@@ -48,8 +54,9 @@ struct sheave_smoother {
     int64_t rival_records;
     void *spare_rivals; // a block of hypotheses
     Border border;
-    double *budgets; // [columns][groups of tolerances + 1], summed over the rows
-    char *block;     // of results
+    RowVisitor visitor; // or zeros
+    double *budgets;    // [columns][groups of tolerances + 1], summed over the rows
+    char *block;        // of results
     int64_t block_first, block_rows;
 };
 

@@ -17,7 +17,7 @@ import numpy as np
 from . import _structs, bags
 from ._arrays import Column, column, frame_columns
 from ._library import Handle, attempt, call, decode, encode, texts, whole, workbench
-from .errors import BadArgument, EstimateFailed, SheaveWarning
+from .errors import BadArgument, Error, SheaveWarning
 from .model import Model
 from .results import Result
 from .rows import Rows
@@ -208,6 +208,6 @@ class Task:
         failure = failures[0]
         if failure is None:
             return kind(handle, self.model)
-        if isinstance(failure, EstimateFailed) and handle:
+        if isinstance(failure, Error) and handle:
             failure.result = kind(handle, self.model)
         raise failure

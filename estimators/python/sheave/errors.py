@@ -9,7 +9,9 @@ if TYPE_CHECKING:
 
 
 class Error(Exception):
-    """Any failure that Sheave reports."""
+    """Any failure that Sheave reports. `result` holds what was found until then, where there is any."""
+
+    result: Result | None = None
 
 
 class BadInput(Error, ValueError):
@@ -25,9 +27,7 @@ class FileError(Error, OSError):
 
 
 class EstimateFailed(Error):
-    """The motion cannot be followed. After work on whole logs, `result` holds what was found until then."""
-
-    result: Result | None = None
+    """The motion cannot be followed. After work on whole logs, it has a `result`."""
 
 
 class SheaveWarning(UserWarning):

@@ -86,7 +86,7 @@ class Result:
     def report(self) -> Report:
         """The HTML page, if the work was asked for one."""
         if self._page is None:
-            raise BadArgument("no report was made; give report=True to run, fit or compare")
+            raise BadArgument("no report was made; give report=True to run, check, fit or compare")
         return Report(self._page)
 
     def _tables(self) -> Iterator[_display.Table]:

@@ -100,6 +100,7 @@ def check(
     duration: Seconds | None = None,
     sweep: Mapping[str, tuple[float, float]] | None = None,
     settings: Settings = None,
+    report: bool = False,
     jobs: int | None = None,
     progress: ProgressLike = True,
 ) -> Check:
@@ -107,8 +108,10 @@ def check(
 
     `duration` is how much motion to look at. `sweep` maps one or two dotted paths to ranges, in which it finds
     where the start is stable. `jobs` is the number of threads, by default one for each processor.
+
+    With `report`, the BadInput of a mechanism that cannot be assembled has a `result`, whose page shows why.
     """
-    task = Task(_without_columns(model, settings), progress, jobs=jobs)
+    task = Task(_without_columns(model, settings), progress, report=report, jobs=jobs)
     sweeps = [f"{path}={as_yaml(low)}:{as_yaml(high)}" for path, (low, high) in (sweep or {}).items()]
     options = _structs.sheave_check_options(duration=optional_time(duration), sweeps=texts(sweeps))
     task.add_logs(log)

@@ -124,11 +124,13 @@ sheave_status check_run(Check *check, sheave_error *error) {
     TRY(workbench_open(workbench, error));
     TRY(workbench_reserve(workbench, NULL, error));
     TRY(feed_create(workbench->model, &check->feed, error));
-    TRY(logs ? workbench_read_logs(workbench, check->duration, error) : simulate_log(check, error));
-    sheave_status status = examine(check, by_default, error);
+    sheave_status status = logs ? workbench_read_logs(workbench, check->duration, error) : simulate_log(check, error);
+    if (status != SHEAVE_OK)
+        return check_write_page(check, status, error);
+    status = examine(check, by_default, error);
     sheave_status gathered =
         arena_guard(workbench->task->arena, gather_findings, check, status == SHEAVE_OK ? error : NULL);
-    return status == SHEAVE_OK ? gathered : status;
+    return check_write_page(check, status == SHEAVE_OK ? gathered : status, error);
 }
 
 void check_free(Check *check) {

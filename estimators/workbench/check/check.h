@@ -59,6 +59,9 @@ void summarize_stability(Section to, const Check *check);
 // findings.c. Takes the check, and adds to the task's findings. Raises.
 void gather_findings(void *check);
 
+// page.c. After a check that came to `status`: writes the page if one was asked for, and gives the final status.
+sheave_status check_write_page(const Check *check, sheave_status status, sheave_error *error);
+
 // sections.c. Adds what a stage found to the summary.
 void summarize_check(Section to, const Check *check, CheckStage stage);
 

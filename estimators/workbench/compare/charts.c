@@ -1,6 +1,8 @@
 // The charts of a comparison's report.
 #include "workbench/compare/compare.h"
 
+#include "report/rig.h"
+
 #include "analysis/wording.h"
 #include "core/numbers.h"
 
@@ -94,8 +96,10 @@ typedef struct Showing {
 static void see_step(void *context, sheave_observer *observer, int64_t time, const Judge *judge) {
     const Showing *showing = context;
     report_step(showing->report, observer);
-    if (judge && sheave_observer_read(observer, showing->values, showing->sds, NULL) == SHEAVE_OK)
-        report_result(showing->report, time, showing->values, showing->sds, judge->count ? judge->true_values : NULL);
+    if (!judge || sheave_observer_read(observer, showing->values, showing->sds, NULL) != SHEAVE_OK)
+        return;
+    report_pose(showing->report, time, observer);
+    report_result(showing->report, time, showing->values, showing->sds, judge->count ? judge->true_values : NULL);
 }
 
 sheave_status chart_entry(Compare *compare, const Contender *entry, const char *label, sheave_error *error) {

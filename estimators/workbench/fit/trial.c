@@ -2,6 +2,7 @@
 
 #include "analysis/diagnosis/diagnosis.h"
 #include "analysis/feed.h"
+#include "report/rig.h"
 
 enum {
     MOST_RUNS = 4
@@ -29,6 +30,7 @@ static sheave_status take_row(const TrialRun *run, const Row *row, sheave_error 
     double *sds = run->values + sheave_model_count(run->model, SHEAVE_COLUMNS);
     report_step(run->workbench->task->report, run->observer);
     TRY(sheave_observer_read(run->observer, run->values, sds, error));
+    report_pose(run->workbench->task->report, row->time, run->observer);
     report_result(run->workbench->task->report, row->time, run->values, sds, NULL);
     return SHEAVE_OK;
 }

@@ -97,7 +97,8 @@ sheave_status call_perform(const CallType *type, const sheave_task *task, const 
     uselocale(call->hosts_locale);
     freelocale(plain);
 
-    if (status == SHEAVE_OK || (status == SHEAVE_ESTIMATE_FAILED && call->task.summary_text))
+    bool tells = status == SHEAVE_ESTIMATE_FAILED || (status == SHEAVE_BAD_INPUT && call->task.page);
+    if (status == SHEAVE_OK || (tells && call->task.summary_text))
         *result = call;
     else
         sheave_result_free(call);

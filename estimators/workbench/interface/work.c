@@ -87,7 +87,7 @@ static sheave_status check_work(sheave_result *call, const void *theirs, sheave_
 
 sheave_status sheave_check(const sheave_task *task, const sheave_check_options *options, sheave_result **result,
                            sheave_error *error) {
-    static const CallType type = {"check", 0, check_work};
+    static const CallType type = {"check", USES_REPORT, check_work};
     return call_perform(&type, task, options, result, error);
 }
 

@@ -1,6 +1,8 @@
 // Results, on their way to the output, the score and the report. One that none of them wants is never computed.
 #include "workbench/run/run.h"
 
+#include "report/rig.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -122,12 +124,14 @@ sheave_status answer_last_step(Run *run, sheave_error *error) {
     TRY(failed_at_row(&run->last, status, error));
     if (run->covariance && is_written(run))
         TRY(sheave_observer_get_state(run->observer, NULL, run->covariance, error));
+    report_pose(run->plan->task->report, run->last.time, run->observer);
     return pass_on(run, run->last.time, error);
 }
 
 sheave_status answer_smoothed(Run *run, sheave_error *error) {
     bool salvaging = task_stopped(run->plan->task); // the rows before an interrupt are still smoothed and kept
     int64_t rows, time;
+    report_smoothed_poses(run->plan->task->report, run->smoother, run->plan->options.from, run->plan->options.to);
     vigil_wait(run->plan->task->vigil, true);
     sheave_status status = sheave_smoother_finish(run->smoother, &rows, error);
     vigil_wait(run->plan->task->vigil, false);

@@ -1,0 +1,35 @@
+// The poses that a check shows: the start as it is assembled and as it is stated, and its natural modes. All of it
+// raises, in the poser's arena.
+#ifndef ANALYSIS_POSES_START_H
+#define ANALYSIS_POSES_START_H
+
+#include "analysis/check/stability.h"
+#include "analysis/poses/poser.h"
+
+// One pose, or several at even steps of time.
+typedef struct Clip {
+    double *poses; // [count][width]; NULL if there is nothing to show
+    int count;
+    double *misses; // [glyphs] by how many metres each one's constraints are missed; or NULL
+} Clip;
+
+// Each of these leaves the poser at that start.
+Clip clip_of_start(Poser *poser, const sheave_observer *observer);
+
+// Where the search ends for a start that cannot be assembled: with what the observer was fed, or if that is NULL, with
+// the inputs that the model simulates. Nothing, if an input that places the mechanism has no value.
+Clip clip_of_failed_start(Poser *poser, const sheave_observer *observer);
+
+// The rest begin at the poser's state, and leave it so. This one gives each coordinate the start that the file states
+// or guesses for it, if it does. Nothing, if that moves nothing.
+Clip clip_as_stated(Poser *poser);
+
+// One cycle of an oscillation, from its farthest point; or the growth of a mode that does not oscillate. Its size is
+// chosen to be seen.
+Clip clip_of_mode(Poser *poser, const Mode *mode);
+
+enum {
+    MODE_POSES = 24
+};
+
+#endif
