@@ -3,9 +3,9 @@
 
 #include "core/random.h"
 #include "graph/parser.h"
+#include "graph/quaternion.h"
 #include "graph/spline.h"
 #include "graph/tape.h"
-#include "graph/vector.h"
 
 enum {
     VARIABLES = 3 // x, y and z, each of a kind of its own
@@ -244,6 +244,13 @@ START_TEST(tapes_compute_their_expressions) {
         assert_near(memory.initial.items[output->slot], nominal_value(output->value), 1e-10);
 }
 
+static int instruction_count(const Tape *tape, int lanes) {
+    int count = 0;
+    FOR_EACH (group, tape->groups)
+        count += group->lanes == lanes ? group->count : 0;
+    return count;
+}
+
 START_TEST(a_tape_gathers_like_operations_into_runs) {
     TapeMemory memory = {.graph = graph};
     tape_place(&memory, variables, VARIABLES);
@@ -251,8 +258,88 @@ START_TEST(a_tape_gathers_like_operations_into_runs) {
     for (int i = 1; i <= 20; i++)
         *PUSH(&arena, outputs) = (TapeOutput){parse(text_of("exp(sin(x + %d))", i)), tape_reserve(&memory, 1)};
     Tape tape = tape_build(&memory, outputs);
-    ck_assert_int_eq(tape.instructions.count, 60);
-    ck_assert_int_eq(tape.runs.count, 3);
+    ck_assert_int_eq(instruction_count(&tape, 1), 40);
+    ck_assert_int_eq(instruction_count(&tape, 4), 1 + 5); // x in every lane, and the sums
+    ck_assert_int_eq(tape.groups.count, 4);
+}
+
+// Parts that differ in their numbers and in one variable each, and sums over them all. Some have a zero or a sign that
+// makes them unlike the rest.
+START_TEST(like_parts_run_as_quads_and_keep_their_values) {
+    Random random = {(uint64_t)_i};
+    int parts = 2 + _i % 9;
+    TapeMemory memory = {.graph = graph, .settled_kinds = variables[2]->kinds};
+    tape_place(&memory, variables, VARIABLES);
+    Exprs rows = {0};
+    Expr sum = graph->zero;
+    for (int i = 0; i < parts; i++) {
+        Expr own = variable(graph, 1, random_normal(&random));
+        tape_place(&memory, &own, 1);
+        Vector between;
+        for (int axis = 0; axis < 3; axis++) {
+            double number = _i >= 9 && random_bits(&random) % 6 == 0 ? axis - 1 : random_normal(&random);
+            between.at[axis] =
+                add(mul(opaque(constant(graph, number)), variables[axis]), mul(own, variables[(axis + 1) % 3]));
+        }
+        Expr length = norm(between);
+        *PUSH(&arena, rows) = mul(length, apply(OP_SIN, between.x));
+        sum = sub(add(sum, divide(between.y, length)), mul(length, between.z));
+    }
+    *PUSH(&arena, rows) = sum;
+    Partials partials = jacobian(graph, rows.items, rows.count, variables, 2);
+    FOR_EACH (partial, partials)
+        *PUSH(&arena, rows) = partial->value;
+    TapeOutputs outputs = {0};
+    FOR_EACH (row, rows)
+        *PUSH(&arena, outputs) = (TapeOutput){*row, tape_reserve(&memory, 1)};
+    Tape tape = tape_build(&memory, outputs), setup = tape_build_setup(&memory);
+    tape_runner()(&setup, memory.initial.items, NULL);
+    tape_runner()(&tape, memory.initial.items, NULL);
+    FOR_EACH (output, outputs)
+        assert_near(memory.initial.items[output->slot], nominal_value(output->value), 1e-11);
+    if (_i < 9 && parts % 4 == 0)
+        ck_assert_int_gt(4 * instruction_count(&tape, 4), 2 * instruction_count(&tape, 1));
+}
+
+// The partials are made up, so that only they can give the result.
+START_TEST(a_primitive_has_its_stated_derivatives) {
+    give_rates();
+    Expr stated = primitive(parse("x * y")), term = square(stated);
+    state_partial(stated, variables[0], constant(graph, 5));
+    state_partial(stated, variables[1], variables[2]);
+    Partials partials = jacobian(graph, &term, 1, variables, VARIABLES);
+    ck_assert_int_eq(partials.count, 2);
+    assert_near(nominal_value(partials.items[0].value), 2 * 0.21 * 5, 1e-14);
+    assert_near(nominal_value(partials.items[1].value), 2 * 0.21 * -1.9, 1e-14);
+    assert_near(nominal_value(rate_of(stated)), 5 * 0.5 - 1.9 * 1.5, 1e-14);
+    reduce_to_values(graph, &term, 1, 0);
+    ck_assert_ptr_eq(term, parse("(x * y)^2"));
+}
+
+// Against the matrix, whose derivatives come from the chain rule alone. The vector stands still, or moves.
+START_TEST(a_quaternion_turns_a_vector_as_its_matrix_does) {
+    Random random = {7};
+    Expr q[12];
+    for (int i = 11; i >= 0; i--) {
+        q[i] = variable(graph, 1, random_normal(&random));
+        q[i]->rate = i < 8 ? q[i + 4] : graph->zero;
+    }
+    Quaternion attitude = {q[0], vector(q[1], q[2], q[3])};
+    Vector v = vector(constant(graph, 0.4), _i ? q[2] : constant(graph, -0.5), constant(graph, -1.3));
+    Vector turned[2] = {quaternion_turn(attitude, v), matrix_apply(quaternion_rotation(attitude), v)};
+    for (int order = 0; order < 3; order++) {
+        double entries[2][3][13] = {0};
+        for (int way = 0; way < 2; way++) {
+            Partials partials = jacobian(graph, turned[way].at, 3, q, 12);
+            FOR_EACH (partial, partials)
+                entries[way][partial->row][partial->column] = nominal_value(partial->value);
+            for (int axis = 0; axis < 3; axis++)
+                entries[way][axis][12] = nominal_value(turned[way].at[axis]);
+            turned[way] = vector_rate(turned[way]);
+        }
+        for (int i = 0; i < 3 * 13; i++)
+            assert_near(entries[0][i / 13][i % 13], entries[1][i / 13][i % 13], 1e-12);
+    }
 }
 
 static double spline_at(int curve, int order, double x) {
@@ -299,6 +386,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, random_expressions_keep_their_values_and_derivatives);
     tcase_add_loop_test(tests, tapes_compute_their_expressions, 0, 20);
     tcase_add_test(tests, a_tape_gathers_like_operations_into_runs);
+    tcase_add_loop_test(tests, like_parts_run_as_quads_and_keep_their_values, 0, 27);
+    tcase_add_test(tests, a_primitive_has_its_stated_derivatives);
+    tcase_add_loop_test(tests, a_quaternion_turns_a_vector_as_its_matrix_does, 0, 2);
     tcase_add_test(tests, a_spline_meets_its_knots_smoothly_and_goes_on_straight);
     tcase_add_test(tests, a_third_of_a_turn_about_the_diagonal_permutes_the_axes);
 }

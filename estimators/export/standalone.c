@@ -142,7 +142,8 @@ static void print_constants(Export *export) {
 static void print_tapes(Export *export) {
     tape_print_preamble(export->out);
     for (int i = 0; i < TAPE_COUNT; i++)
-        tape_print(export->out, &export->model->tapes[i], arena_print(&export->arena, "tape_%d", i), &export->arena);
+        tape_print(export->out, &export->model->tapes[i], arena_print(&export->arena, "tape_%d", i), false,
+                   &export->arena);
     fputs("static void run_fixed_tape(int tape, double *memory) {\n    static CompiledTape *const tapes[] = {",
           export->out);
     for (int i = 0; i < TAPE_COUNT; i++)

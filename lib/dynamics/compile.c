@@ -55,7 +55,7 @@ static void print_kernel(void *context) {
     fputs((const char *)KERNELS, out);
     tape_print_preamble(out);
     for (int i = 0; i < COMPILED_TAPES; i++)
-        tape_print(out, &model->tapes[i], arena_print(&printing->arena, "tape_%d", i), &printing->arena);
+        tape_print(out, &model->tapes[i], arena_print(&printing->arena, "tape_%d", i), true, &printing->arena);
     fprintf(out, "FIXED_COVARIANCE_KERNELS(fixed_covariance, %d, %d, %d, %d)\n", shape->states, shape->noises,
             shape->stride, shape->moving);
     fprintf(out,

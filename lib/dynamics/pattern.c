@@ -8,8 +8,7 @@ const bool *places_in_use(Arena *arena, const sheave_model *model) {
     for (int i = 0; i < model->memory_size; i++)
         used[i] = model->memory[i] != 0;
     for (int i = 0; i < TAPE_COUNT; i++)
-        FOR_EACH (instruction, model->tapes[i].instructions)
-            used[instruction->result] = true;
+        tape_mark_outputs(&model->tapes[i], used);
     return used;
 }
 

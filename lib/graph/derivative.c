@@ -1,7 +1,5 @@
 #include "graph/derivative.h"
 
-#include <stdlib.h>
-
 static Expr reciprocal(Expr x) {
     return divide(x->graph->one, x);
 }
@@ -18,12 +16,13 @@ static Expr catenary_partial(Expr u, int operand) {
 }
 
 // The derivative of a term by one of its operands. OP_CHOOSE is its callers' business.
-static Expr local_partial(Expr term, int operand) {
+static Expr partial_by_operand(Expr term, int operand) {
     Graph *graph = term->graph;
     Expr a = term->operands[0], b = term->operands[1], one = graph->one;
     switch (term->operation) {
     case OP_ADD:
     case OP_WRAP:
+    case OP_COPY:
         return one;
     case OP_SUB:
         return operand ? neg(one) : one;
@@ -67,116 +66,61 @@ static Expr local_partial(Expr term, int operand) {
     }
 }
 
-// The chain rule. A choice picks between changes, so that NaN in the branch not taken stays there.
-static Expr change_of(Expr term, const Expr changes[3]) {
+Expr primitive(Expr value) {
+    return value->operands[0] ? unshared(OP_COPY, value) : value;
+}
+
+void state_partial(Expr term, Expr argument, Expr partial) {
+    if (term->operation != OP_COPY || !argument->kinds)
+        return;
+    for (StatedPartial *known = term->stated; known; known = known->next)
+        if (known->argument == argument) {
+            known->partial = add(known->partial, partial);
+            return;
+        }
+    StatedPartial *stated = NEW(term->graph->arena, StatedPartial, 1);
+    *stated = (StatedPartial){argument, partial, term->stated};
+    term->stated = stated;
+}
+
+static const StatedPartial *stated_partial(Expr term, int index) {
+    const StatedPartial *stated = term->stated;
+    for (; stated && index; index--)
+        stated = stated->next;
+    return stated;
+}
+
+Expr argument_of(Expr term, int index) {
+    if (!term->stated)
+        return operand_of(term, index);
+    return stated_partial(term, index) ? stated_partial(term, index)->argument : NULL;
+}
+
+Expr partial_by(Expr term, int index) {
+    return term->stated ? stated_partial(term, index)->partial : partial_by_operand(term, index);
+}
+
+// The chain rule. A choice picks between rates, so that NaN in the branch not taken stays there.
+static Expr chained_rate(Expr term) {
     if (term->operation == OP_CHOOSE)
-        return choose(term->operands[0], changes[1], changes[2]);
+        return choose(term->operands[0], term->operands[1]->rate, term->operands[2]->rate);
     Expr sum = term->graph->zero;
-    for (int i = 0; i < 3 && term->operands[i]; i++)
-        if (!is_zero(changes[i]))
-            sum = add(sum, mul(local_partial(term, i), changes[i]));
+    for (int i = 0; argument_of(term, i); i++)
+        if (!is_zero(argument_of(term, i)->rate))
+            sum = add(sum, mul(partial_by(term, i), argument_of(term, i)->rate));
     return sum;
+}
+
+static bool lacks_rate(Expr term, unsigned kinds) {
+    (void)kinds;
+    return !term->rate;
 }
 
 Expr rate_of(Expr x) {
     if (x->rate)
         return x->rate;
-    Exprs order = graph_order(x->graph, &x, 1);
-    FOR_EACH (at, order) {
-        Expr term = *at, rates[3] = {x->graph->zero, x->graph->zero, x->graph->zero};
-        for (int i = 0; i < 3 && term->operands[i]; i++)
-            rates[i] = term->operands[i]->rate;
-        if (!term->rate)
-            term->rate = change_of(term, rates);
-    }
+    Exprs order = graph_walk(x->graph, &x, 1, (Traversal){argument_of, lacks_rate, 0});
+    FOR_EACH (term, order)
+        (*term)->rate = chained_rate(*term);
     return x->rate;
-}
-
-typedef struct Request {
-    Graph *graph;
-    const Expr *rows, *columns;
-    int row_count, column_count;
-    unsigned kinds; // of the columns: a term with none of them has no derivative
-} Request;
-
-static void record(Graph *graph, Partials *partials, int row, int column, Expr value) {
-    if (!is_zero(value))
-        *PUSH(graph->arena, *partials) = (Partial){row, column, value};
-}
-
-static int by_row(const void *first, const void *second) {
-    const Partial *a = first, *b = second;
-    return a->row != b->row ? a->row - b->row : a->column - b->column;
-}
-
-static Partials forward(const Request *request) {
-    Graph *graph = request->graph;
-    Partials partials = {0};
-    Exprs order = graph_order(graph, request->rows, request->row_count);
-    for (int column = 0; column < request->column_count; column++) {
-        if (request->columns[column]->visit != graph->visit)
-            continue;
-        FOR_EACH (at, order) {
-            Expr term = *at, changes[3] = {graph->zero, graph->zero, graph->zero};
-            term->image = term == request->columns[column] ? graph->one : graph->zero;
-            if (!term->operands[0] || !(term->kinds & request->columns[column]->kinds))
-                continue;
-            for (int i = 0; i < 3 && term->operands[i]; i++)
-                changes[i] = term->operands[i]->image;
-            term->image = change_of(term, changes);
-        }
-        for (int row = 0; row < request->row_count; row++)
-            record(graph, &partials, row, column, request->rows[row]->image);
-    }
-    if (partials.count)
-        qsort(partials.items, (size_t)partials.count, sizeof *partials.items, by_row);
-    return partials;
-}
-
-static Partials reverse(const Request *request) {
-    Graph *graph = request->graph;
-    Partials partials = {0};
-    for (int row = 0; row < request->row_count; row++) {
-        Exprs order = graph_order(graph, &request->rows[row], 1);
-        FOR_EACH (at, order)
-            (*at)->image = graph->zero;
-        request->rows[row]->image = graph->one;
-        for (int k = order.count - 1; k >= 0; k--) {
-            Expr term = order.items[k];
-            for (int i = 0; i < 3 && term->operands[i] && !is_zero(term->image); i++)
-                if (term->operands[i]->kinds & request->kinds)
-                    term->operands[i]->image = add(term->operands[i]->image, mul(local_partial(term, i), term->image));
-        }
-        for (int column = 0; column < request->column_count; column++)
-            if (request->columns[column]->visit == graph->visit)
-                record(graph, &partials, row, column, request->columns[column]->image);
-    }
-    return partials;
-}
-
-static int cost(Graph *graph, Partials partials) {
-    Expr *values = NEW(graph->arena, Expr, partials.count);
-    for (int i = 0; i < partials.count; i++)
-        values[i] = partials.items[i].value;
-    return graph_order(graph, values, partials.count).count;
-}
-
-static bool has_choice(const Request *request) {
-    Exprs order = graph_order(request->graph, request->rows, request->row_count);
-    FOR_EACH (at, order)
-        if ((*at)->operation == OP_CHOOSE && ((*at)->kinds & request->kinds))
-            return true;
-    return false;
-}
-
-// Each direction gives the shorter tape on some models. Going back through a choice would multiply NaN by zero.
-Partials jacobian(Graph *graph, const Expr *rows, int row_count, const Expr *columns, int column_count) {
-    Request request = {graph, rows, columns, row_count, column_count, 0};
-    for (int i = 0; i < column_count; i++)
-        request.kinds |= columns[i]->kinds;
-    Partials forwards = forward(&request);
-    if (has_choice(&request))
-        return forwards;
-    Partials backwards = reverse(&request);
-    return cost(graph, backwards) < cost(graph, forwards) ? backwards : forwards;
 }

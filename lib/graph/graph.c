@@ -8,7 +8,7 @@ enum {
     MOST_TERMS = 4000000
 };
 
-static double compute(const Graph *graph, Operation operation, double a, double b, double c) {
+double compute_operation(const Graph *graph, Operation operation, double a, double b, double c) {
     const Curve *curves = graph->curves.items;
     switch (operation) {
 #define COMPUTE(name, operands, value)                                                                                 \
@@ -77,7 +77,7 @@ static Expr shared(Graph *graph, const struct Term *key) {
 
 static Expr make(Operation operation, Expr a, Expr b, Expr c) {
     if (is_constant(a) && (!b || is_constant(b)) && (!c || is_constant(c)))
-        return constant(a->graph, compute(a->graph, operation, a->value, b ? b->value : 0, c ? c->value : 0));
+        return constant(a->graph, compute_operation(a->graph, operation, a->value, b ? b->value : 0, c ? c->value : 0));
     return shared(a->graph, &(struct Term){.operation = operation, .operands = {a, b, c}});
 }
 
@@ -100,6 +100,25 @@ Expr variable(Graph *graph, unsigned kind, double nominal) {
     term->value = nominal;
     term->rate = graph->zero;
     return term;
+}
+
+Expr opaque(Expr x) {
+    if (!is_constant(x) || x->value == 0 || fabs(x->value) == 1)
+        return x;
+    Expr term = shared(x->graph, &(struct Term){.operation = OP_VARIABLE, .value = x->value});
+    term->rate = x->graph->zero;
+    return term;
+}
+
+Expr unshared(Operation operation, Expr a) {
+    Expr term = new_term(a->graph, operation);
+    term->operands[0] = a;
+    term->kinds = a->kinds;
+    return term;
+}
+
+Expr operand_of(Expr term, int index) {
+    return index < 3 ? term->operands[index] : NULL;
 }
 
 bool is_constant(Expr x) {
@@ -206,7 +225,7 @@ Expr safe_root(Expr a) {
 }
 
 Expr apply(Operation operation, Expr a) {
-    return operation == OP_NEG ? neg(a) : make(operation, a, NULL, NULL);
+    return operation == OP_COPY ? a : operation == OP_NEG ? neg(a) : make(operation, a, NULL, NULL);
 }
 
 static Expr power(Expr base, Expr exponent) {
@@ -252,66 +271,4 @@ Expr rebuild(Expr term, const Expr operands[3]) {
     if (operands[2])
         return apply3(term->operation, operands[0], operands[1], operands[2]);
     return operands[1] ? apply2(term->operation, operands[0], operands[1]) : apply(term->operation, operands[0]);
-}
-
-static Expr unvisited_operand(const Graph *graph, Expr term) {
-    for (int i = 0; i < 3 && term->operands[i]; i++)
-        if (term->operands[i]->visit != graph->visit)
-            return term->operands[i];
-    return NULL;
-}
-
-// Depth first with a stack of its own, since a sum over many elements is a long chain.
-Exprs graph_order(Graph *graph, const Expr *roots, int count) {
-    graph->visit++;
-    graph->order.count = 0;
-    for (int i = 0; i < count; i++) {
-        if (roots[i]->visit != graph->visit)
-            *PUSH(graph->arena, graph->stack) = roots[i];
-        while (graph->stack.count) {
-            Expr term = graph->stack.items[graph->stack.count - 1];
-            Expr operand = unvisited_operand(graph, term);
-            if (operand) {
-                *PUSH(graph->arena, graph->stack) = operand;
-                continue;
-            }
-            term->visit = graph->visit;
-            graph->stack.count--;
-            *PUSH(graph->arena, graph->order) = term;
-        }
-    }
-    return graph->order;
-}
-
-double nominal_value(Expr x) {
-    Exprs order = graph_order(x->graph, &x, 1);
-    FOR_EACH (at, order) {
-        Expr term = *at;
-        double operands[3] = {0};
-        for (int i = 0; i < 3 && term->operands[i]; i++)
-            operands[i] = term->operands[i]->number;
-        term->number =
-            term->operands[0] ? compute(x->graph, term->operation, operands[0], operands[1], operands[2]) : term->value;
-    }
-    return x->number;
-}
-
-bool depends_on(Expr x, Expr variable) {
-    graph_order(x->graph, &x, 1);
-    return variable->visit == x->graph->visit;
-}
-
-void zero_variables(Graph *graph, Expr *roots, int count, unsigned kinds) {
-    Exprs order = graph_order(graph, roots, count);
-    FOR_EACH (at, order) {
-        Expr term = *at, operands[3] = {0};
-        for (int i = 0; i < 3 && term->operands[i]; i++)
-            operands[i] = term->operands[i]->image;
-        if (!(term->kinds & kinds))
-            term->image = term;
-        else
-            term->image = operands[0] ? rebuild(term, operands) : graph->zero;
-    }
-    for (int i = 0; i < count; i++)
-        roots[i] = roots[i]->image;
 }

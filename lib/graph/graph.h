@@ -9,17 +9,23 @@
 typedef struct Graph Graph;
 typedef struct Term *Expr;
 
+typedef struct StatedPartial {
+    Expr argument, partial;
+    struct StatedPartial *next;
+} StatedPartial;
+
 struct Term {
     Graph *graph;
     Operation operation;
     int id;         // operands come before the terms that use them
     unsigned kinds; // the kinds of all the variables that it depends on, as bits of the caller's choosing
     Expr operands[3];
-    double value; // a constant's, or a variable's nominal one
-    int slot;     // where a tape finds it; -1 until it has a place
-    Expr rate;    // its derivative by time, once known; a variable's must be given
-    Expr next;    // in its hash bucket
-    int visit;    // scratch for traversals
+    double value;          // a constant's, or a variable's nominal one
+    int slot;              // where a tape finds it; -1 until it has a place
+    Expr rate;             // its derivative by time, once known; a variable's must be given
+    StatedPartial *stated; // see primitive()
+    Expr next;             // in its hash bucket
+    int visit;             // scratch for traversals
     union {
         Expr image;
         double number;
@@ -37,12 +43,18 @@ struct Graph {
     int term_count, bucket_count, visit;
     Expr *buckets, block;
     Exprs order, stack;
+    struct Elimination *elimination;
 };
 
 Graph *graph_create(Arena *arena, const char *source);
 
 Expr constant(Graph *graph, double value);
 Expr variable(Graph *graph, unsigned kind, double nominal); // its rate starts as zero
+
+// A constant, other than 0 or 1, that the algebra is to leave alone; anything else as it is. The algebra moves signs
+// and factors outwards, which with arbitrary numbers only lengthens the tapes, and makes like parts unlike.
+Expr opaque(Expr x);
+
 bool is_constant(Expr x);
 bool is_zero(Expr x);
 
@@ -61,11 +73,27 @@ Expr apply3(Operation operation, Expr a, Expr b, Expr c);
 Expr choose(Expr condition, Expr then, Expr otherwise);
 Expr along_curve(int curve, Expr x);
 
+double compute_operation(const Graph *graph, Operation operation, double a, double b, double c);
+
+// A term that is never the same pointer as another.
+Expr unshared(Operation operation, Expr a);
+
+// NULL after the last.
+Expr operand_of(Expr term, int index);
+
 // The same operation as `term`, on other operands.
 Expr rebuild(Expr term, const Expr operands[3]);
 
 // Every term that the roots depend on, operands first. The list holds until the next traversal.
 Exprs graph_order(Graph *graph, const Expr *roots, int count);
+
+// The same along other links, and through those terms alone that it is to enter.
+typedef struct Traversal {
+    Expr (*link)(Expr term, int index);
+    bool (*enters)(Expr term, unsigned kinds); // NULL for all
+    unsigned kinds;
+} Traversal;
+Exprs graph_walk(Graph *graph, const Expr *roots, int count, Traversal walk);
 
 // The value with every variable at its nominal one.
 double nominal_value(Expr x);
@@ -74,5 +102,8 @@ bool depends_on(Expr x, Expr variable);
 
 // Replaces every variable of the given kinds by zero, in place in `roots`.
 void zero_variables(Graph *graph, Expr *roots, int count, unsigned kinds);
+
+// The same, and every primitive gives way to its value, so that the algebra sees through it.
+void reduce_to_values(Graph *graph, Expr *roots, int count, unsigned zeroed_kinds);
 
 #endif

@@ -53,13 +53,21 @@ static __attribute__((noinline, unused)) double catenary_root(double a, double b
     return u;
 }
 
-// Name, number of operands, and value. The last four arise only in tapes.
-#define OPERATIONS(X)                                                                                                  \
+// Name, number of operands, and value. These serve for vectors as they stand. The last five arise only in tapes.
+#define ARITHMETIC_OPERATIONS(X)                                                                                       \
     X(OP_ADD, 2, (a + b))                                                                                              \
     X(OP_SUB, 2, (a - b))                                                                                              \
     X(OP_MUL, 2, (a * b))                                                                                              \
     X(OP_NEG, 1, (-a))                                                                                                 \
     X(OP_RECIPROCAL, 1, (1 / a))                                                                                       \
+    X(OP_NEG_MUL, 2, (-a * b))                                                                                         \
+    X(OP_MUL_ADD, 3, (a * b + c))                                                                                      \
+    X(OP_MUL_SUB, 3, (a * b - c))                                                                                      \
+    X(OP_SUB_MUL, 3, (c - a * b))                                                                                      \
+    X(OP_NEG_MUL_SUB, 3, (-a * b - c))
+
+#define OPERATIONS(X)                                                                                                  \
+    ARITHMETIC_OPERATIONS(X)                                                                                           \
     X(OP_SQRT, 1, sqrt(a))                                                                                             \
     X(OP_SIN, 1, sin(a))                                                                                               \
     X(OP_COS, 1, cos(a))                                                                                               \
@@ -81,14 +89,18 @@ static __attribute__((noinline, unused)) double catenary_root(double a, double b
     X(OP_CHOOSE, 3, (a != 0 ? b : c))                                                                                  \
     X(OP_CURVE, 2, curve_at(curves + (int)b, a))                                                                       \
     X(OP_CATENARY, 3, catenary_root(a, b, c))                                                                          \
-    X(OP_COPY, 1, (a))                                                                                                 \
-    X(OP_MUL_ADD, 3, (a * b + c))                                                                                      \
-    X(OP_MUL_SUB, 3, (a * b - c))                                                                                      \
-    X(OP_SUB_MUL, 3, (c - a * b))
+    X(OP_COPY, 1, (a))
+
+// A tape can also work on four numbers at once, with the arithmetic above and with these.
+typedef double Quad __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double))));
+#define QUAD_SQRT(a) ((Quad){sqrt((a)[0]), sqrt((a)[1]), sqrt((a)[2]), sqrt((a)[3])})
+#define QUAD_OPERATIONS(X) ARITHMETIC_OPERATIONS(X) X(OP_SQRT, 1, QUAD_SQRT(a))
 
 #define OPERATION_NAME(name, operands, value) name,
 typedef enum Operation {
     OPERATIONS(OPERATION_NAME) OPERATION_COUNT,
+    OP_SPLAT, // a quad of one number
+    OP_PACK,  // a quad of four
     OP_CONSTANT,
     OP_VARIABLE
 } Operation;

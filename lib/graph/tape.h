@@ -1,4 +1,4 @@
-// Expressions as flat lists of instructions over one array of doubles, in runs of one operation.
+// Expressions as flat lists of instructions over one array of doubles, in groups of one operation.
 #ifndef GRAPH_TAPE_H
 #define GRAPH_TAPE_H
 
@@ -6,19 +6,16 @@
 
 #include <stdio.h>
 
-typedef struct Instruction {
-    uint32_t result, a, b, c; // places in the memory
-} Instruction;
-
 typedef struct OperationGroup {
     Operation operation;
+    int lanes; // 1, or 4 for quads
     int count;
 } OperationGroup;
 
 typedef struct Tape {
-    LIST(OperationGroup) runs;
-    LIST(Instruction) instructions;
-    int first_temporary; // from here on, the places that it writes are its own business
+    LIST(OperationGroup) groups;
+    LIST(uint32_t) places; // in the memory: each instruction's result, then its operands
+    int first_temporary;   // from here on, the places that it writes are its own business
 } Tape;
 
 typedef struct TapeOutput {
@@ -50,9 +47,15 @@ Tape tape_build_setup(TapeMemory *memory);
 typedef void TapeRunner(const Tape *tape, double *memory, const Curve *curves);
 TapeRunner *tape_runner(void);
 
+int operand_count(Operation operation);
+
+// Sets written[place] for each of its outputs.
+void tape_mark_outputs(const Tape *tape, bool *written);
+
 // Prints `static void NAME(double *memory, const Curve *curves)`, which needs graph/operations.h and the preamble.
+// Without `vectors`, each lane of a quad is a number of its own.
 void tape_print_preamble(FILE *out);
-void tape_print(FILE *out, const Tape *tape, const char *name, Arena *scratch);
+void tape_print(FILE *out, const Tape *tape, const char *name, bool vectors, Arena *scratch);
 
 uint64_t tape_hash(uint64_t hash, const Tape *tape);
 

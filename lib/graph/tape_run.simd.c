@@ -1,34 +1,53 @@
-// The tape's interpreter: one dispatch per run. Its wide build is for the fused multiply-add.
+// The tape's interpreter: one dispatch for each group. Its wide build has quads in one register, and fused
+// multiply-adds.
 #include "graph/tape.h"
 #include "linalg/simd.h"
 
 TapeRunner tape_run_narrow, tape_run_wide;
 
-#define EXECUTE(operands, value)                                                                                       \
+#define PLACE(Type, k) (*(Type *)(memory + next[k]))
+
+#define EXECUTE(Type, operands, value)                                                                                 \
     {                                                                                                                  \
-        const double a = memory[next->a], b = (operands) > 1 ? memory[next->b] : 0,                                    \
-                     c = (operands) > 2 ? memory[next->c] : 0;                                                         \
+        const Type a = PLACE(Type, 1), b = (operands) > 1 ? PLACE(Type, 2) : a,                                        \
+                   c = (operands) > 2 ? PLACE(Type, 3) : a;                                                            \
         (void)b, (void)c;                                                                                              \
-        memory[next++->result] = value;                                                                                \
+        PLACE(Type, 0) = value;                                                                                        \
+        next += 1 + (operands);                                                                                        \
     }
 
 // Two instructions a turn halve the loop's own cost.
 #define RUN(name, operands, value)                                                                                     \
-    case name:                                                                                                         \
-        if (run->count & 1)                                                                                            \
-            EXECUTE(operands, value)                                                                                   \
-        while (next != end) {                                                                                          \
-            EXECUTE(operands, value)                                                                                   \
-            EXECUTE(operands, value)                                                                                   \
+    case 2 * (name):                                                                                                   \
+        if (count & 1)                                                                                                 \
+            EXECUTE(double, operands, value)                                                                           \
+        for (count /= 2; count; count--) {                                                                             \
+            EXECUTE(double, operands, value)                                                                           \
+            EXECUTE(double, operands, value)                                                                           \
         }                                                                                                              \
         break;
 
+#define RUN_QUADS(name, operands, value)                                                                               \
+    case 2 * (name) + 1:                                                                                               \
+        for (; count; count--)                                                                                         \
+            EXECUTE(Quad, operands, value)                                                                             \
+        break;
+
 void SIMD_NAME(tape_run)(const Tape *tape, double *memory, const Curve *curves) {
-    const Instruction *next = tape->instructions.items;
-    FOR_EACH (run, tape->runs) {
-        const Instruction *end = next + run->count;
-        switch (run->operation) {
+    const uint32_t *next = tape->places.items;
+    FOR_EACH (group, tape->groups) {
+        unsigned count = (unsigned)group->count;
+        switch (2 * group->operation + (group->lanes > 1)) {
             OPERATIONS(RUN)
+            QUAD_OPERATIONS(RUN_QUADS)
+        case 2 * OP_SPLAT + 1:
+            for (; count; count--, next += 2)
+                PLACE(Quad, 0) = (Quad){memory[next[1]], memory[next[1]], memory[next[1]], memory[next[1]]};
+            break;
+        case 2 * OP_PACK + 1:
+            for (; count; count--, next += 5)
+                PLACE(Quad, 0) = (Quad){memory[next[1]], memory[next[2]], memory[next[3]], memory[next[4]]};
+            break;
         default:
             __builtin_unreachable();
         }

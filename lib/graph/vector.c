@@ -34,6 +34,19 @@ Vector vector_rate(Vector a) {
     return vector(rate_of(a.x), rate_of(a.y), rate_of(a.z));
 }
 
+Vector primitive_vector(Vector a) {
+    return vector(primitive(a.x), primitive(a.y), primitive(a.z));
+}
+
+void state_partials(Vector primitives, Expr argument, Vector partials) {
+    for (int i = 0; i < 3; i++)
+        state_partial(primitives.at[i], argument, partials.at[i]);
+}
+
+Vector opaque_vector(Vector a) {
+    return vector(opaque(a.x), opaque(a.y), opaque(a.z));
+}
+
 Vector cross(Vector a, Vector b) {
     return vector(sub(mul(a.y, b.z), mul(a.z, b.y)), sub(mul(a.z, b.x), mul(a.x, b.z)),
                   sub(mul(a.x, b.y), mul(a.y, b.x)));

@@ -13,7 +13,53 @@ typedef struct Line {
     Expr length, reeving, slack;
 } Line;
 
-// In the pulley's plane, its centre is `radius` out from where the line comes in, and the far end is at (out, along).
+// An angle, its cosine and its sine, as primitives: the last two change through the first alone.
+typedef struct Angle {
+    Expr value, cos, sin;
+} Angle;
+
+static Angle angle_of(Expr value, Expr cos, Expr sin) {
+    Angle angle = {primitive(value), primitive(cos), primitive(sin)};
+    state_partial(angle.cos, angle.value, neg(angle.sin));
+    state_partial(angle.sin, angle.value, angle.cos);
+    return angle;
+}
+
+// The swivel of the pulley's plane that takes it through the far end, and how far out that is from the axis.
+static Angle swivel_to(Vector end, Expr *out) {
+    *out = primitive(safe_root(add(square(end.x), square(end.y))));
+    Angle swivel = angle_of(apply2(OP_ATAN2, end.y, end.x), divide(end.x, *out), divide(end.y, *out));
+    state_partial(*out, end.x, swivel.cos);
+    state_partial(*out, end.y, swivel.sin);
+    state_partial(swivel.value, end.x, divide(neg(swivel.sin), *out));
+    state_partial(swivel.value, end.y, divide(swivel.cos, *out));
+    return swivel;
+}
+
+// In the pulley's plane, its centre is r out from where the line comes in, and the far end is at (out, along). The line
+// wraps through the angle w, and goes on straight for s. With t = (sin w, cos w), n = (cos w, -sin w) and the end's
+// move e,
+//
+//     d(s + r w) = t.e + (w - sin w) dr        s dw = n.e + (1 - cos w) dr
+static Angle wrap_to(Part *part, Expr radius, Expr out, Expr along, Expr *distance) {
+    Expr beyond = sub(out, radius), straight_squared = add(mul(out, sub(beyond, radius)), square(along));
+    add_guard(
+        part, straight_squared,
+        arena_print(part->arena, "the end of %s is inside its pulley; check the start and the length", part->name));
+    Expr straight = safe_root(straight_squared), from_centre = add(square(beyond), square(along));
+    Angle wrap = angle_of(plus(times(-2, apply2(OP_ATAN2, add(along, straight), out)), M_PI),
+                          divide(sub(mul(straight, along), mul(radius, beyond)), from_centre),
+                          divide(add(mul(straight, beyond), mul(radius, along)), from_centre));
+    state_partial(wrap.value, out, divide(wrap.cos, straight));
+    state_partial(wrap.value, along, divide(neg(wrap.sin), straight));
+    state_partial(wrap.value, radius, divide(sub(part->graph->one, wrap.cos), straight));
+    *distance = primitive(add(straight, mul(radius, wrap.value)));
+    state_partial(*distance, out, wrap.sin);
+    state_partial(*distance, along, wrap.cos);
+    state_partial(*distance, radius, sub(wrap.value, wrap.sin));
+    return wrap;
+}
+
 static Pulley lead_over_pulley(Part *part, const Node *pulley, Span *span) {
     node_check_keys(part->arena, pulley, "radius axis zero");
     Expr radius = read_amount(part, node_require(part->arena, pulley, "radius"), 0);
@@ -24,23 +70,18 @@ static Pulley lead_over_pulley(Part *part, const Node *pulley, Span *span) {
     if (nominal_value(norm(j)) < 1e-3)
         refuse(part, node_get(pulley, "zero"), "the pulley's zero lies along its axis; give a direction across it");
     j = unit(j);
-    Matrix frame = matrix_product((Matrix){{cross(j, k), j, k}}, transposed(span->from.body->rotation));
+    Matrix frame = matrix_product((Matrix){{opaque_vector(cross(j, k)), opaque_vector(j), opaque_vector(k)}},
+                                  transposed(span->from.body->rotation));
     Vector end = matrix_apply(frame, vector_sub(span->to.position, span->from.position));
-
-    Expr out = safe_root(add(square(end.x), square(end.y))), along = end.z, beyond = sub(out, radius);
-    Expr straight_squared = add(mul(out, sub(beyond, radius)), square(along)), straight = safe_root(straight_squared);
-    add_guard(
-        part, straight_squared,
-        arena_print(part->arena, "the end of %s is inside its pulley; check the start and the length", part->name));
-    Expr wrap = plus(times(-2, apply2(OP_ATAN2, add(along, straight), out)), M_PI);
-    span->distance = add(straight, mul(radius, wrap));
-
-    Expr scale = divide(part->graph->one, add(square(beyond), square(along)));
-    Expr outward = divide(add(mul(straight, beyond), mul(radius, along)), out);
-    Vector tangent = vector(mul(outward, end.x), mul(outward, end.y), sub(mul(straight, along), mul(radius, beyond)));
-    span->direction = matrix_apply(transposed(frame), vector_scale(scale, tangent));
-    offer(part, "swivel", "rad", unwrapped(part, apply2(OP_ATAN2, end.y, end.x)), SHEAVE_KIND_ANGLE);
-    return (Pulley){radius, wrap, k};
+    Expr out, distance;
+    Angle swivel = swivel_to(end, &out), wrap = wrap_to(part, opaque(radius), out, end.z, &distance);
+    if (!is_zero(radius)) { // or else the straight span stands, which is smooth on the axis too
+        Vector tangent = vector(mul(wrap.sin, swivel.cos), mul(wrap.sin, swivel.sin), wrap.cos);
+        span->distance = distance;
+        span->direction = matrix_apply(transposed(frame), tangent);
+    }
+    offer(part, "swivel", "rad", unwrapped(part, swivel.value), SHEAVE_KIND_ANGLE);
+    return (Pulley){radius, wrap.value, k};
 }
 
 static void build(Part *part) {

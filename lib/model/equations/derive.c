@@ -133,26 +133,47 @@ static void derive_constraints(Equations *equations) {
     scale_rows(equations);
 }
 
+// By virtual power: the sum of each force times the derivative of its rate by a coordinate's.
+static void add_generalised_forces(Equations *equations, const Expr *rates, const Expr *forces, int count) {
+    int n = equations->shape->coordinates;
+    Partials sums = weighted_gradient(equations->graph, rates, forces, count, equations->variables + n, n);
+    FOR_EACH (sum, sums)
+        equations->residuals[sum->column] = add(equations->residuals[sum->column], sum->value);
+}
+
+// It is symmetric, though the two triangles come out as different expressions. One of them serves for both.
+static Partials mass_matrix(Equations *equations) {
+    int n = equations->shape->coordinates;
+    Partials both = jacobian(equations->graph, equations->residuals, n, equations->solution, n), mass = {0};
+    FOR_EACH (entry, both) {
+        if (entry->row >= entry->column)
+            *PUSH(equations->arena, mass) = (Partial){entry->row, entry->column, neg(entry->value)};
+        if (entry->row > entry->column)
+            *PUSH(equations->arena, mass) = (Partial){entry->column, entry->row, neg(entry->value)};
+    }
+    return mass;
+}
+
 static void derive_forces(Equations *equations) {
     Builder *builder = equations->builder;
     int n = equations->shape->coordinates;
-    Expr *forces = equations->residuals, *rates = NEW(equations->arena, Expr, builder->powers.count);
+    Expr *rates = NEW(equations->arena, Expr, builder->powers.count);
+    Expr *forces = NEW(equations->arena, Expr, builder->powers.count);
     for (int i = 0; i < n; i++) {
         const Coordinate *coordinate = builder->coordinates.items[i];
         equations->solution[i] = coordinate->acceleration;
         double mass = !equations->model->kinematic ? 0 : coordinate->measured ? 1 : FOLLOWER_MASS;
-        forces[i] = times(-mass, coordinate->acceleration);
+        equations->residuals[i] = times(-mass, coordinate->acceleration);
     }
-    for (int i = 0; i < builder->powers.count; i++)
+    for (int i = 0; i < builder->powers.count; i++) {
         rates[i] = builder->powers.items[i].rate;
-    Partials levers = jacobian(equations->graph, rates, builder->powers.count, equations->variables + n, n);
-    FOR_EACH (lever, levers)
-        forces[lever->column] = add(forces[lever->column], mul(lever->value, builder->powers.items[lever->row].force));
+        forces[i] = builder->powers.items[i].force;
+    }
+    add_generalised_forces(equations, rates, forces, builder->powers.count);
 
-    equations->mass = jacobian(equations->graph, forces, n, equations->solution, n);
+    equations->mass = mass_matrix(equations);
     equations->shape->diagonal_mass = equations->shape->settled_mass = true;
     FOR_EACH (entry, equations->mass) {
-        entry->value = neg(entry->value);
         equations->shape->diagonal_mass &= entry->row == entry->column;
         equations->shape->settled_mass &= !(entry->value->kinds & ~(unsigned)ON_PARAMETER);
     }
@@ -171,9 +192,7 @@ void derive_equations(Equations *equations) {
     derive_constraints(equations);
     FOR_EACH (entry, equations->mass)
         residuals[entry->row] = add(residuals[entry->row], mul(entry->value, unknowns[entry->column]));
-    FOR_EACH (entry, equations->matrix)
-        residuals[entry->column] =
-            add(residuals[entry->column], mul(entry->value, equations->solution[n + entry->row]));
+    add_generalised_forces(equations, equations->velocity_errors, equations->solution + n, m);
     // Feedback and springs make fast motions, which two terms of the series would follow badly.
     equations->shape->order = equations->model->methods.feedback || builder->springy ? 4 : 2;
     equations->shape->stiff = may_be_stiff(equations);

@@ -15,7 +15,7 @@ static void finish_tape(Equations *equations, TapeName name, unsigned zeroed) {
     Expr *values = NEW(equations->arena, Expr, outputs.count);
     for (int i = 0; i < outputs.count; i++)
         values[i] = outputs.items[i].value;
-    zero_variables(equations->graph, values, outputs.count, zeroed | ON_NOISE);
+    reduce_to_values(equations->graph, values, outputs.count, zeroed | ON_NOISE);
     for (int i = 0; i < outputs.count; i++)
         outputs.items[i].value = values[i];
     equations->model->tapes[name] = tape_build(&equations->memory, outputs);
@@ -124,15 +124,24 @@ static void make_jacobian(Equations *equations) {
     finish_tape(equations, TAPE_JACOBIAN, 0);
 }
 
-// Gives the place of the errors, and sets that of their slopes.
-static int put_errors(Equations *equations, const Expr *errors, int count, int *jacobian_at) {
+// Gives the place of the errors, and sets that of their Jacobian. Its block for the positions, or for the rates, begins
+// at the column `known` and is the constraints' matrix A, which is not derived again.
+static int put_errors(Equations *equations, const Expr *errors, int count, int known, int *jacobian_at) {
     const Shape *shape = equations->shape;
-    int errors_at = reserve(equations, shape->rows);
+    int errors_at = reserve(equations, shape->rows), stride = PADDED(shape->states), n = shape->coordinates;
     for (int i = 0; i < count; i++)
         put(equations, errors_at + i, errors[i]);
-    *jacobian_at = reserve(equations, shape->rows * PADDED(shape->states) + 4); // vectors may reach past the last row
-    put_matrix(equations, *jacobian_at, PADDED(shape->states),
-               jacobian(equations->graph, errors, count, equations->variables, shape->states));
+    *jacobian_at = reserve(equations, shape->rows * stride + 4); // vectors may reach past the last row
+    FOR_EACH (entry, equations->matrix)
+        if (entry->row < count)
+            put(equations, *jacobian_at + entry->row * stride + known + entry->column, entry->value);
+    Expr *others = NEW(equations->arena, Expr, shape->states - n);
+    for (int i = 0; i < shape->states - n; i++)
+        others[i] = equations->variables[i < known ? i : i + n];
+    Partials partials = jacobian(equations->graph, errors, count, others, shape->states - n);
+    FOR_EACH (entry, partials)
+        entry->column += entry->column < known ? 0 : n;
+    put_matrix(equations, *jacobian_at, stride, partials);
     return errors_at;
 }
 
@@ -147,9 +156,9 @@ static void make_constraints(Equations *equations) {
         if (equations->rows[i]->row.slips)
             put(equations, shape->slip_at + i, equations->rows[i]->slip);
     }
-    shape->position_error_at = put_errors(equations, values, shape->position_rows, &shape->position_jacobian_at);
-    shape->velocity_error_at =
-        put_errors(equations, equations->velocity_errors, shape->rows, &shape->velocity_jacobian_at);
+    shape->position_error_at = put_errors(equations, values, shape->position_rows, 0, &shape->position_jacobian_at);
+    shape->velocity_error_at = put_errors(equations, equations->velocity_errors, shape->rows, shape->coordinates,
+                                          &shape->velocity_jacobian_at);
     finish_tape(equations, TAPE_CONSTRAINTS, 0);
 
     shape->tracked_at = reserve(equations, shape->turns);

@@ -1,46 +1,11 @@
 // A rigid body in space: a position, and a quaternion whose unit norm is one more constraint.
 #include "model/joints/joint.h"
 
-typedef struct Quaternion {
-    Expr scalar;
-    Vector vector;
-} Quaternion;
-
 typedef struct Free {
     Translation translation;
     Coordinate *components[4];
     Quaternion attitude;
 } Free;
-
-static Quaternion product(Quaternion a, Quaternion b) {
-    Vector scaled = vector_add(vector_scale(a.scalar, b.vector), vector_scale(b.scalar, a.vector));
-    return (Quaternion){sub(mul(a.scalar, b.scalar), dot(a.vector, b.vector)),
-                        vector_add(scaled, cross(a.vector, b.vector))};
-}
-
-static Expr inner(Quaternion a, Quaternion b) {
-    return add(mul(a.scalar, b.scalar), dot(a.vector, b.vector));
-}
-
-static Quaternion changing(Quaternion a) {
-    return (Quaternion){rate_of(a.scalar), vector_rate(a.vector)};
-}
-
-static Expr component(Quaternion a, int index) {
-    return index ? a.vector.at[index - 1] : a.scalar;
-}
-
-// R = (w^2 - u.u) I + 2 u u' + 2 w [u]x
-static Matrix rotation_of(Quaternion a) {
-    Matrix columns;
-    Expr diagonal = sub(square(a.scalar), dot(a.vector, a.vector));
-    for (int i = 0; i < 3; i++) {
-        Vector axis = vector_axis(a.scalar->graph, i);
-        Vector half = vector_add(vector_scale(a.vector.at[i], a.vector), vector_scale(a.scalar, cross(a.vector, axis)));
-        columns.rows[i] = vector_add(vector_scale(diagonal, axis), vector_add(half, half));
-    }
-    return transposed(columns);
-}
 
 static void build(Part *part) {
     static const char *const NAMES[][2] = {{"qw", "qw_rate"}, {"qx", "qx_rate"}, {"qy", "qy_rate"}, {"qz", "qz_rate"}};
@@ -54,11 +19,12 @@ static void build(Part *part) {
     }
     values[0]->value = 1; // unturned, for the parts that look at its nominal axes
     Quaternion attitude = joint->attitude = (Quaternion){values[0], vector(values[1], values[2], values[3])};
-    add_constraint(part, times(0.5, plus(inner(attitude, attitude), -1)), false)->row.internal = true;
+    add_constraint(part, times(0.5, plus(quaternion_dot(attitude, attitude), -1)), false)->row.internal = true;
 
-    Matrix turn = rotation_of(attitude);
-    Vector half_spin = product((Quaternion){attitude.scalar, vector_neg(attitude.vector)}, changing(attitude)).vector;
-    body->spin = vector_add(matrix_apply(transposed(turn), body->spin), vector_add(half_spin, half_spin));
+    Matrix turn = quaternion_rotation(attitude);
+    body->spin = vector_add(matrix_apply(transposed(turn), body->spin), quaternion_spin(attitude));
+    body->mount = body->rotation;
+    body->attitude = attitude;
     body->rotation = matrix_product(body->rotation, turn);
     body->angles = (Vector){0};
     offer_body(part, " x y z roll pitch yaw vx vy vz wx wy wz ");
@@ -71,7 +37,7 @@ static Quaternion from_angles(Vector angles) {
     Quaternion result = {graph->one, vector_zero(graph)};
     for (int axis = 2; axis >= 0; axis--) {
         Expr half = times(0.5, angles.at[axis]);
-        result = product(
+        result = quaternion_product(
             result, (Quaternion){apply(OP_COS, half), vector_scale(apply(OP_SIN, half), vector_axis(graph, axis))});
     }
     return result;
@@ -82,12 +48,12 @@ static void start_attitude(Part *part, const Free *joint) {
     Start turn = read_start(part, "orientation", false), spin = read_start(part, "spin", true);
     turn.firmness = turn.firmness == START_UNSTATED ? START_GUESSED : turn.firmness;
     Quaternion attitude = from_angles(read_vector(part, turn.value, LEVEL_POSITION));
-    Quaternion twice_rate =
-        product(joint->attitude, (Quaternion){part->graph->zero, read_vector(part, spin.value, LEVEL_VELOCITY)});
+    Quaternion twice_rate = quaternion_product(
+        joint->attitude, (Quaternion){part->graph->zero, read_vector(part, spin.value, LEVEL_VELOCITY)});
     for (int i = 0; i < 4; i++) {
         Coordinate *coordinate = joint->components[i];
-        set_start(&coordinate->position, turn, component(attitude, i), -1);
-        set_start(&coordinate->velocity, spin, times(0.5, component(twice_rate, i)), -1);
+        set_start(&coordinate->position, turn, quaternion_component(attitude, i), -1);
+        set_start(&coordinate->velocity, spin, times(0.5, quaternion_component(twice_rate, i)), -1);
         coordinate->position.sd = times(0.5, coordinate->position.sd);
         coordinate->velocity.sd = times(0.5, coordinate->velocity.sd);
     }
@@ -96,9 +62,10 @@ static void start_attitude(Part *part, const Free *joint) {
 // Inertia along the quaternion itself gives the mass matrix full rank, and changes only the norm's multiplier.
 static void load(Part *part) {
     const Free *joint = part->data;
-    Quaternion rate = changing(joint->attitude);
+    Quaternion rate = quaternion_rate(joint->attitude);
     Expr trace = load_body(part);
-    add_power(part, inner(joint->attitude, rate), neg(mul(trace, inner(joint->attitude, changing(rate)))));
+    add_power(part, quaternion_dot(joint->attitude, rate),
+              neg(mul(trace, quaternion_dot(joint->attitude, quaternion_rate(rate)))));
     node_check_keys(part->arena, optional(part, "start"), "position orientation velocity spin sd");
     const Translation *translation = &joint->translation;
     start_translation(part, translation->positions, translation->velocities, translation->directions, 3);

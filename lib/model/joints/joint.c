@@ -27,6 +27,7 @@ void turn_body(Body *body, Vector axis, Expr angle) {
         return;
     Matrix turn = rotation_about(axis, angle);
     body->spin = vector_add(matrix_apply(transposed(turn), body->spin), vector_scale(rate_of(angle), axis));
+    body->attitude = (Quaternion){0};
     int continued = continued_angle(body, axis);
     if (continued < 0) {
         body->angles = (Vector){0};

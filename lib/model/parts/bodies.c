@@ -27,7 +27,9 @@ Body *read_body(Part *part, const Node *node) {
 }
 
 Point point_on(Body *body, Vector offset) {
-    return (Point){body, vector_add(body->position, matrix_apply(body->rotation, offset))};
+    Vector turned = body->attitude.scalar ? matrix_apply(body->mount, quaternion_turn(body->attitude, offset))
+                                          : matrix_apply(body->rotation, offset);
+    return (Point){body, vector_add(body->position, turned)};
 }
 
 Point read_point(Part *part, const Node *node) {

@@ -3,7 +3,7 @@
 #ifndef MODEL_PARTS_PART_H
 #define MODEL_PARTS_PART_H
 
-#include "graph/vector.h"
+#include "graph/quaternion.h"
 #include "model/drawing.h"
 #include "model/mechanism.h"
 
@@ -203,10 +203,12 @@ Signal add_signal(Part *part, const char *name, const char *rate_name, const cha
 struct Body {
     Part *part;
     Body *parent;
-    Vector position;      // of its origin
-    Matrix rotation;      // from its axes to the world's
-    Vector spin;          // its angular velocity, in its own axes
-    Vector angles;        // roll, pitch and yaw, while its turns come in that order; else NULLs
+    Vector position;     // of its origin
+    Matrix rotation;     // from its axes to the world's
+    Vector spin;         // its angular velocity, in its own axes
+    Vector angles;       // roll, pitch and yaw, while its turns come in that order; else NULLs
+    Quaternion attitude; // while the rotation is `mount` times that of a quaternion; else NULLs
+    Matrix mount;
     Vector force, moment; // all that acts on it but its joints, inertia included; about its origin, in world axes
 };
 
