@@ -93,7 +93,7 @@ START_TEST(small_mechanisms_keep_the_dense_kernels_and_separate_ones_are_found) 
     ck_assert_ptr_null(work_of("datasets/swinging-platform/4-cables.yaml"));
     const SparseWork *work = work_of(hanging(30, side_by_side, "type: rod"));
     ck_assert_int_eq(work->groups.count, 3);
-    ck_assert_int_eq(work->groups.most_states, 60);
+    ck_assert_int_eq(work->groups.states.largest, 60);
 }
 
 static void make_sparse(void *observer) {

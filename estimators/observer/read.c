@@ -16,9 +16,26 @@ double probed_sd(const sheave_observer *observer, const Filter *filter, const Pr
                 spread_variance(observer, jacobian) + motion_record_variance(observer->motion, row));
 }
 
-static inline bool read_row(const sheave_observer *observer, const Filter *filter, const ProbeRow *row, double *value,
-                            double *sd) {
-    double found = observer->motion->memory[row->value_at], spread = sd ? probed_sd(observer, filter, row) : 0;
+// Each force's variance costs the square of the states. A large mechanism gets them all for a few times that.
+static bool cover_solution(const sheave_observer *observer, const Filter *filter, const Probe *probe) {
+    Motion *motion = observer->motion;
+    return motion->sparse && probe->needs_solution && !filter->method->factored && !has_tolerances(observer) &&
+           !observer->spread_rows && motion->sparse_kernels->cover_solution(motion, filter->uncertainty);
+}
+
+static double covered_sd(const Motion *motion, const Filter *filter, const ProbeRow *row) {
+    SparseRow direct = {row->count, row->columns, motion->memory + row->jacobian_at};
+    double variance = filter->method->variance(filter, &direct) +
+                      motion->sparse_kernels->solution_variance(motion, motion->memory + row->solution_at, direct);
+    return sqrt((variance < 0 ? 0 : variance) + motion_record_variance(motion, row));
+}
+
+static inline bool read_row(const sheave_observer *observer, const Filter *filter, const ProbeRow *row, bool covered,
+                            double *value, double *sd) {
+    double found = observer->motion->memory[row->value_at], spread = 0;
+    if (sd)
+        spread = covered && row->solution_at >= 0 ? covered_sd(observer->motion, filter, row)
+                                                  : probed_sd(observer, filter, row);
     if (!isfinite(found + spread))
         return false;
     if (value)
@@ -40,8 +57,9 @@ sheave_status observer_read_columns(sheave_observer *observer, const Filter *fil
     Motion *motion = observer->motion;
     if (!(sds ? observer_probe(observer, filter, probe) : motion_probe(motion, probe, probe->needs_solution, false)))
         return motion_report(motion, error);
+    bool covered = sds && cover_solution(observer, filter, probe);
     for (int i = 0; i < probe->count; i++)
-        if (!read_row(observer, filter, &probe->rows[i], values ? values + i : NULL, sds ? sds + i : NULL))
+        if (!read_row(observer, filter, &probe->rows[i], covered, values ? values + i : NULL, sds ? sds + i : NULL))
             return motion_report_undefined(motion, sheave_model_name(observer->model, SHEAVE_COLUMNS, i), error);
     return SHEAVE_OK;
 }
@@ -66,7 +84,7 @@ sheave_status sheave_observer_quantity(sheave_observer *observer, int quantity, 
     TRY(observer_check_index(observer, SHEAVE_QUANTITIES, quantity, error));
     const sheave_model *model = observer->model;
     TRY(probe_quantities(observer, error));
-    if (read_row(observer, &observer->filter, &model->quantities.rows[quantity], value, sd))
+    if (read_row(observer, &observer->filter, &model->quantities.rows[quantity], false, value, sd))
         return SHEAVE_OK;
     return motion_report_undefined(observer->motion, sheave_model_name(model, SHEAVE_QUANTITIES, quantity), error);
 }

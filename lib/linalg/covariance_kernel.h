@@ -148,16 +148,22 @@ KERNEL void downdate_band(double *restrict covariance, const double *restrict ve
     }
 }
 
+KERNEL void covariance_downdate(double *covariance, ptrdiff_t states, const double *vector, double scale) {
+    for (ptrdiff_t i = 0; i + 4 <= states; i += 4)
+        downdate_band(covariance, vector, scale, PADDED(states), i, 4);
+    for (ptrdiff_t i = states & -4; i < states; i++)
+        downdate_band(covariance, vector, scale, PADDED(states), i, 1);
+}
+
+typedef void Downdate(double *covariance, ptrdiff_t states, const double *vector, double scale);
+
 KERNEL double covariance_update(double *restrict covariance, ptrdiff_t states, SparseRow row, double variance,
-                                double *restrict gain) {
+                                double *restrict gain, Downdate *downdate) {
     ptrdiff_t width = PADDED(states);
     sparse_row_times(gain, row, covariance, width);
     double predicted = sparse_row_dot(row, gain);
     double total = (predicted < 0 ? 0 : predicted) + variance, inverse = total > 0 ? 1 / total : 0;
-    for (ptrdiff_t i = 0; i + 4 <= states; i += 4)
-        downdate_band(covariance, gain, inverse, width, i, 4);
-    for (ptrdiff_t i = states & -4; i < states; i++)
-        downdate_band(covariance, gain, inverse, width, i, 1);
+    downdate(covariance, states, gain, inverse);
     for (ptrdiff_t j = 0; j < width; j += LANES)
         lanes_store(gain + j, lanes_load(gain + j) * inverse);
     return total;
@@ -177,7 +183,7 @@ KERNEL double covariance_variance(const double *covariance, ptrdiff_t states, Sp
     }                                                                                                                  \
     static double name##_update(double *covariance, int states, const SparseRow *row, double variance, double *gain) { \
         (void)states;                                                                                                  \
-        return covariance_update(covariance, STATES, *row, variance, gain);                                            \
+        return covariance_update(covariance, STATES, *row, variance, gain, covariance_downdate);                       \
     }                                                                                                                  \
     static double name##_variance(const double *covariance, int states, const SparseRow *row, double *scratch) {       \
         (void)states;                                                                                                  \

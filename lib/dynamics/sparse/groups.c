@@ -35,26 +35,29 @@ static void join_mechanics(int *parents, const Motion *motion, const SparseWork 
         join_rows(parents, &work->errors[of_rates].matrix, joint, 0);
 }
 
+static Partition partition(Arena *arena, int *group, int size, int groups) {
+    Partition sorted = {
+        size, NEW(arena, int, groups), NEW(arena, int, groups), NEW(arena, int, size), group, NEW(arena, int, size), 0};
+    for (int i = 0; i < size; i++)
+        sorted.slot[i] = sorted.ends[group[i]]++;
+    for (int k = 0; k < groups; k++) {
+        sorted.largest = sorted.ends[k] > sorted.largest ? sorted.ends[k] : sorted.largest;
+        sorted.starts[k] = k ? sorted.ends[k - 1] : 0;
+        sorted.ends[k] += sorted.starts[k];
+    }
+    for (int i = 0; i < size; i++)
+        sorted.members[sorted.starts[group[i]] + sorted.slot[i]] = i;
+    return sorted;
+}
+
+// What touches no state, such as the padding of a joint vector, goes with the first group.
 static Groups sort_into_groups(Arena *arena, const Shape *shape, int *parents) {
-    int variables = variable_count(shape), *sizes = NEW(arena, int, variables);
-    Groups groups = {.starts = NEW(arena, int, variables + 1),
-                     .states = NEW(arena, int, variables),
-                     .members = NEW(arena, int, variables),
-                     .group = NEW(arena, int, variables),
-                     .slot = NEW(arena, int, variables)};
-    for (int i = 0; i < variables; i++) {
-        int root = root_of(parents, i), group = groups.group[i] = root == i ? groups.count++ : groups.group[root];
-        groups.slot[i] = sizes[group]++;
-        groups.states[group] += i < shape->states;
-    }
-    for (int group = 0; group < groups.count; group++) {
-        groups.starts[group + 1] = groups.starts[group] + sizes[group];
-        groups.most_states = groups.states[group] > groups.most_states ? groups.states[group] : groups.most_states;
-        groups.most_variables = sizes[group] > groups.most_variables ? sizes[group] : groups.most_variables;
-    }
-    for (int i = 0; i < variables; i++)
-        groups.members[groups.starts[groups.group[i]] + groups.slot[i]] = i;
-    return groups;
+    int variables = variable_count(shape), nodes = variables + joint_width(shape), count = 0;
+    int *group = NEW(arena, int, nodes);
+    for (int i = 0; i < nodes; i++)
+        group[i] = root_of(parents, i) == i && i < shape->states ? count++ : group[root_of(parents, i)];
+    return (Groups){count, partition(arena, group, shape->states, count), partition(arena, group, variables, count),
+                    partition(arena, group + variables, joint_width(shape), count)};
 }
 
 // A reading ties together the states that it depends on. Whatever else may tie two groups, such as a host's own
@@ -72,5 +75,5 @@ Groups find_groups(Arena *arena, const Motion *motion, const SparseWork *work) {
 }
 
 Groups one_group(Arena *arena, const Shape *shape) {
-    return sort_into_groups(arena, shape, NEW(arena, int, variable_count(shape)));
+    return sort_into_groups(arena, shape, NEW(arena, int, variable_count(shape) + joint_width(shape)));
 }

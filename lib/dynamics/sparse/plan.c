@@ -80,7 +80,7 @@ static double sparse_cost(const Shape *shape, const SparseWork *work) {
     double term = work->residuals.matrix.count + solve_cost(&work->solve) + 2.0 * shape->states;
     double projection = work->errors[0].matrix.count + work->errors[1].matrix.count +
                         (shape->rows ? 2 * solve_cost(&work->projections[0]) : 0);
-    int panels = (work->groups.most_states - 1) / PANEL_WIDTH + (work->groups.most_variables - 1) / PANEL_WIDTH + 2;
+    int panels = panels_for(work->groups.states.largest) + panels_for(work->groups.variables.largest);
     return PANEL_COST * panels * PANEL_WIDTH * (2 * term + projection) +
            SCALAR_COST * (4 * work->solve.work + work->projections[0].work + 8 * term);
 }
@@ -100,7 +100,7 @@ static SparseJacobian jacobian_by(Arena *arena, const SparseWork *work, int firs
 
 static void adopt(Arena *arena, Motion *motion, SparseWork *work) {
     const Shape *shape = &motion->shape;
-    size_t panels = 5 + (size_t)(variable_count(shape) - 1) / PANEL_WIDTH;
+    size_t panels = PASSING_PANELS + (size_t)panels_for(variable_count(shape)) + (size_t)panels_for(joint_width(shape));
     work->linearized = ldl_twin(arena, &work->solve);
     work->projections[1] = ldl_twin(arena, &work->projections[0]);
     work->by_variables = jacobian_by(arena, work, 0, variable_count(shape));
@@ -109,7 +109,7 @@ static void adopt(Arena *arena, Motion *motion, SparseWork *work) {
     work->whole = one_group(arena, shape);
     work->group_numbers = NEW(arena, double, PADDED(shape->states));
     for (int i = 0; i < shape->states; i++)
-        work->group_numbers[i] = work->groups.group[i];
+        work->group_numbers[i] = work->groups.states.group[i];
     work->panels = NEW(arena, double, panels *(size_t)panel_height(shape) * PANEL_WIDTH);
     work->joint = NEW(arena, double, joint_width(shape));
     adopt_sparse_kernels(arena, motion, work);

@@ -17,9 +17,9 @@
 #include "dynamics/dynamics.h"
 #include "linalg/sparse.h"
 
-// This many columns go through the transition together.
 enum {
-    PANEL_WIDTH = 32
+    PANEL_WIDTH = 32,  // this many columns go through the transition together
+    PASSING_PANELS = 4 // those that one such passage works in
 };
 
 // A sparse copy of a matrix that the tapes write into the memory.
@@ -33,15 +33,20 @@ typedef struct SparseJacobian {
     SparseMatrix residuals, extras;
 } SparseJacobian;
 
-// Groups of variables that neither the mechanics nor a sensor connects. Their covariances with each other are zero, so
-// one column of a panel can carry a column of every group at once.
+// Some indices, sorted into groups.
+typedef struct Partition {
+    int size;
+    int *starts, *ends; // [groups], into `members`
+    int *members;       // group by group, in rising order
+    int *group, *slot;  // for each index: its group, and its place among the members
+    int largest;        // the most members in one group
+} Partition;
+
+// The parts that neither the mechanics nor a sensor connects. Their covariances with each other are zero, so one column
+// of a panel can carry a column of every group at once.
 typedef struct Groups {
     int count;
-    int *starts;       // [count + 1], into `members`
-    int *states;       // [count]: how many of a group's members are states
-    int *members;      // [variables]: group by group, in rising order, and so states before noises
-    int *group, *slot; // [variables]: each one's group, and its place among the members
-    int most_states, most_variables;
+    Partition states, variables, joint; // a state has the same slot in the first two
 } Groups;
 
 typedef struct SparseWork {
@@ -66,6 +71,7 @@ typedef struct SparseWork {
     bool projected;
 
     Groups groups, whole;  // the second has one group, for a covariance that ties the others together
+    const Groups *in_use;  // in the panels
     double *group_numbers; // [PADDED(states)]
     double *panels;        // [4 + variables / PANEL_WIDTH, rounded up][panel_height()][PANEL_WIDTH]
     double *joint;         // [J]
@@ -77,6 +83,10 @@ static inline int joint_width(const Shape *shape) {
 
 static inline int variable_count(const Shape *shape) {
     return shape->states + shape->noises;
+}
+
+static inline int panels_for(int columns) {
+    return (columns + PANEL_WIDTH - 1) / PANEL_WIDTH;
 }
 
 static inline int panel_height(const Shape *shape) {
@@ -119,7 +129,7 @@ Groups one_group(Arena *arena, const Shape *shape);
 // Replaces the motion's kernels and its formulation.
 void adopt_sparse_kernels(Arena *arena, Motion *motion, SparseWork *work);
 
-// ---- panels.simd.c ----
+// ---- products.simd.c ----
 
 extern const SparseKernels sparse_kernels_narrow, sparse_kernels_wide;
 

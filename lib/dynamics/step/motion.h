@@ -113,15 +113,25 @@ typedef struct StepKernels {
     void (*absorb)(Motion *motion, bool on_rates, bool linearized);    // cancels the errors through `response`
 } StepKernels;
 
-// What a large mechanism adds to its step kernels (dynamics/sparse/sparse.h). The first two are for those who need the
-// matrices themselves, and the last two need `sparse_jacobian`.
+// What a large mechanism adds to its step kernels (dynamics/sparse/sparse.h).
 typedef struct SparseKernels {
+    // For those who need the matrices themselves.
     void (*form_jacobian)(Motion *motion);
     void (*form_transition)(Motion *motion);
     void (*project_transition)(Motion *motion);
-    void (*propagate)(Motion *motion, double *covariance);   // P <- F P F' + G G', by the deferred transition
-    void (*accelerate)(const Motion *motion, double *joint); // solves in place, where the Jacobian was taken
-    void (*apply_jacobian)(const Motion *motion, const double *vector, double *product); // less the coordinates' rows
+
+    // P <- F P F' + G G', by the deferred transition.
+    void (*propagate)(Motion *motion, double *covariance);
+
+    // After a solve and the Jacobian's tape: works out the covariance of the whole solution, or gives false. The second
+    // then gives what a weighted sum of the solution adds to the variance of a row over the states.
+    bool (*cover_solution)(Motion *motion, const double *covariance);
+    double (*solution_variance)(const Motion *motion, const double *weights, SparseRow direct);
+
+    // If `sparse_jacobian`: the solve where it was taken, in place; and its product with a vector, less the
+    // coordinates' rows.
+    void (*accelerate)(const Motion *motion, double *joint);
+    void (*apply_jacobian)(const Motion *motion, const double *vector, double *product);
 } SparseKernels;
 
 typedef void CompiledTape(double *memory, const Curve *curves);
