@@ -1,19 +1,26 @@
 // A parallel projection that can be turned, moved and zoomed, by mouse, touch and keyboard. Without perspective,
 // lengths can be read against the grid at any depth.
 
-const RIG_VIEWS = {Angled: [32, 22], Top: [0, 90], Front: [0, 0], Side: [90, 0]}; // azimuth and elevation, in degrees
-
 class RigCamera {
     // The world's axis that is nearest to `up` points up the screen, and x to the right where it can.
-    constructor(up) {
+    // The angled view looks at the longer side of the box around `corners`.
+    constructor(up, corners) {
         const axis = Vec.nearestAxis(up);
         this.up = Vec.scale(Vec.axis(axis), Math.sign(up[axis]));
         this.first = Vec.axis(axis === 0 ? 1 : 0);
         this.second = Vec.cross(this.up, this.first);
+        const [wide, deep] = [this.first, this.second].map(side => Vec.diagonal(corners.map(corner => Vec.scale(side, Vec.dot(corner, side)))));
+        // Azimuth and elevation, in degrees.
+        this.views = {Angled: [deep > 1.5 * wide ? 62 : 28, 22], Top: [0, 90], Front: [0, 0], Side: [90, 0]};
     }
 
     viewAlong(axis) {
         return this.up[axis] ? "Top" : this.first[axis] ? "Side" : "Front";
+    }
+
+    take(view) {
+        this.view = view;
+        this.turnTo(...this.views[view]);
     }
 
     turnTo(azimuth, elevation) {
@@ -26,22 +33,19 @@ class RigCamera {
         this.toward = Vec.cross(this.right, this.above);
     }
 
-    // Takes one of RIG_VIEWS, and frames the points in it.
-    fit(view, points) {
-        this.view = view;
-        this.turnTo(...RIG_VIEWS[view]);
+    // Frames the points as they are seen now.
+    fit(points) {
         this.target = [0, 0, 0];
         this.extents = [this.right, this.above, this.toward].map(direction => {
-            const [low, high] = points.length ? extent(points.map(point => Vec.dot(point, direction))) : [0, 0];
+            const [low, high] = extent(points.map(point => Vec.dot(point, direction)));
             this.target = Vec.add(this.target, direction, (low + high) / 2);
             return high - low;
         });
-        this.zoom = 1;
     }
 
     // Before each painting. `origin` is what the fitted points were measured from.
     aim(width, height, origin, least) {
-        const margin = Math.min(60, 0.14 * Math.min(width, height));
+        const margin = Math.min(36, 0.1 * Math.min(width, height));
         this.centre = Vec.add(origin, this.target);
         this.screen = [width, height];
         this.scale = this.zoom * Math.min(...this.screen.map((room, i) => (room - 2 * margin) / Math.max(this.extents[i], least)));

@@ -103,6 +103,7 @@ function measuredRig(content, poses) {
     rig.travels = rig.reach > 1.5 * rig.size;
 
     const box = Vec.box(rig.outlines.flat()), upAxis = Vec.nearestAxis(rig.up);
+    rig.corners = box.reduce((corners, range) => corners.flatMap(corner => range.map(end => [...corner, end])), [[]]);
     const flat = [2, 1, 0].filter(axis => box[axis][1] - box[axis][0] < 1e-4 * rig.reach);
     rig.flatAxis = flat.find(axis => axis !== upAxis) ?? flat[0] ?? null;
 

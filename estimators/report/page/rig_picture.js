@@ -29,7 +29,7 @@ function placeGlyph(rig, glyph, pose, camera) {
         if (turned && glyph.showsAxes)
             placed.axes = [x, Vec.cross(z, x), z].map(direction => pixels(direction, 34));
         if (glyph.jointed)
-            placed.spot = Flat.mix(first, points[1] ?? first, points.length > 2 ? 1 : 0.6);
+            placed.spot = points.reduce((mean, point) => Flat.add(mean, point, 1 / points.length), [0, 0]);
     } else if (glyph.kind in rig.largest) {
         placed.spot = pixels(directions[0], 60 * Math.min(1 / rig.largest[glyph.kind], 1.5 / Vec.length(directions[0])));
         placed.arrow = Flat.frame(first, placed.spot)[0] > 10 ? placed.spot : null;
@@ -83,7 +83,7 @@ function paintUncertainty(pen, camera, place, root, magnification) {
     finishShape(pen, minor < 150 ? COLORS.band : null, COLORS.estimate + "b0", 1);
 }
 
-// The truth is drawn for what it moves. A rope whose nodes it does not give is left out.
+// The truth is drawn for what it moves: a line only where it would show, and no rope whose nodes it does not give.
 function paintRigTruth(pen, rig, pose, camera, magnification) {
     const vectors = pose.vectors.map((vector, i) => {
         const moved = Vec.add(vector, pose.errors[i], magnification);
@@ -92,7 +92,8 @@ function paintRigTruth(pen, rig, pose, camera, magnification) {
     const moves = index => rig.truthMoves[index];
     for (const glyph of rig.glyphs) {
         const {kind, places} = glyph, telling = kind === "line" && places.length > 4 ? [places[places.length >> 1]] : places;
-        if (telling.some(moves))
+        const apart = index => Math.hypot(...camera.stretch(pose.errors[index])) * magnification > 3;
+        if (telling.some(places.length > 1 && kind !== "body" ? apart : moves))
             paintSilhouette(pen, placeGlyph(rig, glyph, {...pose, vectors}, camera), COLORS.truth);
     }
     for (const anchor of rig.anchors.filter(moves))
@@ -124,7 +125,8 @@ function paintRigParts(pen, rig, pose, camera, placed) {
 function paintRig(pen, view, shown) {
     const {rig, camera, magnification} = view, {pose} = shown;
     pen.lineCap = "round";
-    const grid = paintGrid(pen, rig, pose, camera, view.groundwork(), !view.follows);
+    const grid = view.grid();
+    paintGrid(pen, camera, grid, !view.follows);
     const standing = [...rig.anchors, ...rig.glyphs.filter(glyph => glyph.kind === "body" && !glyph.jointed).map(glyph => glyph.places[0])];
     if (!grid.plane.backdrop && standing.length <= RIG_MOST_PLUMB_LINES)
         paintPlumbLines(pen, camera, grid.plane, standing.map(index => pose.vectors[index]));
@@ -150,7 +152,7 @@ function paintRig(pen, view, shown) {
 
     const [width, height] = camera.screen, magnified = magnification > 1 && (pose.errors || pose.roots.size);
     paintWorldAxes(pen, camera, [36, height - 36]);
-    writeWithHalo(pen, grid.words, width - 4, height - 8, "right", COLORS.soft);
+    writeWithHalo(pen, gridWords(grid), width - 4, height - 8, "right", COLORS.soft);
     writeWithHalo(pen, [shown.caption, magnified && `errors drawn ${magnification} times too large`].filter(Boolean).join(" · "),
                   4, 9, "left", COLORS.ink);
 }

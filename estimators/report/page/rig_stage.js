@@ -1,7 +1,7 @@
 // What lies around a rig: the grid or the ground, the world's axes, and the names.
 
-// The plane of the grid: {normal, level}, and `solid` for the ground that wheels roll on. It is the one that says most
-// in the present view.
+// The plane that says most in the present view: {normal, level}. It is `solid` if wheels roll on it. A plane that would
+// be seen edge-on gives way to a backdrop.
 function gridPlaneOf(rig, pose, camera, box, step) {
     const ground = rig.glyphs.find(glyph => glyph.kind === "ground");
     const square = (axis, level) => ({normal: Vec.axis(axis), level});
@@ -14,55 +14,61 @@ function gridPlaneOf(rig, pose, camera, box, step) {
         plane = square(rig.flatAxis, box[rig.flatAxis][0]);
     } else {
         const sign = camera.up[upAxis], lowest = sign * box[upAxis][sign > 0 ? 0 : 1];
-        plane = square(upAxis, lowest >= 0 && lowest < rig.size / 2 ? 0 : sign * step * Math.floor(lowest / step));
+        plane = square(upAxis, lowest >= 0 && lowest < rig.size / 4 ? 0 : sign * step / 2 * Math.floor(2 * lowest / step));
     }
     if (Math.abs(Vec.dot(plane.normal, camera.toward)) > 0.08)
         return plane;
     return {...square(facing, box[facing][camera.toward[facing] > 0 ? 0 : 1]), backdrop: true, floor: plane.solid && plane};
 }
 
-// Two directions in a plane, the range of the points along each in whole steps, and the way from these to the screen.
-function gridPatchOf({normal, level}, points, step, camera) {
-    const axis = Vec.nearestAxis(normal), across = index => Vec.add(Vec.axis(index), normal, -normal[index]);
-    const first = Vec.unit(across(axis === 0 ? 1 : 0)), turned = Vec.cross(normal, first);
+// The part of a plane that lies under the points: two directions in it, the range along each, and its corners.
+function gridPatchOf({normal, level}, points, step) {
+    const index = Vec.nearestAxis(normal) === 0 ? 1 : 0;
+    const first = Vec.unit(Vec.add(Vec.axis(index), normal, -normal[index])), turned = Vec.cross(normal, first);
     const directions = [first, Vec.scale(turned, Math.sign(turned[Vec.nearestAxis(turned)]))];
-    const ranges = directions.map(direction => {
-        const [low, high] = extent(points.map(point => Vec.dot(point, direction) / step));
-        const middle = Math.round(Vec.dot(camera.centre, direction) / step); // a close view needs only what is near
-        return [Math.max(Math.floor(low - 0.3), middle - 60), Math.min(Math.ceil(high + 0.3), middle + 60)];
-    });
-    const at = (i, j) => camera.project(Vec.add(Vec.add(Vec.scale(normal, level), directions[0], i * step), directions[1], j * step));
+    const ranges = directions.map(direction =>
+        extent(points.map(point => Vec.dot(point, direction))).map((end, i) => end + (i ? 0.6 : -0.6) * step));
+    const at = (a, b) => Vec.add(Vec.add(Vec.scale(normal, level), directions[0], a), directions[1], b);
     const [[a, b], [c, d]] = ranges;
     return {directions, ranges, at, corners: [at(a, c), at(b, c), at(b, d), at(a, d)]};
 }
 
-// Coordinates stand along the edge that is lower on the screen, or farther left.
-function paintGridLines(pen, {directions, ranges, at}, step, numbered) {
+// `points` are what the grid is to lie under, and `span` about how far the view reaches.
+function rigGridOf(rig, pose, camera, points, span) {
+    const [zero, next] = roundTicks(0, span, 9), step = next - zero;
+    const plane = gridPlaneOf(rig, pose, camera, Vec.box(points), step);
+    return {step, plane, patch: gridPatchOf(plane, points, step), floor: plane.floor && gridPatchOf(plane.floor, points, step)};
+}
+
+// Coordinates stand along the edge that is lower on the screen, or farther left. A close view gets only the lines near it.
+function paintGridLines(pen, camera, {step, plane, patch: {directions, ranges, at}}, numbered) {
     directions.forEach((direction, k) => {
-        const [low, high] = ranges[k], line = i => ranges[1 - k].map(j => k ? at(j, i) : at(i, j));
-        const spacing = Math.hypot(...Flat.add(line(low + 1)[0], line(low)[0], -1));
-        const every = [1, 2, 5, 10].find(n => n * spacing > 14 + 7 * numberText(high * step, 9).length);
-        for (let i = low; i <= high && i - low < 200; i++) {
-            const [near, far] = line(i).sort((a, b) => b[1] - a[1] + 0.01 * (a[0] - b[0])), [, along] = Flat.frame(near, far);
-            strokeLine(pen, [near, far], i ? "#dde2e8" : "#b9c2cd");
-            const [x, y] = along([-11, 0]), align = Math.abs(x - near[0]) < 6 ? "center" : x < near[0] ? "right" : "left";
+        const middle = Math.round(Vec.dot(camera.centre, direction) / step);
+        const first = Math.max(Math.ceil(ranges[k][0] / step), middle - 60), last = Math.min(Math.floor(ranges[k][1] / step), middle + 60);
+        const spacing = step * Math.hypot(...camera.stretch(direction));
+        const every = [1, 2, 5, 10].find(n => n * spacing > 12 + 7 * numberText(middle * step + step, 9).length);
+        for (let n = 0; n <= last - first; n++) {
+            const i = first + n, ends = ranges[1 - k].map(end => camera.project(k ? at(end, i * step) : at(i * step, end)));
+            const [near, far] = ends.sort((a, b) => b[1] - a[1] + 0.01 * (a[0] - b[0])), [x, y] = Flat.frame(near, far)[1]([-10, 0]);
+            strokeLine(pen, ends, plane.solid ? "#d3dacb" : i ? "#e0e5ea" : "#c3cbd5");
             if (numbered && i % every === 0 && Math.max(...direction) > 1 - 1e-9)
-                write(pen, numberText(i * step, 9), x, y, align, COLORS.muted);
+                write(pen, numberText(i * step, 9), x, y, Math.abs(x - near[0]) < 6 ? "center" : x < near[0] ? "right" : "left", COLORS.muted);
         }
     });
 }
 
-// Gives the plane, and words for it. `points` are what the grid should lie under.
-function paintGrid(pen, rig, pose, camera, points, numbered) {
-    const [zero, next] = roundTicks(0, 600 / camera.scale, 10), step = next - zero;
-    const plane = gridPlaneOf(rig, pose, camera, Vec.box(points), step), patch = gridPatchOf(plane, points, step, camera);
-    paintPolygon(pen, patch.corners, plane.solid ? RIG_COLORS.ground : "#f8f9fb");
-    paintGridLines(pen, patch, step, numbered);
-    if (plane.floor)
-        paintPolygon(pen, gridPatchOf(plane.floor, points, step, camera).corners, RIG_COLORS.ground, "#a9b39b", 3);
-    const axis = Vec.nearestAxis(plane.normal), level = Math.round(1e3 * plane.level * plane.normal[axis] / step) * step / 1e3;
-    const where = plane.backdrop || Math.abs(plane.normal[axis]) < 1 - 1e-9 ? "" : ` at ${"xyz"[axis]} = ${numberText(level, 7)} m`;
-    return {plane, words: `${numberText(step)} m grid${plane.solid ? " on the ground" : ""}${where}`};
+function paintGrid(pen, camera, grid, numbered) {
+    const outline = patch => patch.corners.map(corner => camera.project(corner));
+    paintPolygon(pen, outline(grid.patch), grid.plane.solid ? RIG_COLORS.ground : "#f7f8fa");
+    paintGridLines(pen, camera, grid, numbered);
+    if (grid.floor)
+        paintPolygon(pen, outline(grid.floor), RIG_COLORS.ground, "#a9b39b", 3);
+}
+
+function gridWords({step, plane: {normal, level, solid, backdrop}}) {
+    const axis = Vec.nearestAxis(normal), square = !backdrop && Math.abs(normal[axis]) > 1 - 1e-9;
+    const height = numberText(Math.round(1e3 * level * normal[axis] / step) * step / 1e3, 7);
+    return `${numberText(step)} m grid${solid ? " on the ground" : ""}${square ? ` at ${"xyz"[axis]} = ${height} m` : ""}`;
 }
 
 // Lines down to the grid, which tell the eye how far away a place is.

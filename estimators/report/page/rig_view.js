@@ -9,16 +9,16 @@ const RIG_ERROR_SHARE = 0.06, RIG_LEAST_MISS = 1e-5;
 class RigView {
     // `poses` are typical of those that it will show.
     constructor(content, poses) {
-        const rig = this.rig = measuredRig(content, poses), joints = new Set();
-        rig.glyphs.filter(glyph => ["pivot", "weld", "rail"].includes(glyph.kind)).forEach(glyph => joints.add(glyph.part));
+        const rig = this.rig = measuredRig(content, poses), joints = new Map();
+        rig.glyphs.filter(glyph => ["pivot", "weld", "rail"].includes(glyph.kind)).forEach(glyph => joints.set(glyph.part, glyph.kind));
         rig.glyphs = rig.glyphs.map(glyph => ({...glyph, jointed: joints.has(glyph.part),
-                                               showsAxes: !joints.has(glyph.part) || glyph.places.length === 1}));
+                                               showsAxes: !joints.has(glyph.part) || joints.get(glyph.part) === "pivot" && glyph.places.length === 1}));
         rig.truthMoves = poses[0].vectors.map((_, i) => poses.some(pose => pose.errors && Vec.length(pose.errors[i]) > 0));
         this.error = typicalRigError(rig, poses);
         this.follows = rig.reach > 4 * rig.size;
         this.named = true;
         this.labelSides = new Map();
-        this.camera = new RigCamera(rig.up);
+        this.camera = new RigCamera(rig.up, rig.corners);
         this.homeView = rig.flatAxis === null ? "Angled" : this.camera.viewAlong(rig.flatAxis);
         this.canvas = this.steerableCanvas(460);
         this.inset = element("div", "rig-inset");
@@ -47,25 +47,27 @@ class RigView {
         return Vec.middle(origins.length ? origins : rigOutline(this.rig, pose));
     }
 
+    // A rig that is followed may head any way, so it is given room all around.
     look(view) {
-        const {rig, shown: {pose}} = this, centre = this.centreOf(pose);
-        // A rig that is followed may turn any way, so it is given room all around.
-        const radius = this.follows && 1.15 * Math.max(...rigOutline(rig, pose).map(point => Vec.length(Vec.add(point, centre, -1))));
-        this.camera.fit(view, this.follows ? [] : rig.outlines.flat());
-        if (this.follows)
-            this.camera.extents.fill(2 * radius);
+        const {rig, camera, shown: {pose}} = this, centre = this.centreOf(pose);
+        camera.take(view);
+        camera.zoom = 1;
+        const around = point => rigRim(Vec.scale(camera.up, 1.2 * Vec.dot(point, camera.up)), camera.up,
+                                       Vec.scale(Vec.cross(camera.up, point), 1.4), 12);
+        camera.fit(this.follows ? rigOutline(rig, pose).flatMap(point => around(Vec.add(point, centre, -1)))
+                                : [...rig.outlines.flat(), ...this.grid().patch.corners]);
         this.update();
     }
 
-    // The points that the grid lies under.
-    groundwork() {
+    // It lies under all that the rig ever reaches, or else fills the view.
+    grid() {
+        const {rig, camera, shown: {pose}} = this;
         if (!this.follows)
-            return this.corners ??= Vec.box(this.rig.outlines.flat()).reduce((corners, range) =>
-                corners.flatMap(corner => range.map(end => [...corner, end])), [[]]);
-        const {centre, up, first, second, scale, screen} = this.camera, far = 2 * Math.max(...screen) / scale;
-        const around = [-far, far].flatMap(a => [-far, far].map(b => Vec.add(Vec.add(centre, first, a), second, b)));
-        const heights = rigOutline(this.rig, this.shown.pose).map(point => Vec.dot(Vec.add(point, centre, -1), up));
-        return around.flatMap(point => extent(heights).map(height => Vec.add(point, up, height)));
+            return rigGridOf(rig, pose, camera, rig.corners, rig.reach / Math.max(camera.zoom, 1));
+        const span = camera.screen[0] / camera.scale, ring = rigRim([0, 0, 0], camera.up, Vec.scale(camera.first, 3 * span), 4);
+        const heights = extent(rigOutline(rig, pose).map(point => Vec.dot(Vec.add(point, camera.centre, -1), camera.up)));
+        return rigGridOf(rig, pose, camera, ring.flatMap(point => heights.map(height =>
+            Vec.add(Vec.add(camera.centre, point), camera.up, height))), span);
     }
 
     paint(pen, width, height) {
@@ -101,7 +103,7 @@ class RigView {
     }
 
     controls() {
-        const views = Object.keys(RIG_VIEWS).map(view => this.toggle(view, () => this.camera.view === view, () => this.look(view)));
+        const views = Object.keys(this.camera.views).map(view => this.toggle(view, () => this.camera.view === view, () => this.look(view)));
         const factors = element("select", "", RIG_MAGNIFICATIONS.map(factor => new Option(factor + "×", factor, false, factor === this.magnification)));
         factors.onchange = () => {
             this.magnification = Number(factors.value);

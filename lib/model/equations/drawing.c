@@ -2,11 +2,6 @@
 #include "model/equations/equations.h"
 #include "model/parts/sketch.h"
 
-// The variables through which a value follows the mechanism's motion.
-enum {
-    ON_MOTION = ON_POSITION | ON_SIGNAL | ON_VELOCITY | ON_SIGNAL_RATE | ON_ACCELERATION | ON_MULTIPLIER
-};
-
 // ---- Bodies and anchors ----
 
 static void include_place(Arena *arena, Glyph *glyph, int place) {
@@ -38,7 +33,7 @@ static int glyph_read_by(const Sketch *sketch, Expr value) {
             continue;
         FOR_EACH (quantity, sketch->glyphs.items[i].part->quantities) {
             Expr term = quantity->value;
-            if (term->visit == value->graph->visit && term->kinds & ON_MOTION && term->id > latest) {
+            if (term->visit == value->graph->visit && term->kinds & ~(unsigned)ON_PARAMETER && term->id > latest) {
                 found = i;
                 latest = term->id;
             }
@@ -81,6 +76,13 @@ static bool is_attached(const Sketch *sketch, const Body *body, int place) {
     return false;
 }
 
+static bool is_welded(const Sketch *sketch, const Part *part) {
+    for (int i = 0; i < sketch->glyphs.count; i++)
+        if (sketch->glyphs.items[i].part == part && sketch->drawing->glyphs.items[i].kind == GLYPH_WELD)
+            return true;
+    return false;
+}
+
 // The origin, unless that is held on the parent: then the place farthest from it, where a turn shows most.
 static int telling_place(const Sketch *sketch, const Glyph *glyph, const Body *body) {
     int origin = glyph->places.items[0], found = origin;
@@ -100,22 +102,24 @@ static int telling_place(const Sketch *sketch, const Glyph *glyph, const Body *b
 static void show_uncertainty(Equations *equations, const Sketch *sketch, int place) {
     DrawnVector *drawn = &sketch->drawing->vectors.items[place];
     Vector at = sketch->vectors.items[place];
-    if (drawn->sums_at >= 0 || !(vector_kinds(at) & (ON_MOTION | ON_ESTIMATE)))
+    if (drawn->sums_at >= 0 || !(vector_kinds(at) & (ON_POSITION | ON_SIGNAL | ON_ESTIMATE)))
         return;
     drawn->sums_at = equations->columns.count;
     for (int axis = 0; axis < 3; axis++)
         *PUSH(equations->arena, equations->columns) = add(at.at[(axis + 1) % 3], at.at[(axis + 2) % 3]);
 }
 
-// One place of each body, the middle of each line that has coordinates of its own, and anchors that are not exact.
+// One place of each body that has a joint, the middle of each line that has coordinates, and anchors that are not
+// exact.
 static void show_uncertainties(Equations *equations, const Sketch *sketch) {
     const Drawing *drawing = sketch->drawing;
     for (int i = 0; i < drawing->glyphs.count; i++) {
         const Glyph *glyph = &drawing->glyphs.items[i];
         int middle = glyph->places.count > 2 ? glyph->places.items[glyph->places.count / 2] : -1;
-        if (glyph->kind == GLYPH_BODY)
-            show_uncertainty(equations, sketch, telling_place(sketch, glyph, sketch->glyphs.items[i].part->body));
-        else if (middle >= 0 && !sketch->vectors.items[middle].x->operands[0])
+        const Part *part = sketch->glyphs.items[i].part;
+        if (glyph->kind == GLYPH_BODY && !is_welded(sketch, part))
+            show_uncertainty(equations, sketch, telling_place(sketch, glyph, part->body));
+        else if (glyph->kind == GLYPH_LINE && middle >= 0 && !sketch->vectors.items[middle].x->operands[0])
             show_uncertainty(equations, sketch, middle);
     }
     for (int i = 0; i < drawing->vectors.count; i++)
