@@ -69,9 +69,25 @@ START_TEST(a_report_that_cannot_be_made_is_refused_before_the_work) {
     }
 }
 
+START_TEST(drawing_changes_no_result) {
+    const char *run = "sheave run datasets/lifting-bridle/model.yaml datasets/lifting-bridle/log.csv --to 1";
+    const char *flags = _i ? "--smooth" : "";
+    succeed("%s %s -o plain.csv && %s %s -o drawn.csv --report page.html && cmp plain.csv drawn.csv", run, flags, run,
+            flags);
+    assert_contains(file_text("page.html"), "\"film\":{\"count\":");
+}
+
+START_TEST(a_check_of_a_log_that_cannot_be_read_leaves_no_page) {
+    assert_status(shell("sheave check " AXLE " absent.csv --report page.html"), 1);
+    ck_assert(!file_exists("page.html"));
+    assert_contains(shell("sheave check " AXLE " --report -").err, "give --report a file");
+}
+
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_test(tests, thinning_keeps_real_rows_with_the_ends_and_every_spike);
     tcase_add_test(tests, too_many_spans_are_joined_where_they_are_nearest);
     tcase_add_test(tests, a_report_that_cannot_be_made_is_refused_before_the_work);
+    tcase_add_loop_test(tests, drawing_changes_no_result, 0, 2);
+    tcase_add_test(tests, a_check_of_a_log_that_cannot_be_read_leaves_no_page);
 }

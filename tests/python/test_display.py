@@ -58,6 +58,15 @@ class Showing(Case):
         self.assertEqual((list(frame), frame["iframe"]["srcdoc"]), (["iframe"], run.report().html))
         self.assertRaisesRegex(sheave.BadArgument, "report=True", sheave.run(AXLE, AXLE_LOG).report)
 
+    def test_a_check_has_a_page_even_where_the_mechanism_cannot_be_assembled(self):
+        model = self.folder / "rod.yaml"
+        model.write_text("sheave: 1\nbodies: {cart: {joint: slide, mass: 1, start: {position: 1}}}\n"
+                         "elements: {tie: {type: rod, from: [0, 0, 3], to: cart, length: 5}}\n")
+        self.assertIn("Assembled start", sheave.check(model, duration=0.1, report=True).report().html)
+        with self.assertRaisesRegex(sheave.BadInput, "cannot be assembled") as caught:
+            sheave.check(model, settings={"elements.tie.length": 2}, report=True)
+        self.assertIn("Failed start", caught.exception.result.report().html)
+
     def test_a_plot_has_the_estimate_its_band_and_the_truth(self):
         for duration in (1, 50):  # the longer one's band is thinned
             simulation = sheave.simulate(AXLE, duration=duration)

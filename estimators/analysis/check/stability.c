@@ -128,6 +128,9 @@ static void keep(void *context) {
     Linearising *attempt = context;
     Stability found = attempt->stability, *kept = &attempt->stability;
     *kept = (Stability){found.steady, found.moving, found.turning, .neutral = found.neutral};
+    size_t states = (size_t)attempt->model->shape.states;
+    kept->state =
+        memcpy(NEW(attempt->arena, double, states), observer_state(attempt->observer), sizeof(double) * states);
     FOR_EACH (mode, found.modes) {
         mode->coordinate = arena_print(attempt->arena, "%s", mode->coordinate);
         size_t count = 2 * (size_t)model_coordinates(attempt->model);

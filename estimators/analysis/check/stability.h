@@ -16,12 +16,13 @@ typedef struct Mode {
 } Mode;
 
 typedef struct Stability {
-    bool steady;      // else the modes are those of the moment, and only a guide
-    bool moving;      // else it starts at rest
-    bool turning;     // it is steady in axes that turn with it, and the frequencies are seen from those
-    LIST(Mode) modes; // the slowest first
-    int neutral;      // eigenvalues that are 0, as those of a place or a heading that nothing restores
-    Texts unstable;   // the leading coordinates of the modes that grow
+    bool steady;         // else the modes are those of the moment, and only a guide
+    bool moving;         // else it starts at rest
+    bool turning;        // it is steady in axes that turn with it, and the frequencies are seen from those
+    LIST(Mode) modes;    // the slowest first
+    int neutral;         // eigenvalues that are 0, as those of a place or a heading that nothing restores
+    Texts unstable;      // the leading coordinates of the modes that grow
+    const double *state; // from which the modes depart; stability_of_start() gives it
 } Stability;
 
 // About the observer's present state, with its inputs, signals, unknown forces and parameters held. Raises.

@@ -102,7 +102,8 @@ static void add_row(Film *film, int64_t time, const sheave_observer *observer, c
     Frame *known = find_frame(film, time, &index);
     film->rows++;
     if (known && !(film->smoothed && time > known->time)) {
-        poser_mark(film->poser, observer, known->pose);
+        poser_follow(film->poser, observer);
+        poser_mark(film->poser, known->pose);
         return;
     }
     Frame *frame = new_frame(film->poser, time, observer, filter);

@@ -115,19 +115,20 @@ static void add_marks(double *marks, double more) {
     *marks = isnan(*marks) ? more : isnan(more) ? *marks : (int)*marks | (int)more;
 }
 
+// The spare length is that of the pose's own state, which is probed first.
 static void mark_probed(const Poser *poser, double *pose) {
-    for (int i = 0; i < poser->drawing.pulls; i++)
-        add_marks(pull_fields(poser, pose, i) + FIELD_MARKS,
-                  MARK_SLACK * pull_value(poser, i, PULL_SLACK) +
-                      MARK_OVERLOADED * pull_value(poser, i, PULL_OVERLOADED));
+    for (int i = 0; i < poser->drawing.pulls; i++) {
+        double *fields = pull_fields(poser, pose, i);
+        add_marks(fields + FIELD_MARKS, MARK_SLACK * pull_value(poser, i, PULL_SLACK) +
+                                            MARK_OVERLOADED * pull_value(poser, i, PULL_OVERLOADED));
+        if (isnan(fields[FIELD_SPARE]))
+            fields[FIELD_SPARE] = fmax(pull_value(poser, i, PULL_SPARE), 0);
+    }
 }
 
-void poser_mark(Poser *poser, const sheave_observer *observer, double *pose) {
+void poser_mark(Poser *poser, double *pose) {
     const Probe *probe = &poser->model->quantities;
-    if (!poser->drawing.pulls)
-        return;
-    poser_follow(poser, observer);
-    if (motion_probe(poser->motion, probe, probe->needs_solution, false))
+    if (poser->drawing.pulls && motion_probe(poser->motion, probe, probe->needs_solution, false))
         mark_probed(poser, pose);
 }
 
@@ -144,7 +145,6 @@ static void measure_pulls(Poser *poser, const Lender *lender, double *pose) {
         double *fields = pull_fields(poser, pose, i);
         fields[FIELD_TENSION] = pull_value(poser, i, PULL_TENSION);
         fields[FIELD_TENSION_SD] = sqrt(variance_of(poser, lender, pull_row(poser, i, PULL_TENSION)));
-        fields[FIELD_SPARE] = fmax(pull_value(poser, i, PULL_SPARE), 0);
     }
     mark_probed(poser, pose);
 }

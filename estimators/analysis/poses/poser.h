@@ -58,8 +58,8 @@ void poser_place(Poser *poser, double *pose);
 // Fills all of a pose but its truth, after poser_follow(). `filter` is NULL for the observer's own.
 void poser_measure(Poser *poser, const sheave_observer *observer, const Filter *filter, double *pose);
 
-// Adds to a pose's marks those of an observer's estimate, or those of another pose.
-void poser_mark(Poser *poser, const sheave_observer *observer, double *pose);
+// Adds to a pose's marks those of the present state, or those of another pose.
+void poser_mark(Poser *poser, double *pose);
 void pose_merge_marks(const PoseLayout *layout, double *pose, const double *other);
 
 // ---- nearest.c. Each moves the state as little as it can, and keeps the joints closed. ----

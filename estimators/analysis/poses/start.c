@@ -12,7 +12,10 @@ static const double MODE_REACH = 0.07, MODE_TURN = 0.25;
 static const double GROWTH_SHOWN = 3;
 
 // In metres or radians.
-static const double NUDGE = 1e-6, UNSEEN = 1e-6;
+static const double NUDGE = 1e-6, SMALLEST_SIZE = 1e-6;
+
+// Two poses look the same if no place differs by this share of the size.
+static const double UNSEEN = 0.002;
 
 static Clip new_clip(Poser *poser, int count) {
     return (Clip){NEW(&poser->arena, double, count * poser->layout.width), .count = count};
@@ -22,6 +25,22 @@ static double *saved_state(Poser *poser) {
     double *memory = NEW(&poser->arena, double, poser->memory_size);
     poser_save(poser, memory);
     return memory;
+}
+
+// The diagonal of the box around all places; 1 m for a mechanism that is a single point.
+static double size_of(const Poser *poser, const double *pose) {
+    double squares = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int i = 0; i < poser->drawing.vectors.count; i++) {
+            if (poser->drawing.vectors.items[i].is_place) {
+                low = fmin(low, pose[3 * i + axis]);
+                high = fmax(high, pose[3 * i + axis]);
+            }
+        }
+        squares += (high - low) * (high - low);
+    }
+    return squares > SMALLEST_SIZE * SMALLEST_SIZE ? sqrt(squares) : 1;
 }
 
 Clip clip_of_start(Poser *poser, const sheave_observer *observer) {
@@ -91,9 +110,10 @@ Clip clip_as_stated(Poser *poser) {
     }
     Clip clip = clip_with_misses(poser);
     poser_restore(poser, before);
+    double unseen = UNSEEN * size_of(poser, assembled.poses);
     bool differs = false;
     for (int i = 0; i < poser->layout.truth_at; i++)
-        differs |= poser->drawing.vectors.items[i / 3].is_place && !(fabs(clip.poses[i] - assembled.poses[i]) < UNSEEN);
+        differs |= poser->drawing.vectors.items[i / 3].is_place && !(fabs(clip.poses[i] - assembled.poses[i]) < unseen);
     return differs ? clip : (Clip){0};
 }
 
@@ -110,22 +130,6 @@ static const double *change_along(Poser *poser, const double *departure, const d
     for (int i = 0; i < poser->layout.truth_at; i++)
         change[i] = (change[i] - rest[i]) / NUDGE;
     return change;
-}
-
-// The diagonal of the box around all places; 1 m for a mechanism that is a single point.
-static double size_of(const Poser *poser, const double *pose) {
-    double squares = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < poser->drawing.vectors.count; i++) {
-            if (poser->drawing.vectors.items[i].is_place) {
-                low = fmin(low, pose[3 * i + axis]);
-                high = fmax(high, pose[3 * i + axis]);
-            }
-        }
-        squares += (high - low) * (high - low);
-    }
-    return squares > UNSEEN * UNSEEN ? sqrt(squares) : 1;
 }
 
 // How a mode is shown: as the real part of scale * shape * exp(i (phase + angle)).
@@ -162,8 +166,9 @@ static ModeScale scale_of(Poser *poser, const Mode *mode) {
     return (ModeScale){largest > 0 ? 1 / largest : 0, -atan2(sine, cosine) / 2};
 }
 
-Clip clip_of_mode(Poser *poser, const Mode *mode) {
+Clip clip_of_mode(Poser *poser, const Stability *stability, const Mode *mode) {
     int n = poser->model->shape.coordinates;
+    memcpy(motion_state(poser->motion), stability->state, sizeof(double) * (size_t)poser->model->shape.states);
     ModeScale shown = scale_of(poser, mode);
     Clip clip = new_clip(poser, MODE_POSES);
     const double *rest = saved_state(poser);
@@ -177,6 +182,7 @@ Clip clip_of_mode(Poser *poser, const Mode *mode) {
         insist(&poser->arena, poser_displace(poser, departure, &error), &error);
         poser_place(poser, clip.poses + k * poser->layout.width);
         poser_restore(poser, rest);
+        poser_mark(poser, clip.poses + k * poser->layout.width);
     }
     return clip;
 }

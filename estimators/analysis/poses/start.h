@@ -20,13 +20,14 @@ Clip clip_of_start(Poser *poser, const sheave_observer *observer);
 // the inputs that the model simulates. Nothing, if an input that places the mechanism has no value.
 Clip clip_of_failed_start(Poser *poser, const sheave_observer *observer);
 
-// The rest begin at the poser's state, and leave it so. This one gives each coordinate the start that the file states
-// or guesses for it, if it does. Nothing, if that moves nothing.
+// Gives each coordinate the start that the file states
+// or guesses for it, if it does. The poser is left as it was. Nothing, if that
+// moves nothing that the eye would see.
 Clip clip_as_stated(Poser *poser);
 
 // One cycle of an oscillation, from its farthest point; or the growth of a mode that does not oscillate. Its size is
-// chosen to be seen.
-Clip clip_of_mode(Poser *poser, const Mode *mode);
+// chosen to be seen, and its lines are marked as they are at rest. It leaves the poser at that rest.
+Clip clip_of_mode(Poser *poser, const Stability *stability, const Mode *mode);
 
 enum {
     MODE_POSES = 24

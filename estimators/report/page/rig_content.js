@@ -66,6 +66,9 @@ class RigPoses {
             const [tension, sd, spare, marks] = this.read(this.pullsAt + 4 * i, 4, frame);
             return {tension, sd, spare, slack: Boolean(marks & RIG_MARKS.slack), overloaded: Boolean(marks & RIG_MARKS.overloaded)};
         });
+        // A tension of nothing with a wide sd says only that the line may be slack.
+        const largest = Math.max(0, ...pulls.map(pull => pull.tension));
+        pulls.forEach(pull => pull.doubtful = pull.tension <= 0 && pull.sd > 0.02 * largest && largest > 0);
         return {vectors: Array.from({length: this.rig.vectors}, (_, i) => this.vector(i, frame)),
                 errors: this.errors(frame), roots: new Map(roots.filter(([, root]) => root.every(Vec.isKnown))), pulls};
     }
@@ -113,9 +116,9 @@ function measuredRig(content, poses) {
     return rig;
 }
 
-// The size of a typical pose's largest error or two standard deviations.
+// The size of a typical pose's largest error, or of its largest two standard deviations if that is more.
 function typicalRigError(rig, poses) {
-    const largest = ({errors, roots}) => Math.max(0, ...rig.places.map(index => errors ? Vec.length(errors[index]) : 0),
-                                                  ...[...roots.values()].map(root => 2 * Math.hypot(...root.flat())));
-    return quantile(poses.map(largest).filter(Number.isFinite), 0.7) || 0;
+    const typical = sizes => quantile(sizes.map(all => Math.max(0, ...all)).filter(Number.isFinite), 0.7) || 0;
+    return Math.max(typical(poses.filter(pose => pose.errors).map(({errors}) => rig.places.map(index => Vec.length(errors[index])))),
+                    typical(poses.map(({roots}) => [...roots.values()].map(root => 2 * Math.hypot(...root.flat())))));
 }

@@ -60,6 +60,11 @@ function placeGuests(placed) {
     }
 }
 
+// A name beside such a path would lie on it.
+function isLevel(points) {
+    return points.length > 1 && Math.abs(points[0][0] - points.at(-1)[0]) > 2 * Math.abs(points[0][1] - points.at(-1)[1]);
+}
+
 function rigLabelsOf(placed, named) {
     const RANKS = ["body", "line", "rod", "spring", "damper", "disc", "sensor", "drum", "pivot", "range", "force", "torque", "effect"];
     const TINTS = {body: COLORS.estimate, sensor: RIG_COLORS.sensor, range: RIG_COLORS.sensor, force: RIG_COLORS.force,
@@ -67,8 +72,8 @@ function rigLabelsOf(placed, named) {
     const rank = glyph => glyph.remark ? -1 : RANKS.indexOf(glyph.kind), parts = new Set();
     return placed.filter(glyph => glyph.remark || named && RANKS.includes(glyph.kind) && glyph.arrow !== null)
         .sort((a, b) => rank(a) - rank(b)).filter(({part}) => !parts.has(part) && parts.add(part)).slice(0, RIG_MOST_LABELS)
-        .map(({part, kind, spot, remark, color}) =>
-            ({key: part, spot, text: remark ? `${part}: ${remark}` : part, color: remark ? color : TINTS[kind] ?? color}));
+        .map(({part, kind, spot, points, remark, color}) =>
+            ({key: part, spot, across: kind !== "body" && isLevel(points), text: remark ? `${part}: ${remark}` : part, color: remark ? color : TINTS[kind] ?? color}));
 }
 
 // The ellipsoid of two standard deviations, whose shadow on the screen is an ellipse.
@@ -95,6 +100,8 @@ function paintRigTruth(pen, rig, pose, camera, magnification) {
         const apart = index => Math.hypot(...camera.stretch(pose.errors[index])) * magnification > 3;
         if (telling.some(places.length > 1 && kind !== "body" ? apart : moves))
             paintSilhouette(pen, placeGlyph(rig, glyph, {...pose, vectors}, camera), COLORS.truth);
+        if (kind === "body") // it points the way to a truth that is out of view
+            strokeLine(pen, [pose.vectors, vectors].map(all => camera.project(all[places[0]])), COLORS.truth, 1.5);
     }
     for (const anchor of rig.anchors.filter(moves))
         fillDot(pen, camera.project(vectors[anchor]), 6, COLORS.truth);
@@ -158,5 +165,5 @@ function paintRig(pen, view, shown) {
 }
 
 function pullRemark(pull) {
-    return [pull?.slack && "slack", pull?.overloaded && "overloaded"].filter(Boolean).join(" and ");
+    return [pull?.slack && (pull.doubtful ? "perhaps slack" : "slack"), pull?.overloaded && "overloaded"].filter(Boolean).join(" and ");
 }

@@ -97,20 +97,21 @@ function writeWithHalo(pen, text, x, y, align, color) {
     write(pen, text, x, y, align, color);
 }
 
-// Writes each label {key, text, spot, color} on the first side of its spot that is free, and leaves out one that has
-// none. `sides` remembers them by key, so that a label does not hop about while the rig moves.
+// Writes each label {key, text, spot, color, across} on the first side of its spot that is free, and leaves out one that has
+// none. With `across` it tries above and below first.
+// `sides` remembers them by key, so that a label does not hop about while the rig moves.
 function paintLabels(pen, labels, [width, height], sides) {
     const SIDES = [[1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1], [0, -1.3], [0, 1.3], [1, -2], [-1, -2], [1, 2], [-1, 2]];
     const taken = labels.map(({spot: [x, y]}) => [x - 6, y - 6, x + 6, y + 6]);
     const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
     const isFree = box => box[0] > 0 && box[1] > 0 && box[2] < width && box[3] < height - 16 && !taken.some(other => overlap(box, other));
-    for (const {key, text, spot: [x, y], color} of labels) {
+    for (const {key, text, spot: [x, y], color, across} of labels) {
         const length = pen.measureText(text).width;
-        const boxOf = ([across, down]) => {
-            const left = x + 12 * across + (across - 1) * length / 2, middle = y + 13 * down;
+        const boxOf = ([right, down]) => {
+            const left = x + 12 * right + (right - 1) * length / 2, middle = y + 13 * down;
             return [left, middle - 6, left + length, middle + 6];
         };
-        const side = [sides.get(key), ...SIDES].find(choice => choice && isFree(boxOf(choice)));
+        const side = [...across ? SIDES.slice(6, 8) : [], sides.get(key), ...SIDES].find(choice => choice && isFree(boxOf(choice)));
         if (!side)
             continue;
         const box = boxOf(side);

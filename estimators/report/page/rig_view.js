@@ -253,10 +253,8 @@ BLOCK_MAKERS.rig = ({rig, entries: clips}) => {
     const choose = index => {
         const clip = chosen = clips[index], faults = clip.faulty && clip.misses.map(miss =>
             miss > RIG_LEAST_MISS * view.rig.size && `misses by ${missText(miss)}`);
-        // A line that starts slack stays so in every mode.
-        const pulls = index && clip.count > 1 && start.pulls.map(({slack, spare}) => ({slack, spare}));
-        const show = () => view.show({pose: {...poseOfClip(clip, all[index], timeline.time), ...pulls && {pulls}},
-                                      under: index && start, misses: clip.misses, faults, caption: clip.title});
+        const show = () => view.show({pose: poseOfClip(clip, all[index], timeline.time),
+                                      under: index && !clip.faulty && start, misses: clip.misses, faults, caption: clip.title});
         timeline?.close();
         timeline = view.timeline = new Timeline([0, clip.period || 1], {loop: true});
         timeline.on("time", show);

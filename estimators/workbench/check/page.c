@@ -65,7 +65,8 @@ static void show_modes(CheckPage *page) {
         if (!is_played(mode))
             continue;
         if (shown < MOST_MODES && shown <= room) {
-            report_clip(page->report, poser, clip_of_mode(poser, mode), label_of(&poser->arena, stability, mode));
+            report_clip(page->report, poser, clip_of_mode(poser, stability, mode),
+                        label_of(&poser->arena, stability, mode));
             shown++;
         } else {
             left_out++;
@@ -75,25 +76,41 @@ static void show_modes(CheckPage *page) {
         report_fact(page->report, "Modes played", "the slowest %d of %d", shown, shown + left_out);
 }
 
-static void show_rig(void *context) {
-    CheckPage *page = context;
+static void show_start(CheckPage *page) {
     Poser *poser = &page->poser;
-    const Check *check = page->check;
-    bool assembled = is_assembled(check);
-    Clip start = assembled ? clip_of_start(poser, check->observer) : clip_of_failed_start(poser, check->observer);
-    if (!start.poses)
+    Clip assembled = clip_of_start(poser, page->check->observer), stated = clip_as_stated(poser);
+    report_rig(page->report, poser);
+    report_clip(page->report, poser, assembled,
+                (ClipLabel){"Assembled start", .note = "The estimate at the first row, with its loops closed."});
+    if (stated.poses)
+        report_clip(
+            page->report, poser, stated,
+            (ClipLabel){"As stated", .note = "The starts and guesses in the file, over the assembled start in grey."});
+    show_modes(page);
+}
+
+// The stated start comes first: there a wrong dimension shows in its own part, and the search spreads it over all.
+static void show_failed_start(CheckPage *page) {
+    Poser *poser = &page->poser;
+    Clip failed = clip_of_failed_start(poser, page->check->observer);
+    if (!failed.poses)
         return;
     Clip stated = clip_as_stated(poser);
     report_rig(page->report, poser);
-    report_clip(page->report, poser, start,
-                assembled
-                    ? (ClipLabel){"Assembled start", .note = "The mechanism at the first row, with its loops closed."}
-                    : (ClipLabel){"Failed start", "Where the search for a start ended.", .faulty = true});
     if (stated.poses)
-        report_clip(page->report, poser, stated,
-                    (ClipLabel){"As stated", "The starts and guesses in the file, over the first picture in grey.",
-                                .faulty = !assembled});
-    show_modes(page);
+        report_clip(
+            page->report, poser, stated,
+            (ClipLabel){"As stated", "The starts and guesses in the file. A guess may miss a little.", .faulty = true});
+    report_clip(page->report, poser, failed,
+                (ClipLabel){"Failed start", "Where the search for a start ended.", .faulty = true});
+}
+
+static void show_rig(void *context) {
+    CheckPage *page = context;
+    if (is_assembled(page->check))
+        show_start(page);
+    else
+        show_failed_start(page);
 }
 
 static void show_structure(Report *report, const Check *check) {
