@@ -2,6 +2,31 @@
 //
 // The state is [coordinates, their rates, extras]. Constraint rows come in the order one-sided, others on positions, on
 // velocities. A "joint" vector is [PADDED(coordinates) | PADDED(rows)]: forces or accelerations, then one entry a row.
+//
+// The memory is one array of doubles. Each `_at` below is an index into it, and the tapes' own temporaries lie between
+// the areas.
+//
+//      lasts from step to step: undone, saved in snapshots    `kept`   worked out anew
+//     +-------+------+--------+-------+-------+---------+------------+----------+--------+----------+--------+--------+
+//     | state | time | inputs | modes | turns | records | parameters | solution | motion | Jacobian | errors | probes |
+//     +-------+------+--------+-------+-------+---------+------------+----------+--------+----------+--------+--------+
+//
+// One sub-step goes through them like this. What stands in brackets is in the Motion's workspace (step/motion.h).
+//
+//     state -- TAPE_MOTION --> mass, matrix, forcing -- factor, solve --> solution -- integrate --> state
+//     state, solution -- TAPE_JACOBIAN --> jacobian -- times [response] --> rates -- series --> [transition]
+//     state -- TAPE_CONSTRAINTS --> errors, their Jacobians -- times [gain] --> state, [transition]
+//
+// The filter then takes the transition, which is laid out as
+//
+//                      states    white noises  slips
+//                    +---------+-------------+-------+
+//     coordinates    |         |             |       |
+//     their rates    |    F    |          G          |
+//     moving extras  |         |             |       |
+//     - - `moving` - + - - - - + - - - - - - + - - - +
+//     other extras   |   0  I  |      G      |   0   |
+//                    +---------+-------------+-------+
 #ifndef MODEL_SHAPE_H
 #define MODEL_SHAPE_H
 

@@ -73,7 +73,7 @@ typedef struct SparseWork {
     Groups groups, whole;  // the second has one group, for a covariance that ties the others together
     const Groups *in_use;  // in the panels
     double *group_numbers; // [PADDED(states)]
-    double *panels;        // [4 + variables / PANEL_WIDTH, rounded up][panel_height()][PANEL_WIDTH]
+    double *panels;        // [the passing ones, and enough for variables + J][panel_height()][PANEL_WIDTH]
     double *joint;         // [J]
 } SparseWork;
 

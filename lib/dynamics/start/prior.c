@@ -41,19 +41,25 @@ static void carry_along(Assembler *assembler) {
 
 // A row whose terms cancel is met already, as a redundant one is.
 static void condition_on(Assembler *assembler, const double *row) {
-    double *effects = assembler->previous, *along = assembler->step, square = 0, size = 0;
-    for (int k = 0; k < assembler->states; k++) {
-        const double *changes = source(assembler, k);
-        effects[k] = row_dot(row, changes, assembler->width);
-        square += effects[k] * effects[k];
-        for (int j = 0; j < assembler->states; j++)
-            size += pow(row[j] * changes[j], 2);
+    double *effects = assembler->previous, *along = assembler->step, size = 0;
+    row_clear(effects, assembler->width);
+    for (int j = 0; j < assembler->states; j++) {
+        for (int k = 0; row[j] != 0 && k < assembler->states; k++) {
+            double term = row[j] * source(assembler, k)[j];
+            effects[k] += term;
+            size += term * term;
+        }
     }
+    double square = row_dot(effects, effects, assembler->width);
     if (!(square > 1e-16 * size + 1e-24))
         return;
-    row_combination(along, effects, assembler->sources, assembler->width, assembler->states, assembler->width);
+    row_clear(along, assembler->width);
     for (int k = 0; k < assembler->states; k++)
-        add_scaled(source(assembler, k), -effects[k] / square, along, assembler->width);
+        if (effects[k] != 0)
+            add_scaled(along, effects[k], source(assembler, k), assembler->width);
+    for (int k = 0; k < assembler->states; k++)
+        if (effects[k] != 0)
+            add_scaled(source(assembler, k), -effects[k] / square, along, assembler->width);
 }
 
 void spread_on_constraints(Assembler *assembler) {
