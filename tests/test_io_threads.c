@@ -1,4 +1,4 @@
-// Reading and writing on other threads changes nothing that can be seen. `make test-sanitizers` runs this under
+// Reading and writing on other threads changes nothing that can be seen. `make test-races` runs this under
 // ThreadSanitizer.
 #include "core/hash.h"
 #include "io/log.h"

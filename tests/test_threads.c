@@ -1,4 +1,4 @@
-// Threads share one model, and each gets what a lone thread gets. `make test-sanitizers` runs this under
+// Threads share one model, and each gets what a lone thread gets. `make test-races` runs this under
 // ThreadSanitizer too.
 #include "support/suite.h"
 
