@@ -11,8 +11,8 @@
 
 FIXED_COVARIANCE_KERNELS(fixed_kernels, 17, 6, 24, 14)
 
-static const CovarianceKernels *kernels_of_width(int wide) {
-    return wide ? covariance_kernels() : &covariance_kernels_narrow;
+static const CovarianceKernels *kernels_of_width(int width) {
+    return width == 2 ? covariance_kernels() : width ? SIMD_CHOICE(covariance_kernels) : &covariance_kernels_narrow;
 }
 
 static double *filled(int count, double value) {
@@ -129,9 +129,9 @@ START_TEST(fixed_sizes_take_their_own_shape_alone) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, propagation_matches_blas_at_every_small_shape, 0, 2);
-    tcase_add_loop_test(tests, large_propagation_matches_blas, 0, 2);
-    tcase_add_loop_test(tests, update_matches_blas, 0, 2);
-    tcase_add_loop_test(tests, a_perfect_reading_of_a_known_state_changes_nothing, 0, 2);
+    tcase_add_loop_test(tests, propagation_matches_blas_at_every_small_shape, 0, 3);
+    tcase_add_loop_test(tests, large_propagation_matches_blas, 0, 3);
+    tcase_add_loop_test(tests, update_matches_blas, 0, 3);
+    tcase_add_loop_test(tests, a_perfect_reading_of_a_known_state_changes_nothing, 0, 3);
     tcase_add_test(tests, fixed_sizes_take_their_own_shape_alone);
 }

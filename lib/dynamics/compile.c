@@ -48,7 +48,11 @@ static void print_kernel(void *context) {
     const Shape *shape = &model->shape;
     FILE *out = printing->out;
     fputs("// One model's step, printed by Sheave " SHEAVE_VERSION ". Build it with, for instance,\n"
-          "//     cc -O2 -march=native -ffp-contract=fast -fno-math-errno -c\n\n",
+          "//     cc -O2 -march=native -ffp-contract=fast -fno-math-errno -c\n\n"
+          "// Short loops are worth unrolling whole. Before version 12, this would undo GCC's other flags.\n"
+          "#if __GNUC__ >= 12 && defined __OPTIMIZE__ && !defined __OPTIMIZE_SIZE__ && !defined __clang__\n"
+          "#pragma GCC optimize(\"peel-loops\")\n"
+          "#endif\n\n",
           out);
     fputs((const char *)TYPES, out);
     print_shape(out, shape);

@@ -3,6 +3,10 @@
 #include "linalg/simd.h"
 
 const CovarianceKernels *covariance_kernels(void) {
+#ifdef SIMD_HAS_WIDEST
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl"))
+        return &covariance_kernels_widest;
+#endif
     return SIMD_CHOICE(covariance_kernels);
 }
 

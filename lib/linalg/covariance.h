@@ -23,7 +23,7 @@ typedef struct CovarianceKernels {
 
 // The library's own, which take every shape, at the widest vectors that this processor has.
 const CovarianceKernels *covariance_kernels(void);
-extern const CovarianceKernels covariance_kernels_narrow, covariance_kernels_wide;
+extern const CovarianceKernels covariance_kernels_narrow, covariance_kernels_wide, covariance_kernels_widest;
 
 // How many doubles of scratch `propagate` needs.
 size_t covariance_scratch_size(int states, int most_noises);

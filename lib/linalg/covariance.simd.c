@@ -47,11 +47,11 @@ static int list_touched(const double *vector, ptrdiff_t width, ptrdiff_t *touche
 }
 
 // Where parts of a mechanism never touch, a reading of one leaves the covariances of the others as they are.
-static void downdate_touched(double *covariance, ptrdiff_t states, const double *vector, double scale) {
+static void downdate_touched(double *covariance, ptrdiff_t states, const double *vector) {
     ptrdiff_t touched[MOST_TOUCHED + 1], width = PADDED(states);
     int count = list_touched(vector, width, touched);
     if (count > MOST_TOUCHED || 8L * count > width) {
-        covariance_downdate(covariance, states, vector, scale);
+        covariance_downdate(covariance, states, vector);
         return;
     }
     for (int band = 0; band < count; band++)
@@ -59,7 +59,7 @@ static void downdate_touched(double *covariance, ptrdiff_t states, const double 
             for (int k = 0; vector[i] != 0 && k < count; k++)
                 for (ptrdiff_t j = touched[k]; j < touched[k] + 4; j += LANES)
                     lanes_store(covariance + i * width + j,
-                                lanes_load(covariance + i * width + j) - (vector[i] * lanes_load(vector + j)) * scale);
+                                lanes_load(covariance + i * width + j) - vector[i] * lanes_load(vector + j));
 }
 
 static double update(double *covariance, int states, const SparseRow *row, double noise, double *gain) {

@@ -9,6 +9,9 @@
 #define LINALG_COVARIANCE_KERNEL_H
 
 #include "linalg/product.h"
+#include "linalg/rows.h"
+
+#include <math.h>
 
 #ifdef __clang__
 #define LANES_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
@@ -136,36 +139,46 @@ KERNEL void covariance_propagate(double *covariance, Transition transition, doub
     propagation_end(covariance, transition, propagation);
 }
 
-// P -= scale * v v' in a band of rows. The two entries of v are multiplied first, so that both triangles round alike.
-KERNEL void downdate_band(double *restrict covariance, const double *restrict vector, double scale, ptrdiff_t width,
-                          ptrdiff_t row, int rows) {
-    for (ptrdiff_t j = 0; j < width; j += LANES) {
+// P -= u u' in a band of rows. Both triangles round alike.
+KERNEL void downdate_band(double *restrict covariance, const double *restrict vector, ptrdiff_t width, ptrdiff_t row,
+                          int rows) {
+    ptrdiff_t j = 0;
+#ifdef __AVX512F__
+    for (; j + DOUBLED_LANES <= width; j += DOUBLED_LANES) {
+        Doubled across = *(const Doubled *)(vector + j);
+        UNROLLED for (ptrdiff_t i = 0; i < rows; i++) {
+            *(Doubled *)(covariance + (row + i) * width + j) -= vector[row + i] * across;
+        }
+    }
+#endif
+    for (; j < width; j += LANES) {
         Lanes across = lanes_load(vector + j);
         UNROLLED for (ptrdiff_t i = 0; i < rows; i++) {
             double *entry = covariance + (row + i) * width + j;
-            lanes_store(entry, lanes_load(entry) - (vector[row + i] * across) * scale);
+            lanes_store(entry, lanes_load(entry) - vector[row + i] * across);
         }
     }
 }
 
-KERNEL void covariance_downdate(double *covariance, ptrdiff_t states, const double *vector, double scale) {
+KERNEL void covariance_downdate(double *covariance, ptrdiff_t states, const double *vector) {
     for (ptrdiff_t i = 0; i + 4 <= states; i += 4)
-        downdate_band(covariance, vector, scale, PADDED(states), i, 4);
+        downdate_band(covariance, vector, PADDED(states), i, 4);
     for (ptrdiff_t i = states & -4; i < states; i++)
-        downdate_band(covariance, vector, scale, PADDED(states), i, 1);
+        downdate_band(covariance, vector, PADDED(states), i, 1);
 }
 
-typedef void Downdate(double *covariance, ptrdiff_t states, const double *vector, double scale);
+typedef void Downdate(double *covariance, ptrdiff_t states, const double *vector);
 
+// With s the innovation's variance, u = P h / sqrt(s), and the gain is u / sqrt(s).
 KERNEL double covariance_update(double *restrict covariance, ptrdiff_t states, SparseRow row, double variance,
                                 double *restrict gain, Downdate *downdate) {
     ptrdiff_t width = PADDED(states);
     sparse_row_times(gain, row, covariance, width);
     double predicted = sparse_row_dot(row, gain);
-    double total = (predicted < 0 ? 0 : predicted) + variance, inverse = total > 0 ? 1 / total : 0;
-    downdate(covariance, states, gain, inverse);
-    for (ptrdiff_t j = 0; j < width; j += LANES)
-        lanes_store(gain + j, lanes_load(gain + j) * inverse);
+    double total = (predicted < 0 ? 0 : predicted) + variance, scale = total > 0 ? 1 / sqrt(total) : 0;
+    row_scaled(gain, scale, gain, width);
+    downdate(covariance, states, gain);
+    row_scaled(gain, scale, gain, width);
     return total;
 }
 

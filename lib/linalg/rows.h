@@ -9,6 +9,12 @@
 // The index of the first entry of each vector in a row.
 #define FOR_LANES(at, width) for (ptrdiff_t at = 0; at < (width); at += LANES)
 
+// The vector at `at` of a row that is 1 before the column `end`, and 0 from there on.
+KERNEL Lanes lanes_before(ptrdiff_t at, ptrdiff_t end) {
+    static const double EDGE[] = {1, 1, 1, 1, 0, 0, 0, 0};
+    return lanes_load(EDGE + 4 - (end <= at ? 0 : end - at > 4 ? 4 : end - at));
+}
+
 KERNEL void row_clear(double *to, ptrdiff_t width) {
     FOR_LANES (j, width) {
         Lanes zero = {0};
@@ -37,11 +43,16 @@ KERNEL void row_product(double *to, double scale, const double *a, const double 
         lanes_store(to + j, scale * lanes_load(a + j) * lanes_load(b + j));
 }
 
-KERNEL double row_dot(const double *a, const double *b, ptrdiff_t width) {
+// The products of two rows' entries, added up in each lane.
+KERNEL Lanes row_products(const double *a, const double *b, ptrdiff_t width) {
     Lanes sums = {0};
     FOR_LANES (j, width)
         sums += lanes_load(a + j) * lanes_load(b + j);
-    return lanes_sum(sums);
+    return sums;
+}
+
+KERNEL double row_dot(const double *a, const double *b, ptrdiff_t width) {
+    return lanes_sum(row_products(a, b, width));
 }
 
 // to = the sum of `count` rows, each times its factor

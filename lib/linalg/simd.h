@@ -14,7 +14,9 @@
 #define LANES 1 // a microcontroller has no vectors, and GCC imitates them badly
 #endif
 
-#ifdef SIMD_WIDE
+#ifdef SIMD_WIDEST // for AVX-512; the covariance kernels alone are built a third time
+#define SIMD_NAME(name) name##_widest
+#elif defined SIMD_WIDE
 #define SIMD_NAME(name) name##_wide
 #else
 #define SIMD_NAME(name) name##_narrow
@@ -45,6 +47,12 @@
 typedef double Lanes;
 #else
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double))));
+#endif
+
+// With AVX-512 the products of matrices take two vectors at a time, and give the same bits.
+#ifdef __AVX512F__
+#define DOUBLED_LANES 8
+typedef double Doubled __attribute__((vector_size(DOUBLED_LANES * sizeof(double)), aligned(sizeof(double))));
 #endif
 
 KERNEL Lanes lanes_load(const double *from) {

@@ -163,12 +163,13 @@ enum {
 // Below, n and m are the numbers of coordinates and rows, N and M the same padded, and J = N + M.
 
 typedef struct UkWork {
-    Basis basis;            // [m][J]
-    double *elimination;    // [n][2 N], for inverse_root()
-    double *root, *inverse; // [n][N]: R' and R'R = M^-1, or their diagonals
-    double *weighted;       // [m][N]: A R'
-    double *factors;        // [n][M]
-    double *row;            // [N]
+    Basis basis;         // [m][J]
+    double *elimination; // [n][2 N], for inverse_root()
+    double *root;        // [N][N]: R' with R'R = M^-1, or its diagonal
+    double *inner;       // [n][J]: the response, but for its factor R'
+    double *weighted;    // [m][N]: A R'
+    double *factors;     // [n][M]
+    double *row;         // [N]
 } UkWork;
 
 typedef struct UkpWork {

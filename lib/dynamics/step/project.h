@@ -45,13 +45,10 @@ KERNEL double correct_values(Motion *motion, Gain gain, const double *errors, do
 // and estimated parameters, which would otherwise never be learnt.
 KERNEL void correct_transition(Motion *motion, Gain gain, bool of_rates) {
     const double *jacobian = of_rates ? AT(velocity_jacobian) : AT(position_jacobian);
-    double *values = motion->scratch_row;
     ptrdiff_t stride = SHAPE(stride);
     for (ptrdiff_t i = 0; i < gain.rows; i++, jacobian += PADDED(SHAPE(states))) {
         Pattern pattern = motion->error_patterns[of_rates][i];
-        for (int k = 0; k < pattern.count; k++)
-            values[k] = jacobian[pattern.columns[k]];
-        sparse_row_times(motion->products[0] + i * stride, (SparseRow){pattern.count, pattern.columns, values},
+        picked_row_times(motion->products[0] + i * stride, (SparseRow){pattern.count, pattern.columns, jacobian}, true,
                          motion->transition, stride);
     }
     multiply_add(motion->transition + of_rates * COORDINATES * stride, gain.entries, gain.stride, motion->products[0],

@@ -17,59 +17,58 @@ static void combine_residuals(Motion *motion, const double *weights) {
     multiply(motion->dense_row, weights, 0, AT(jacobian), SHAPE(stride), 1, N_WIDTH + ROWS);
 }
 
-// next = rates + factor * more, in the rows from `first` to `end`, and each column times its scale if there are any.
-KERNEL void sum_series_rows(Motion *motion, double *next, ptrdiff_t first, ptrdiff_t end, double factor,
-                            const double *more, const double *scales) {
-    const double *rates = AT(rates);
-    ptrdiff_t stride = SHAPE(stride);
-    FOR_LANES (j, stride) {
-        Lanes scale = scales ? lanes_load(scales + j) : (Lanes){0} + 1;
-        for (ptrdiff_t at = first * stride + j; at < end * stride; at += stride)
-            lanes_store(next + at, scale * (lanes_load(rates + at) + factor * lanes_load(more + at)));
-    }
-}
-
-// A [A B], less the coordinates' rows. Those rows of A are [0 I 0], so their share is a copy and needs no product.
-KERNEL void square_jacobian(Motion *motion, double *square) {
+// The rows of A times `last` that belong to the rates and the moving extras, leaving out A's columns before `first`.
+// An extra's rate mostly depends on one or two states.
+KERNEL void multiply_by_jacobian(Motion *motion, double *next, const double *last, ptrdiff_t first) {
     ptrdiff_t n = COORDINATES, stride = SHAPE(stride);
-    const double *below = AT(rates) + n * stride;
-    multiply(square + n * stride, below + n, stride, below, stride, SHAPE(moving) - n, SHAPE(states) - n);
-    for (ptrdiff_t i = n; i < SHAPE(moving); i++) {
-        double *row = square + i * stride + n;
-        const double *by_coordinates = AT(rates) + i * stride;
-        ptrdiff_t j = 0;
-        for (; j + LANES <= n; j += LANES)
-            lanes_store(row + j, lanes_load(row + j) + lanes_load(by_coordinates + j));
-        for (; j < n; j++)
-            row[j] += by_coordinates[j];
+    const double *rates = AT(rates);
+    multiply(next + n * stride, rates + n * stride + first, stride, last + first * stride, stride, n,
+             SHAPE(states) - first);
+    for (ptrdiff_t i = 2 * n; i < SHAPE(moving); i++) {
+        row_clear(next + i * stride, stride);
+        for (ptrdiff_t k = first; k < SHAPE(states); k++)
+            if (rates[i * stride + k] != 0)
+                add_scaled(next + i * stride, rates[i * stride + k], last + k * stride, stride);
     }
 }
 
-// next = rates + factor * (the rates' state columns) * last. A coordinate's row just picks its rate's.
-KERNEL void add_series_term(Motion *motion, double *next, const double *last, double factor, const double *scales) {
-    ptrdiff_t stride = SHAPE(stride), top = COORDINATES * stride;
-    if (last == AT(rates))
-        square_jacobian(motion, next);
-    else
-        multiply(next + top, AT(rates) + top, stride, last, stride, SHAPE(moving) - COORDINATES, SHAPE(states));
-    sum_series_rows(motion, next, 0, COORDINATES, factor, last + top, scales);
-    sum_series_rows(motion, next, COORDINATES, SHAPE(moving), factor, next, scales);
-    sum_series_rows(motion, next, SHAPE(moving), SHAPE(states), 0, last, scales);
+// next = [A B] + factor A last. The coordinates' rows of A are [0 I 0], so they just pick their rates' rows; and in the
+// first term, where `last` is [A B] too, they just shift A's first columns. The states' columns are then
+// multiplied by `duration`, and the noises' by its root.
+KERNEL void add_series_term(Motion *motion, double *restrict next, const double *last, double factor, bool first,
+                            double duration) {
+    ptrdiff_t n = COORDINATES, stride = SHAPE(stride), top = n * stride;
+    const double *rates = AT(rates);
+    double root = sqrt(duration);
+    multiply_by_jacobian(motion, next, last, first ? n : 0);
+    FOR_LANES (j, stride) {
+        Lanes of_states = lanes_before(j, SHAPE(states)), scale = duration * of_states + root * (1 - of_states);
+        Lanes shifted = lanes_before(j, 2 * n) - lanes_before(j, n);
+        ptrdiff_t at = j;
+        for (; at < top; at += stride)
+            lanes_store(next + at, scale * (lanes_load(rates + at) + factor * lanes_load(last + top + at)));
+        for (; first && j + LANES > n && j < 2 * n && at < SHAPE(moving) * stride; at += stride)
+            lanes_store(next + at, scale * (lanes_load(rates + at) +
+                                            factor * (lanes_load(next + at) + shifted * lanes_load(rates + at - n))));
+        for (; at < SHAPE(moving) * stride; at += stride)
+            lanes_store(next + at, scale * (lanes_load(rates + at) + factor * lanes_load(next + at)));
+        for (; at < SHAPE(states) * stride; at += stride)
+            lanes_store(next + at, scale * lanes_load(rates + at));
+    }
 }
 
 // With T = (I + h A / 2 + ...) [A B] by Horner's rule, F = I + h T and G = sqrt(h) T in their own columns.
 static void sum_series(Motion *motion, double duration, int order) {
-    double *scales = motion->scratch_row, root = sqrt(duration);
-    for (ptrdiff_t j = 0; j < SHAPE(stride); j++)
-        scales[j] = j < SHAPE(states) ? duration : root;
-    const double *series = AT(rates);
-    for (int term = order; term > 2; term--) {
-        add_series_term(motion, motion->products[term % 2], series, duration * series_factor(order, term), NULL);
-        series = motion->products[term % 2];
+    double *series = order > 2 ? motion->products[order % 2] : motion->transition;
+    add_series_term(motion, series, AT(rates), duration * series_factor(order, order), true, order > 2 ? 1 : duration);
+    for (int term = order - 1; term >= 2; term--) {
+        double *next = term > 2 ? motion->products[term % 2] : motion->transition;
+        add_series_term(motion, next, series, duration * series_factor(order, term), false, term > 2 ? 1 : duration);
+        series = next;
     }
-    add_series_term(motion, motion->transition, series, duration / 2, scales);
+    // By whole vectors, since a vector that is loaded just after one of its numbers was stored has to wait.
     for (ptrdiff_t i = 0; i < SHAPE(states); i++)
-        motion->transition[i * SHAPE(stride) + i] += 1;
+        add_scaled(series + i * SHAPE(stride) + (i & -LANES), 1, motion->unit - (i & (LANES - 1)), LANES);
 }
 
 // The squares of A's eigenvalues add up to the trace of A^2, which is the sum of A_ij A_ji and so has no units but
