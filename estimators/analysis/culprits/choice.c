@@ -112,16 +112,24 @@ static bool pick_culprit(Search *search, Judged *base, const Attempts *ranked, d
     return false;
 }
 
-static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Culprit *culprit, int *tried) {
-    Attempts attempts = mendable_mistakes(search, plain);
+static Attempts raced(Search *search, Attempts attempts, const Attempt *plain, int *tried) {
     *tried += plain->noise ? 0 : attempts.count;
     race_attempts(search, &attempts, plain);
     for (int i = 0; i < attempts.count && i < FINALISTS && attempts.items[i].score > plain->score - DECISIVE / 4; i++)
         if (last_mistake(&attempts.items[i])->kind == MISTAKE_DELAY)
             refine_delay(search, &attempts.items[i]);
     rank_attempts(&attempts);
-    return pick_culprit(search, base, &attempts, plain->score, true, culprit) ||
-           (base->doubtful && pick_culprit(search, base, &attempts, plain->score, false, culprit));
+    return attempts;
+}
+
+static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Culprit *culprit, int *tried) {
+    Attempts attempts = raced(search, mendable_mistakes(search, plain), plain, tried);
+    bool cured = pick_culprit(search, base, &attempts, plain->score, true, culprit);
+    if (cured || !base->doubtful)
+        return cured;
+    Attempts delays = plain->noise ? (Attempts){0} : raced(search, finer_delays(search, plain), plain, tried);
+    return pick_culprit(search, base, &delays, plain->score, true, culprit) ||
+           pick_culprit(search, base, &attempts, plain->score, false, culprit);
 }
 
 // Noise that is overstated hides mistakes, and rewards any that makes the motion rougher. So unless the stated levels
@@ -148,8 +156,8 @@ static bool find_mendable(Search *search, Judged *base, Culprit *culprit, int *t
     return true;
 }
 
-// A sensor's standstill is a fault if the diagnosis saw it stop dead, if leaving it out ends the doubt, or if the model
-// then moves on decisively without it.
+// A sensor's standstill is a fault if the diagnosis saw it stop dead, if leaving it out ends the doubt, or if without
+// it the model moves on, or the readings are likelier, decisively.
 static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *tried) {
     Attempts attempts = stuck_sensors(search, &base->attempt);
     const Finding *frozen = findings_find(&base->findings, "frozen_sensor");
@@ -159,7 +167,7 @@ static bool find_stuck(Search *search, Judged *base, Culprit *culprit, int *trie
     FOR_EACH (attempt, attempts) {
         const Mistake *mistake = last_mistake(attempt);
         bool seen = frozen && texts_hold(&frozen->subjects, channel_entry(search, mistake->members.items[0])->part);
-        if (!base->doubtful && attempt->departure < CHANCE_SDS)
+        if (!base->doubtful && attempt->departure < CHANCE_SDS && !(attempt->score > base->attempt.score + DECISIVE))
             continue;
         *culprit = (Culprit){.mended = judge_fully(search, *attempt), .gain = attempt->score - base->attempt.score};
         if (seen || !culprit->mended.doubtful)

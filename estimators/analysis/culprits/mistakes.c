@@ -10,6 +10,8 @@
 static const double FACTORS[] = {2, 4, 2 * M_PI, 180 / M_PI, 1000};
 // In readings. The best is refined.
 static const int LAGS[] = {1, 4, 16};
+// A quick motion makes the best so sharp that it may lie unnoticed between those.
+static const int FINER_LAGS[] = {2, 3, 5, 6, 8, 10, 13, 20, 25, 32};
 static const double DISTURBANCES[] = {4, 16, 100};
 
 // These decide only between mistakes that explain the readings equally well.
@@ -17,6 +19,8 @@ static const double INPUT_COST = 1, GROUP_COST = 1, SWAP_COST = 2, FACTOR_COST =
 
 enum {
     MOST_CHANNELS = 20 // of each sort that are tried one by one
+        ,
+    FINELY_TRIED = 3 // sensors
 };
 
 static Indices single(Arena *arena, int index) {
@@ -32,14 +36,18 @@ static void propose(const Search *search, Attempts *attempts, const Attempt *bas
     attempt->mistakes[attempt->count++] = mistake;
 }
 
-// Of many sensors, those that fit worst.
-static bool is_tried(const Search *search, int channel) {
+// Inputs count in their order, and sensors by how badly they fit.
+static bool is_among_first(const Search *search, int channel, int count) {
     int inputs = search->feed.inputs, before = channel < inputs ? channel : 0;
     for (int i = inputs; channel >= inputs && i < search->channels; i++) {
         double ours = search->misfits[channel - inputs], theirs = search->misfits[i - inputs];
         before += theirs > ours || (theirs == ours && i < channel);
     }
-    return search->readings[channel] > 0 && before < MOST_CHANNELS;
+    return search->readings[channel] > 0 && before < count;
+}
+
+static bool is_tried(const Search *search, int channel) {
+    return is_among_first(search, channel, MOST_CHANNELS);
 }
 
 static bool same_part(const Search *search, int a, int b) {
@@ -76,6 +84,12 @@ static Groups channel_groups(const Search *search, const Indices *tried) {
     return groups;
 }
 
+static void propose_delay(const Search *search, Attempts *attempts, const Attempt *base, Indices group, int lag,
+                          double cost) {
+    if (!search->model->methods.still && search->readings[group.items[0]] > (int64_t)FEWEST_JUDGED * lag)
+        propose(search, attempts, base, (Mistake){MISTAKE_DELAY, group, .lag = lag, .cost = cost + DELAY_COST});
+}
+
 static void propose_for_group(const Search *search, Attempts *attempts, const Attempt *base, Indices group) {
     double cost = (channel_sensor(search, group.items[0]) ? 0 : INPUT_COST) + (group.count > 1 ? GROUP_COST : 0);
     propose(search, attempts, base, (Mistake){MISTAKE_SCALE, group, .factor = -1, .cost = cost});
@@ -83,9 +97,8 @@ static void propose_for_group(const Search *search, Attempts *attempts, const At
         double factor = i % 2 ? FACTORS[i / 2] : 1 / FACTORS[i / 2];
         propose(search, attempts, base, (Mistake){MISTAKE_SCALE, group, factor, .cost = cost + FACTOR_COST});
     }
-    for (size_t i = 0; !search->model->methods.still && i < sizeof LAGS / sizeof *LAGS; i++)
-        if (search->readings[group.items[0]] > (int64_t)FEWEST_JUDGED * LAGS[i])
-            propose(search, attempts, base, (Mistake){MISTAKE_DELAY, group, .lag = LAGS[i], .cost = cost + DELAY_COST});
+    for (size_t i = 0; i < sizeof LAGS / sizeof *LAGS; i++)
+        propose_delay(search, attempts, base, group, LAGS[i], cost);
 }
 
 Attempts mendable_mistakes(const Search *search, const Attempt *base) {
@@ -105,6 +118,14 @@ Attempts mendable_mistakes(const Search *search, const Attempt *base) {
             *PUSH(search->arena, pair) = *a;
             propose(search, &attempts, base, (Mistake){MISTAKE_SWAP, pair, .cost = SWAP_COST});
         }
+    return attempts;
+}
+
+Attempts finer_delays(const Search *search, const Attempt *base) {
+    Attempts attempts = {0};
+    for (int i = search->feed.inputs; i < search->channels; i++)
+        for (size_t k = 0; k < sizeof FINER_LAGS / sizeof *FINER_LAGS && is_among_first(search, i, FINELY_TRIED); k++)
+            propose_delay(search, &attempts, base, single(search->arena, i), FINER_LAGS[k], 0);
     return attempts;
 }
 

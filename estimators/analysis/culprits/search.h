@@ -102,6 +102,9 @@ Findings judge_attempt(Search *search, Attempt *attempt);
 // Those that a setting mends.
 Attempts mendable_mistakes(const Search *search, const Attempt *base);
 
+// More delays, of the sensors that fit worst.
+Attempts finer_delays(const Search *search, const Attempt *base);
+
 Attempts stuck_sensors(const Search *search, const Attempt *base);
 
 // Those that begin where the curve of `base` falls away. Sensors are left out only of a run that is `doubtful`.
