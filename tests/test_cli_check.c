@@ -159,6 +159,15 @@ START_TEST(a_filter_that_samples_can_be_asked_for_by_a_setting) {
     assert_contains(check("datasets/four-bar/model.yaml --duration 1 --set filter.method=ukf"), "Verdict: sound.");
 }
 
+START_TEST(two_fixed_axles_are_told_of_skid_steering) {
+    const char *text = check("datasets/skid-steer/model.yaml --duration 0 --set 'elements.*.skid=off'");
+    assert_contains(text, "front_left, front_right, rear_left and rear_right keep their body from turning.");
+    assert_contains(text, "'skid: ");
+    assert_lacks(check("datasets/skid-steer/model.yaml --duration 0"), "turning");
+    assert_lacks(check("datasets/car/model.yaml --duration 0"), "turning");
+    assert_lacks(check("datasets/tricycle/model.yaml --duration 0"), "turning");
+}
+
 START_TEST(slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension) {
     const char *crowfoot = "datasets/crowfoot/model.yaml --duration 4";
     char arguments[200];
@@ -217,6 +226,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, one_beacon_does_not_place_a_cart);
     tcase_add_test(tests, ranges_to_its_tether_do_not_place_a_tumbling_pair);
     tcase_add_test(tests, a_filter_that_samples_can_be_asked_for_by_a_setting);
+    tcase_add_test(tests, two_fixed_axles_are_told_of_skid_steering);
     tcase_add_test(tests, slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension);
     tcase_add_test(tests, dynamics_shows_what_no_encoder_reads);
     tcase_add_test(tests, a_log_contradicts_just_the_noise_level_that_is_wrong);

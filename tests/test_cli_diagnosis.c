@@ -103,6 +103,18 @@ START_TEST(a_fault_gives_its_finding) {
     ck_assert_ptr_null(finding_of("agreement"));
 }
 
+// The cart swings by 0.55 m at 1.3 rad/s, so the series of a delay d errs by 0.55 (1.3 d)^3 / 6 at its peaks: by 0.3 of
+// the ruler's sd at 0.2 s, and by 9 at 0.6 s.
+START_TEST(a_delay_that_is_too_long_for_its_series_is_told) {
+    put_rail(60);
+    spoil("kept[NR] = $4; $4 = NR > 11 ? kept[NR - 10] : \"\"");
+    ck_assert_str_eq(verdict_of("run rail.yaml log.csv --set sensors.ruler.delay=0.2"), "sound");
+    spoil("kept[NR] = $4; $4 = NR > 31 ? kept[NR - 30] : \"\"");
+    ck_assert_str_ne(verdict_of("run rail.yaml log.csv --set sensors.ruler.delay=0.6"), "sound");
+    assert_finding("long_delay", "ruler");
+    ck_assert_str_eq(verdict_of("run rail.yaml log.csv --set log.columns.ruler.delay=0.6"), "sound");
+}
+
 START_TEST(a_sensor_without_noise_may_stand_still) {
     put_file("drum.yaml",
              "sheave: 1\nsignals: {paid: {unit: m}}\nsensors: {payout: {type: gaussian, of: paid, sd: 1 mm}}\n");
@@ -291,6 +303,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, forget_summary);
     tcase_add_test(tests, a_clean_run_is_sound_and_says_what_it_cannot_know);
     tcase_add_loop_test(tests, a_fault_gives_its_finding, 0, COUNT(FAULTS));
+    tcase_add_test(tests, a_delay_that_is_too_long_for_its_series_is_told);
     tcase_add_test(tests, a_sensor_without_noise_may_stand_still);
     tcase_add_test(tests, increments_that_a_gap_may_have_swallowed_are_told);
     tcase_add_test(tests, a_parameter_that_nothing_shows_is_doubted_when_it_moves);

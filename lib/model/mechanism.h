@@ -21,6 +21,7 @@ typedef LIST(Entry) Entries;
 typedef struct Remedies {
     const char *massless; // nothing determines its coordinate
     const char *misfit;   // its constraint cannot be met, or its readings disagree with the model
+    const char *locked;   // its constraints keep a body from turning; NULL if they do not
     const char *reverse,
         *count_key; // of a sensor that counts: the setting that reverses it; the key of a count's size,
     double count_value, count_power; // that key's value, and the power of the size that the value is proportional to
@@ -80,6 +81,8 @@ typedef struct Sensor {
     int delay;            // the estimated parameter, among the states, that its delay depends on; or -1
     int change_at;        // where a probe leaves the rate of a delayed reading that depends on the solution; or 0
     double delay_partial; // by that state
+    double nominal_delay;
+    int delay_terms; // of its series, or 0 for a sensor without a delay
     Remedies remedies;
     Backlash backlash;
 } Sensor;

@@ -14,6 +14,7 @@ static void lay_out(void *context) {
     const sheave_observer *observer = diagnosis->observer;
     diagnosis->innovations = NEW(arena, Innovations, observer->sensors);
     diagnosis->logging = NEW(arena, Logging, observer->sensors);
+    diagnosis->delays = NEW(arena, DelayTally, observer->sensors);
     diagnosis->rows = NEW(arena, RowTally, diagnosis->model->shape.rows);
     diagnosis->inputs = NEW(arena, double, observer->inputs);
     diagnosis->marked_inputs = NEW(arena, double, observer->inputs);
@@ -67,8 +68,10 @@ void diagnosis_step(Diagnosis *diagnosis, const Row *row) {
         if (row->cells[i].present)
             diagnosis->inputs[i] = row->cells[i].value;
     watch_innovations(diagnosis);
-    if (!diagnosis->model->methods.still) // still poses have no times, and may repeat
+    if (!diagnosis->model->methods.still) { // still poses have no times, and may repeat
         watch_logging(diagnosis, row);
+        watch_delays(diagnosis);
+    }
     if (diagnosis->steps++ % STEPS_A_LOOK == 0)
         look(diagnosis);
 }
@@ -79,6 +82,7 @@ void diagnosis_late_step(Diagnosis *diagnosis) {
 
 static void judge_steps(const Judging *judging) {
     judge_logging(judging);
+    judge_delays(judging);
     judge_course(judging);
     judge_innovations(judging);
     judge_forces(judging);

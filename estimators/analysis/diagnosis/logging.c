@@ -16,9 +16,8 @@ enum {
     ONSET_READINGS = 5 // within which a sudden standstill surprises the filter
 };
 
-// The sd of the noise that the readings really have. White noise gives successive second differences a covariance of -4
-// variances. Motion only lowers this, and 0 means that no noise shows.
-static double noise_of(const Logging *own) {
+// White noise gives successive second differences a covariance of -4 variances. Motion only lowers this.
+double noise_of(const Logging *own) {
     return sqrt(fmax(-own->jitter / (4 * (double)(own->readings - own->repeats)), 0));
 }
 

@@ -54,6 +54,14 @@ typedef struct Logging {
     int64_t known_losses;
 } Logging;
 
+// Of a sensor with a delay.
+typedef struct DelayTally {
+    double delay;
+    double times[4], readings[4]; // the latest first
+    int64_t kept, count;          // readings since its last zero, and remainders
+    double squares, noise_gain;   // of the remainders, and what a noise of variance 1 adds to those
+} DelayTally;
+
 // A state at one moment.
 typedef struct Mark {
     double value, variance;
@@ -117,6 +125,7 @@ struct Diagnosis {
 
     Innovations *innovations; // [sensors]
     Logging *logging;         // [sensors]
+    DelayTally *delays;       // [sensors]
     double largest_nis;       // the largest squared innovation of the last step
     bool was_calm;            // every sensor agreed with the model before it
 
@@ -183,6 +192,14 @@ void judge_agreement(const Judging *judging); // last, since it speaks only wher
 
 void watch_logging(Diagnosis *diagnosis, const Row *row);
 void judge_logging(const Judging *judging);
+
+// The sd of the noise that a sensor's readings really have, in counts if it counts; or 0 if none shows.
+double noise_of(const Logging *own);
+
+// ---- delays.c ----
+
+void watch_delays(Diagnosis *diagnosis);
+void judge_delays(const Judging *judging);
 
 // ---- forces.c ----
 

@@ -2,6 +2,7 @@
 #include "cli/check/present.h"
 #include "cli/interrupt.h"
 #include "cli/task.h"
+#include "model/model.h"
 #include "workbench/check/check.h"
 
 #include <inttypes.h>
@@ -26,8 +27,11 @@ static void show_ground(const Check *check) {
         puts(check->feed.sensors ? "\nThere are too few rows to tell what the sensors see."
                                  : "\nWith no sensors, nothing is seen.");
     else if (check->source)
-        printf("\nOver %g s of the motion under simulate: (%" PRId64 " rows):\n",
-               (double)(*study->rows - 1) / SIMULATED_RATE, *study->rows);
+        printf("\nOver %g s of the motion %s (%" PRId64 " rows):\n", (double)(*study->rows - 1) / SIMULATED_RATE,
+               node_get(model_document(study->model)->root, "simulate")
+                   ? "under simulate:"
+                   : "that it makes by itself, with no LOG or simulate: section",
+               *study->rows);
     else
         printf("\nOver %" PRId64 " rows of %s%s:\n", *study->rows, (*study->logs)->name,
                check->workbench.cut_short ? " (--duration takes in more)" : "");

@@ -2,7 +2,7 @@
 #include "workbench/check/check.h"
 
 #include "analysis/diagnosis/diagnosis.h"
-#include "model/model.h"
+#include "model/mechanism.h"
 
 #include <string.h>
 
@@ -24,6 +24,21 @@ static void tell(const Telling *telling, const char *kind, sheave_list list, con
     if (names->count > 0)
         finding_add(telling->arena, telling->findings, kind, GRAVITY_NOTE, &parts, "%s%s%s", opening,
                     texts_in_words(telling->arena, names), names->count == 1 || !of_many ? of_one : of_many);
+}
+
+static void tell_of_locks(const Telling *telling) {
+    Texts parts = {0};
+    const char *remedy = NULL;
+    for (int i = 0; i < telling->model->shape.rows; i++) {
+        const ConstraintRow *row = &telling->model->rows[i];
+        if (row->remedies.locked) {
+            texts_include(telling->arena, &parts, row->part);
+            remedy = row->remedies.locked;
+        }
+    }
+    if (remedy)
+        finding_add(telling->arena, telling->findings, "cannot_turn", GRAVITY_NOTE, &parts,
+                    "%s keep their body from turning. %s.", texts_in_words(telling->arena, &parts), remedy);
 }
 
 static void tell_of_sight(const Telling *telling, const Check *check) {
@@ -125,6 +140,7 @@ void gather_findings(void *context) {
     Task *task = check->workbench.task;
     Findings own = {0};
     Telling telling = {task->arena, check->workbench.model, &own};
+    tell_of_locks(&telling);
     if (check->stages_done > CHECK_SIGHT) {
         tell_of_sight(&telling, check);
         tell_of_parameters(&telling, check);

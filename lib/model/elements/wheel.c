@@ -4,7 +4,7 @@
 //
 // and v_contact has no part along e_long, nor along e_lat if `lateral`. The contact is the rim's lowest point, so u is
 // n while the wheel is upright. All is worked out in the carrier's axes, where the wheel's own angle never appears.
-#include "model/parts/part.h"
+#include "model/parts/builder.h"
 
 static const double USUAL_RADIUS = 0.3, FLATTEST = 0.99, STEEPEST_ROLLERS = 80 * M_PI / 180;
 
@@ -13,6 +13,7 @@ typedef struct Wheel {
     Coordinate *turn; // NULL if it does not turn on its carrier
     bool rolls;       // else it only keeps its carrier from sliding sideways
     Vector up, axle, spin;
+    Vector offset; // where it grips, in the carrier's axes
 } Wheel;
 
 // The ground's force, along e_long and e_lat.
@@ -147,7 +148,8 @@ static void build(Part *part) {
     add_guard(
         part, plus(neg(apply(OP_ABS, dot(normal, wheel->axle))), FLATTEST),
         arena_print(part->arena, "the wheel %s lies nearly flat; check its axis, and the ground's normal", part->name));
-    roll(part, wheel, world_normal, gripping_offset(part, wheel, offset));
+    wheel->offset = gripping_offset(part, wheel, offset);
+    roll(part, wheel, world_normal, wheel->offset);
 }
 
 static void load_inertia(Part *part, const Wheel *wheel) {
@@ -171,8 +173,31 @@ static void refuse_keys_of_spin(Part *part, const Wheel *wheel) {
                    wheel->rolls ? "is locked" : "does not roll", part->node->keys[i]->text);
 }
 
+static bool grips_sideways_unsteered(Part *part) {
+    const Wheel *wheel = part->data;
+    return !optional(part, "rollers") && node_flag(part->arena, optional(part, "lateral"), true) &&
+           !(dot(wheel->axle, wheel->offset)->kinds & ON_POSITION) && is_zero(norm(vector_rate(wheel->axle)));
+}
+
+// Two such wheels on parallel axles, one ahead of the other, keep their carrier straight.
+static void note_locked_turning(Part *part, const Wheel *wheel) {
+    if (!grips_sideways_unsteered(part) || is_zero(dot(wheel->centre.body->spin, wheel->up)))
+        return;
+    FOR_EACH (other, part->builder->parts) {
+        const Wheel *its = (*other)->type == part->type ? (*other)->data : NULL;
+        if (!its || its->centre.body != wheel->centre.body || !grips_sideways_unsteered(*other))
+            continue;
+        double ahead = nominal_value(dot(vector_sub(its->offset, wheel->offset), cross(wheel->axle, wheel->up)));
+        if (fabs(ahead) > 1e-9 && nominal_value(norm(cross(its->axle, wheel->axle))) < 1e-9)
+            part->remedies.locked =
+                "For skid steering, give each wheel 'skid: [0, Y]', with Y half the effective track "
+                "to its side; else give one axle's wheels 'steer' or 'lateral: false'";
+    }
+}
+
 static void load(Part *part) {
     const Wheel *wheel = part->data;
+    note_locked_turning(part, wheel);
     add_mass(part, wheel->centre, read_amount(part, optional(part, "mass"), 0));
     if (!wheel->turn)
         refuse_keys_of_spin(part, wheel);

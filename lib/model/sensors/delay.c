@@ -68,6 +68,18 @@ Expr delayed(Part *part, const char *column, Expr value) {
     return sub(value, mul(delay, change));
 }
 
+// The second term is lost where the acceleration is mere noise.
+void describe_delay(Part *part, const char *column, Expr value, Sensor *sensor) {
+    Expr delay = read_delay(part, column), bend = part->graph->zero;
+    if (is_zero(delay))
+        return;
+    if (!is_solved(value) && !(rate_of(value)->kinds & ON_ACCELERATION))
+        bend = rate_of(rate_of(value));
+    zero_variables(part->graph, &bend, 1, ON_NOISE);
+    sensor->nominal_delay = nominal_value(delay);
+    sensor->delay_terms = is_zero(bend) ? 1 : 2;
+}
+
 static bool is_sensor_column(const Builder *builder, const char *column) {
     FOR_EACH (reading, builder->readings)
         if (!strcmp((*reading)->name, column))

@@ -15,6 +15,9 @@ Expr solved_delay(Part *part, const char *column, Expr value);
 // The estimated parameter that this delay depends on, and the slope by it; or NULL.
 State *estimated_delay(Part *part, const char *column, double *partial);
 
+// Notes the delay and the length of its series, by which a run judges whether that is enough.
+void describe_delay(Part *part, const char *column, Expr value, Sensor *sensor);
+
 // Once the sensors are made: refuses a file whose delay is a parameter and could not be applied to all that it holds.
 void check_file_delays(Builder *builder);
 

@@ -125,6 +125,7 @@ void add_channel(Part *part, Channel channel) {
     reading->sensor.size = nominal_value(size);
     reading->sensor.recall = recall_index(builder, channel.recall);
     reading->delay = estimated_delay(part, channel.name, &reading->sensor.delay_partial);
+    describe_delay(part, channel.name, channel.value, &reading->sensor);
 
     Expr offset = read_offset(part, &channel, reading);
     Expr value = channel.delayed ? channel.delayed : delayed(part, channel.name, channel.value);
