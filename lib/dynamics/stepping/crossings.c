@@ -6,7 +6,7 @@ enum {
     BISECTIONS = 24
 };
 
-// A stretch this small is rounding, in metres; and a push this small, beside the largest pull.
+// Below these sizes a stretch (in metres) and a push (as a share of the largest pull) are taken for rounding errors.
 static const double NO_STRETCH = 1e-11, NO_PUSH = 1e-9;
 
 typedef struct Parabola {
@@ -21,7 +21,8 @@ static double value_at(Parabola curve, double share) {
     return curve.first + share * (curve.slope + share * curve.bend);
 }
 
-// Where it first falls below `least`. A dip between two samples is not looked for, nor one that began before the trial.
+// The share of the trial at which a sampled quantity first falls below `least`. A dip between two samples is not looked
+// for, nor one that began before the trial.
 static double falls_below(double first, double middle, double last, double least) {
     if (!(first >= least) || !(middle < least || last < least))
         return INFINITY;
@@ -51,7 +52,7 @@ void let_go_elastic_lines(Motion *motion) {
         motion->memory[motion->shape.bias_at + i] = 0;
 }
 
-// A rigid line's first two margins are its gap and the gap's rate.
+// For a rigid line, the first two samples of the margin hold its gap and the gap's rate at the trial's start.
 void hold_lines(Motion *motion) {
     const Shape *shape = &motion->shape;
     motion_sample_lines(motion, 0, 0, 1);

@@ -50,7 +50,7 @@ static double apply_jacobian(const Motion *motion, double *vector, double durati
     return sqrt(square);
 }
 
-// The first rounds let the other modes die away.
+// The growth of a vector in the later rounds gives the rate. The earlier ones let the slower modes die away.
 static double power_method(Motion *motion, double duration) {
     const Shape *shape = &motion->shape;
     double *vector = motion->scratch_row, size = 0, halfway = 0;

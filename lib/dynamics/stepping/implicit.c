@@ -52,7 +52,7 @@ static void solve_newton(const Motion *motion, double scale, double *vector) {
         vector[i] += scale * vector[n + i];
 }
 
-// After a solve.
+// Copies out the rates of the moving states. The motion must have been solved.
 static void copy_rates(const Motion *motion, double *rates) {
     const Shape *shape = &motion->shape;
     size_t n = (size_t)shape->coordinates;

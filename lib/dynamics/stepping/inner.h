@@ -75,7 +75,8 @@ void turn_with_stretches(Motion *motion, double *matrix, ptrdiff_t stride, const
 
 // ---- fastest.c ----
 
-// `usual` is the longest sub-step that it is wanted for.
+// The size of the Jacobian's largest eigenvalue, in 1/s. A cheap upper bound is given if that allows the sub-step
+// `usual`.
 double fastest_rate(Motion *motion, double usual);
 int fastest_state(const Motion *motion);
 

@@ -17,13 +17,13 @@ static const double DAMPED_SHARE_OF_SD = 0.3;
 // These two are shares of the usual sub-step: how closely a crossing is found, and the shortest that is ever tried.
 static const double RESOLUTION = 2e-4, SHORTEST = 1e-8;
 
-// Left to itself, Sheave integrates implicitly where one such sub-step stands for this many explicit ones.
+// With `integrator: auto`, a sub-step is implicit if it replaces at least this many explicit ones.
 static const double WORTH_IMPLICIT = 16;
 
 // The product of step and rate at which Runge-Kutta is no longer stable.
 static const double UNSTABLE = 2.5;
 
-// Stamps that are rounded to their last digit must not cost a second sub-step.
+// Cuts a duration into equal sub-steps. One may be 0.1% too long, so that a rounded time stamp costs no extra sub-step.
 static double equal_share(double duration, double longest) {
     return duration <= 1.001 * longest ? duration : duration / ceil(duration / (1.001 * longest));
 }
@@ -106,7 +106,7 @@ static void take_back(Motion *motion) {
     memcpy(motion_state(motion), motion->trial.begin, sizeof(double) * (size_t)motion->shape.moving);
 }
 
-// A trial that went wrong says nothing of the fastest motion, so that is measured at its start.
+// Shortens the next trial. The failed trial's Jacobian is useless, so the fastest rate is measured again at its start.
 static void learn_from_error(Motion *motion, Passage *passage, double ratio) {
     double order = integrator_of(motion, passage)->order;
     double shrink = ratio < INFINITY ? fmax(0.8 * pow(ratio, -1 / order), 0.1) : 0.25;
@@ -120,7 +120,7 @@ static void learn_from_error(Motion *motion, Passage *passage, double ratio) {
         passage->reach[passage->implicit] = shrink * passage->duration;
 }
 
-// Steps grow again while the error is small. The integrator that is not in use gets another chance by and by.
+// Steps grow again while the error is small. The other integrator's limit grows slowly too, so that it is tried again.
 static void lengthen(const Motion *motion, Passage *passage, double ratio) {
     double *own = &passage->reach[passage->implicit], *other = &passage->reach[!passage->implicit];
     if (*own < passage->usual) {
@@ -136,7 +136,7 @@ typedef enum Outcome {
     TRIAL_FAILED
 } Outcome;
 
-// A sub-step that may not be shortened stands, unless it has failed or is unstable.
+// A sub-step that may not be shortened any more is accepted, unless it has failed or is unstable.
 static Outcome judge_coarse(Motion *motion, Passage *passage, bool moved, double ratio) {
     FaultKind fault = motion->fault;
     int culprit = motion->culprit;

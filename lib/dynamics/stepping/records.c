@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-// A line that is less likely than this to be taut is slack; and one that is more likely than this is in doubt.
+// Probabilities that an unloaded line is in fact taut. Below the first it is ignored. Above the second it is also tried
+// together with the other such lines.
 static const double UNLIKELY = 1e-6, DOUBTFUL = 3e-3;
 
 void motion_forget_records(Motion *motion) {
@@ -169,7 +170,8 @@ static bool suppose_taut(Motion *motion, const double *shortening) {
     }
 }
 
-// Adds how far the tensions would then be from the present ones, times its chance.
+// Supposes that the lines in `shortening` are taut. Adds to each tension's variance the square of the change that this
+// would make, times the probability `chance`.
 static void doubt_supposed(Motion *motion, const Uncertainty *uncertainty, const double *shortening, double chance) {
     if (!(chance > UNLIKELY) || !suppose_taut(motion, shortening))
         return;
@@ -191,7 +193,8 @@ static double chance_of_closed(const Motion *motion, const Uncertainty *uncertai
     return gap > 0 ? 2 * normal_below(-gap / sqrt(uncertain_variance(uncertainty, gap_jacobian(motion, line)))) : 1;
 }
 
-// Each line alone, and then the doubtful ones together, since some can pull only against each other.
+// Supposes each unloaded line taut in turn, and then the doubtful ones together, since some can pull only against each
+// other.
 static void doubt_rigid_lines(Motion *motion, const Uncertainty *uncertainty) {
     LineWork *work = motion->lines;
     ptrdiff_t width = PADDED(motion->shape.rows);

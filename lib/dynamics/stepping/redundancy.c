@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-// A misfit this small is rounding, and a row with this small a part in a combination has none.
+// Below these sizes a misfit, and a row's coefficient in a combination, are taken for rounding errors.
 static const double NO_MISFIT = 1e-9, NO_PART = 1e-6;
 
 static ptrdiff_t joint_width(const Shape *shape) {
@@ -17,7 +17,8 @@ static double *combination(const Motion *motion, ptrdiff_t index) {
     return basis->rows + (basis->rank + index) * joint_width(&motion->shape) + PADDED(motion->shape.coordinates);
 }
 
-// Of the first `count` rows, those that `modes` hold. The rank rule is that of step/rank.h.
+// Finds the combinations that vanish among the first `count` rows, leaving out those that are slack in `modes`. The
+// rank rule is that of step/rank.h.
 static void find_combinations(Motion *motion, const double *modes, ptrdiff_t count) {
     const Shape *shape = &motion->shape;
     LineWork *work = motion->lines;
@@ -91,7 +92,7 @@ static ptrdiff_t unstretched_line(const Motion *motion) {
     return loosest;
 }
 
-// The search for rates goes on from the rows that the search for positions left.
+// A call with `on_rates` must follow one without, whose choice of rows it reuses.
 int motion_find_misfits(Motion *motion, bool on_rates) {
     const Shape *shape = &motion->shape;
     LineWork *work = motion->lines;

@@ -14,7 +14,7 @@ static const double NOTICEABLE = 1e-5;
 // A slack line counts too while its gap is under this many sds.
 static const double NEARLY_TAUT = 5;
 
-// A line whose stretch the others fix to within this share adds nothing to them.
+// A line is skipped if the lines before it leave less than this share of its stretch free.
 static const double DEPENDENT = 1e-6;
 
 static const ProbeRow *stretch_row(const Motion *motion, ptrdiff_t line, bool of_rate) {
@@ -29,7 +29,8 @@ static double *derivatives_before(const Motion *motion, ptrdiff_t line, bool of_
     return motion->stretches->before + place_of(motion, line, of_rate) * motion->shape.stride;
 }
 
-// Leaves the lines' probe at the present state.
+// Works out the stretches and their rates that the linear correction predicts, and their derivatives before it. Leaves
+// the lines' probe at the present state.
 static void foretell(Motion *motion, const double *from) {
     const Shape *shape = &motion->shape;
     double *state = motion_state(motion), *present = motion->stretches->present;
