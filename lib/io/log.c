@@ -3,6 +3,7 @@
 
 #include "core/relay.h"
 #include "io/reading/ahead.h"
+#include "io/reading/request.h"
 #include "io/reading/stagger.h"
 
 #include <inttypes.h>
@@ -162,45 +163,6 @@ static sheave_status rewind_rows(RowSource *rows, sheave_error *error) {
 
 // ---- Opening ----
 
-static void copy_request(Log *log) {
-    Arena *arena = &log->arena;
-    LogRequest *request = &log->request;
-    LogFile *files = NEW(arena, LogFile, request->file_count);
-    LogColumn *columns = NEW(arena, LogColumn, request->column_count);
-    for (int f = 0; f < request->file_count; f++) {
-        const LogFile *file = &request->files[f];
-        files[f] = (LogFile){file->name ? arena_print(arena, "%s", file->name) : NULL,
-                             arena_print(arena, "%s", file->path ? file->path : "the log"), file->arrays};
-    }
-    for (int i = 0; i < request->column_count; i++) {
-        columns[i] = request->columns[i];
-        columns[i].name = arena_print(arena, "%s", columns[i].name);
-    }
-    request->files = files;
-    request->columns = columns;
-    request->model = request->model ? arena_print(arena, "%s", request->model) : NULL;
-}
-
-// A misspelt NAME would lose its file's delay in silence.
-static void warn_of_unused_settings(const Log *log) {
-    const LogRequest *request = &log->request;
-    const Node *settings = node_get(request->section, "files");
-    const LogFile *plain = NULL;
-    for (const LogFile *file = request->files; file < request->files + request->file_count; file++)
-        if (file->name && strcmp(file->name, "truth") != 0 && !node_get(settings, file->name))
-            plain = file;
-    for (int i = 0; plain && settings && i < settings->count; i++) {
-        const char *name = settings->keys[i]->text;
-        bool used = !strcmp(name, "truth");
-        for (int f = 0; f < request->file_count; f++)
-            used |= request->files[f].name && !strcmp(name, request->files[f].name);
-        if (!used)
-            tally_warn(&log->tally, 1,
-                       "%s: no file is called '%s', so log.files.%s is not used; this one is called '%s'", plain->path,
-                       name, name, plain->name);
-    }
-}
-
 static const SourceKind *kind_of(const LogFile *file) {
     for (size_t i = 0; i < sizeof SOURCE_KINDS / sizeof(SourceKind *); i++)
         if (SOURCE_KINDS[i]->recognises(file))
@@ -280,13 +242,13 @@ static void open_all(void *context) {
     Arena *arena = &log->arena;
     if (log->request.file_count < 1)
         arena_raise(arena, SHEAVE_BAD_ARGUMENT, "there is no log; name one");
-    copy_request(log);
+    request_copy(arena, &log->request);
     log->owners = NEW(arena, int, log->request.column_count);
     log->joined = NEW(arena, Cell, log->request.column_count);
     log->sources = NEW(arena, Source, log->request.file_count);
     for (int f = 0; f < log->request.file_count; f++)
         open_source(log, f);
-    warn_of_unused_settings(log);
+    request_warn_of_unused_settings(&log->tally);
     for (int i = 0; i < log->request.column_count; i++)
         find_owner(log, i);
     if (start_sources(log) != SHEAVE_OK)

@@ -4,6 +4,7 @@
 //
 // where l and L sum up all later readings. Going back through a step whose chain has the map F, the sensitivities U and
 // the evidence e:  l <- F' l + e,  L <- F' L F + U'U.
+#include "linalg/covariance_kernel.h"
 #include "linalg/dense.h"
 #include "observer/smoother/sector.h"
 
@@ -31,20 +32,21 @@ sheave_status retake_steps(Sector *sector, sheave_error *error) {
 
 // Leaves in the chain the L and l that held after the step.
 static void step_back(Sector *sector, Border *border, Chain *chain) {
-    ptrdiff_t states = chain->states, width = PADDED(states), stride = backward_stride(sector->observer);
+    int states = chain->states, width = PADDED(states);
+    Filter *information = &border->information;
     dense_kernels()->multiply(sector->correction, border->evidence, 0, chain->map, width, 1, states);
-    for (ptrdiff_t i = 0; i < states; i++) {
-        double *row = sector->backward + i * stride, after = border->evidence[i];
-        border->evidence[i] = sector->correction[i] + chain->evidence[i];
-        chain->evidence[i] = after;
-        for (ptrdiff_t j = 0; j < states; j++)
-            row[j] = chain->map[j * width + i];
-        for (ptrdiff_t k = 0; k < stride - states; k++)
-            row[states + k] = k < chain->readings ? chain->sensitivities[k * width + i] : 0;
+    add_scaled(sector->correction, 1, chain->evidence, width);
+    row_scaled(chain->evidence, 1, border->evidence, width);
+    row_scaled(border->evidence, 1, sector->correction, width);
+
+    transition_transpose(sector->transposed, (Transition){chain->map, states, 0, width, states});
+    memcpy(chain->map, information->uncertainty, square_size(sector->observer));
+    information->method->transform(information, &(Transition){sector->transposed, states, 0, width, states});
+    for (ptrdiff_t k = 0; k < chain->readings; k++) {
+        const double *sensitivity = chain->sensitivities + k * width;
+        row_scaled(sector->correction, -1, sensitivity, width);
+        dense_kernels()->subtract_outer(information->uncertainty, sector->correction, sensitivity, states, width);
     }
-    memcpy(chain->map, border->information.uncertainty, square_size(sector->observer));
-    Transition transition = {sector->backward, chain->states, chain->readings, (int)stride, chain->states};
-    border->information.method->transform(&border->information, &transition);
 }
 
 void clear_adjoint(Border *border) {
@@ -85,8 +87,8 @@ static sheave_status smooth_row(Sector *sector, const Retaken *step, char *resul
     add_scaled(motion_state(observer->motion), 1, sector->correction, width);
     dense_kernels()->multiply(sector->product, step->covariance, width, step->chain.map, width, states, states);
     dense_kernels()->multiply(covariance, sector->product, width, step->covariance, width, states, states);
-    for (ptrdiff_t i = 0; i < states * width; i++)
-        covariance[i] = step->covariance[i] - covariance[i];
+    for (ptrdiff_t i = 0; i < states * width; i += LANES)
+        lanes_store(covariance + i, lanes_load(step->covariance + i) - lanes_load(covariance + i));
     observer->spread_rows = step->spread_rows;
     row_scaled(observer->spread, 1, step->spread, step->spread_rows * width);
     if (observer->model->bounds.count)

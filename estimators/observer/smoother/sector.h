@@ -30,7 +30,7 @@ struct Sector {
     Retaken *retaken; // [length]
     int64_t first_row, rows;
     Filter smoothed;
-    double *correction, *backward, *product;
+    double *correction, *transposed, *product;
     double *budgets; // as the smoother's, of these rows
     char *results;   // [length]
 };
@@ -56,9 +56,5 @@ void clear_adjoint(Border *border);
 
 // Fills the results and the budgets.
 sheave_status smooth_rows(Sector *sector, sheave_error *error);
-
-static inline int backward_stride(const sheave_observer *observer) {
-    return PADDED(observer->states + most_updates(observer));
-}
 
 #endif

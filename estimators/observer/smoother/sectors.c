@@ -34,9 +34,9 @@ Filter plain_filter(Arena *arena, const sheave_observer *observer) {
     return (Filter){filter_method(0),
                     covariance_kernels(),
                     states,
-                    most_updates(observer),
+                    0,
                     NEW(arena, double, states *PADDED(states)),
-                    NEW(arena, double, filter_method(0)->scratch_size(states, most_updates(observer)))};
+                    NEW(arena, double, filter_method(0)->scratch_size(states, 0))};
 }
 
 static void allocate(void *context) {
@@ -51,7 +51,7 @@ static void allocate(void *context) {
     sector->lineage.rounds = NEW(arena, Ranking, sector->lineage.capacity);
     sector->smoothed = plain_filter(arena, observer);
     sector->correction = NEW(arena, double, width);
-    sector->backward = NEW(arena, double, states *(size_t)backward_stride(observer));
+    sector->transposed = NEW(arena, double, width *width);
     sector->product = NEW(arena, double, square);
     sector->budgets = NEW(arena, double, budgets_count(observer));
     sector->results = arena_allocate(arena, (size_t)smoother->length, smoother->results.record);
