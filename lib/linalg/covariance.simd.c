@@ -48,7 +48,7 @@ static int list_touched(const double *vector, ptrdiff_t width, ptrdiff_t *touche
 
 // Where parts of a mechanism never touch, a reading of one leaves the covariances of the others as they are.
 static void downdate_touched(double *covariance, ptrdiff_t states, const double *vector) {
-    ptrdiff_t touched[MOST_TOUCHED + 1], width = PADDED(states);
+    ptrdiff_t touched[MOST_TOUCHED + 1] = {0}, width = PADDED(states);
     int count = list_touched(vector, width, touched);
     if (count > MOST_TOUCHED || 8L * count > width) {
         covariance_downdate(covariance, states, vector);
