@@ -1,5 +1,5 @@
 # Sheave. `make` builds the command and the libraries into build/; docs/install.md lists the other targets.
-MAKEFLAGS += --no-print-directory
+MAKEFLAGS += --no-print-directory --no-builtin-rules
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include lib/packaging/deps.mk # installs, then starts make afresh for the other goals
 else

@@ -5,11 +5,11 @@
 
 #define RUN "sheave run " AXLE " log.csv --quiet "
 
-// A compiler that notes each library that it builds. It does not optimise, to keep the tests quick.
+// A compiler that notes each library that it builds. It neither optimises nor inlines, to keep the tests quick.
 static void use_noting_compiler(void) {
     simulate_axle(1);
-    put_file("noting",
-             "#!/bin/sh\ncase \" $* \" in *\" -E \"*) ;; *) echo built >> builds;; esac\nexec cc \"$@\" -O0\n");
+    put_file("noting", "#!/bin/sh\ncase \" $* \" in *\" -E \"*) ;; *) echo built >> builds;; esac\nexec cc \"$@\" -O0 "
+                       "-Dalways_inline=\n");
     succeed("chmod +x noting");
 }
 
@@ -63,8 +63,9 @@ START_TEST(a_missing_or_failing_compiler_is_named) {
 }
 
 START_TEST(compile_prints_one_file_that_defines_the_symbol) {
-    succeed("sheave compile " AXLE
-            " -o axle.c --symbol axle_kernel && cc -c axle.c && nm -g axle.o | grep -q ' axle_kernel$'");
+    succeed(
+        "sheave compile " AXLE
+        " -o axle.c --symbol axle_kernel && cc -Dalways_inline= -c axle.c && nm -g axle.o | grep -q ' axle_kernel$'");
     assert_status(shell("sheave compile " AXLE " --symbol 'a; b'"), 2);
 }
 

@@ -73,36 +73,39 @@ static bool starts(const Example *example) {
 }
 
 // The default method's reading after each row.
-static Reading *usual_readings(int index, int64_t most_rows) {
-    Example *usual = open_example(index, NULL);
+static Reading *usual_readings(Example *usual) {
     Reading *readings = calloc((size_t)usual->log.count, sizeof *readings);
-    for (int64_t row = 0; row < usual->log.count && row < most_rows; row++) {
+    for (int64_t row = 0; row < usual->log.count; row++) {
         example_step(usual, usual->rig, row);
         readings[row] = reading_of(usual->rig);
     }
     return readings;
 }
 
+static void assert_follows(Example *example, const Reading *expected, bool samples, const char *label) {
+    Score score = {0}, apart = {0};
+    for (int64_t row = 1; row < example->log.count && (!samples || row < SAMPLED_ROWS); row++) {
+        example_step(example, example->rig, row);
+        Reading reading = reading_of(example->rig);
+        score_row(example, row, &reading, &score);
+        for (int i = 0; i < columns_of(example->rig); i++)
+            score_add(&apart, reading.values[i] - expected[row].values[i], expected[row].sds[i]);
+    }
+    assert_sound(&score, label);
+    double distance = sqrt(score_nees(&apart));
+    ck_assert_msg(distance < (samples ? 0.5 : 1e-3), "%s: %.3g sds apart", label, distance);
+}
+
 START_TEST(every_method_follows_the_truth_and_agrees_with_the_default) {
-    int filter = _i % filter_count(), index = _i / filter_count();
-    int64_t most_rows = filter_method(filter)->samples ? SAMPLED_ROWS : INT64_MAX;
-    Reading *expected = usual_readings(index, most_rows);
-    for (int k = 0; k < FORMULATIONS; k++) {
-        const char *label = text_of("%s %s %s", example_path(index), filter_setting(filter), formulation(k));
-        Example *example = open_example(index, SETTINGS(filter_setting(filter), formulation(k)));
-        if (!starts(example))
-            continue;
-        Score score = {0}, apart = {0};
-        for (int64_t row = 1; row < example->log.count && row < most_rows; row++) {
-            example_step(example, example->rig, row);
-            Reading reading = reading_of(example->rig);
-            score_row(example, row, &reading, &score);
-            for (int i = 0; i < columns_of(example->rig); i++)
-                score_add(&apart, reading.values[i] - expected[row].values[i], expected[row].sds[i]);
+    Example *example = open_example(_i, NULL);
+    Reading *expected = usual_readings(example);
+    for (int filter = 0; filter < filter_count(); filter++) {
+        for (int k = 0; k < FORMULATIONS; k++) {
+            example->rig = example_observer(example_path(_i), SETTINGS(filter_setting(filter), formulation(k)));
+            if (starts(example))
+                assert_follows(example, expected, filter_method(filter)->samples,
+                               text_of("%s %s %s", example_path(_i), filter_setting(filter), formulation(k)));
         }
-        assert_sound(&score, label);
-        double distance = sqrt(score_nees(&apart));
-        ck_assert_msg(distance < (filter_method(filter)->samples ? 0.5 : 1e-3), "%s: %.3g sds apart", label, distance);
     }
     free(expected);
 }
@@ -158,10 +161,8 @@ static bool look_at(Rig *rig, int64_t later) {
 }
 
 START_TEST(nothing_allocates_and_looking_changes_nothing) {
-    int index = _i / filter_count();
-    const char *const *settings = SETTINGS(filter_setting(_i % filter_count()));
-    Example *example = open_example(index, settings);
-    Rig *unwatched = example_observer(example_path(index), settings);
+    Example *example = open_example(_i / filter_count(), SETTINGS(filter_setting(_i % filter_count())));
+    Rig *unwatched = rig_observing(example->rig->model);
     bool sound = true;
     long before = allocations_made();
     for (int64_t row = 0; row < 12; row++) {
@@ -176,10 +177,8 @@ START_TEST(nothing_allocates_and_looking_changes_nothing) {
 
 // The one that takes over has a past of its own.
 START_TEST(a_snapshot_continues_bit_for_bit_and_a_reset_starts_afresh) {
-    int index = _i / filter_count();
-    const char *const *settings = SETTINGS(filter_setting(_i % filter_count()));
-    Example *example = open_example(index, settings);
-    Rig *other = example_observer(example_path(index), settings);
+    Example *example = open_example(_i / filter_count(), SETTINGS(filter_setting(_i % filter_count())));
+    Rig *other = rig_observing(example->rig->model);
     Snapshot fresh = snapshot_of(other);
     for (int64_t row = 0; row < 20; row++)
         example_step(example, example->rig, row);
@@ -220,7 +219,7 @@ START_TEST(a_restart_after_a_gap_finds_the_motion_again) {
 
 void add_tests(TCase *tests) {
     int pairs = example_count() * filter_count();
-    tcase_add_loop_test(tests, every_method_follows_the_truth_and_agrees_with_the_default, 0, pairs);
+    tcase_add_loop_test(tests, every_method_follows_the_truth_and_agrees_with_the_default, 0, example_count());
     tcase_add_loop_test(tests, the_smoother_follows_the_truth_and_ends_where_the_filter_does, 0, example_count());
     tcase_add_loop_test(tests, nothing_allocates_and_looking_changes_nothing, 0, pairs);
     tcase_add_loop_test(tests, a_snapshot_continues_bit_for_bit_and_a_reset_starts_afresh, 0, pairs);

@@ -43,13 +43,16 @@ STAGE           := $(abspath $(BUILD))/stage
 
 $(INSTALLED_TESTS): stage
 $(INSTALLED_TESTS): TEST_ENVIRONMENT = PKG_CONFIG_PATH="$(STAGE)/lib/pkgconfig:$$PKG_CONFIG_PATH" \
-    LD_LIBRARY_PATH="$(STAGE)/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" PATH="$(STAGE)/python:$$PATH"
+    LD_LIBRARY_PATH="$(STAGE)/lib$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" PATH="$(STAGE)/tools:$$PATH"
 
+# The stage's cc does not optimise, which would take most of the tests' time. test-fmu and test-cli_native let it.
+# It calls the system's own, since a cache such as ccache would find the stage's on the PATH and loop.
+wrap = printf '\#!/bin/sh\nexec %s "$$@" $(3)\n' "$(2)" | install -D /dev/stdin $(STAGE)/tools/$(1)
 stage: installable
 	@rm -rf $(STAGE)
 	@$(MAKE) -s install DESTDIR= PREFIX=$(STAGE) LIBDIR=$(STAGE)/lib LDCONFIG=true
-	@mkdir $(STAGE)/python
-	@printf '#!/bin/sh\nexec %s "$$@"\n' "$$(command -v $(PYTHON))" | install /dev/stdin $(STAGE)/python/python3
+	@$(call wrap,python3,$$(command -v $(PYTHON)))
+	@$(call wrap,cc,$$(command -pv cc),-O0 -Dalways_inline=)
 
 test-code: $(filter-out $(INSTALLED_TESTS),$(TESTS))
 

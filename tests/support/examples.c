@@ -64,12 +64,12 @@ static void simulate_afresh(Example *example, const char *path) {
 }
 
 Rig *example_observer(const char *path, const char *const *settings) {
-    const char *all[16] = {NULL};
-    int count = 0;
-    for (; settings && settings[count]; count++)
-        all[count] = settings[count];
-    if (sheave_model_count(rig_model(path, settings), SHEAVE_ALARMS))
-        all[count] = "alarms.*.within=0";
+    const sheave_model *model = rig_model(path, settings);
+    if (!sheave_model_count(model, SHEAVE_ALARMS))
+        return rig_observing(model);
+    const char *all[16] = {"alarms.*.within=0"};
+    for (int i = 0; settings && settings[i]; i++)
+        all[i + 1] = settings[i];
     return rig_observer(path, all);
 }
 

@@ -57,11 +57,15 @@ Rig *rig_simulator(const char *model, const char *const *settings, uint64_t seed
     return rig;
 }
 
-Rig *rig_observer(const char *model, const char *const *settings) {
+Rig *rig_observing(const sheave_model *model) {
     Rig *rig = NEW(&kept, Rig, 1);
-    MUST(load(rig, model, settings, false), rig->error);
-    MUST(sheave_observer_create(rig->model, NULL, &rig->observer, &rig->error), rig->error);
+    rig->model = (sheave_model *)model;
+    MUST(sheave_observer_create(model, NULL, &rig->observer, &rig->error), rig->error);
     return rig;
+}
+
+Rig *rig_observer(const char *model, const char *const *settings) {
+    return rig_observing(rig_model(model, settings));
 }
 
 const char *rig_refusal(const char *model, const char *const *settings) {

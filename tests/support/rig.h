@@ -24,6 +24,7 @@ typedef struct Rig {
 const sheave_model *rig_model(const char *model, const char *const *settings);
 Rig *rig_simulator(const char *model, const char *const *settings, uint64_t seed);
 Rig *rig_observer(const char *model, const char *const *settings);
+Rig *rig_observing(const sheave_model *model); // spares loading a model twice
 
 // The message with which the model is refused, on loading or at the first step of a simulation.
 const char *rig_refusal(const char *model, const char *const *settings);
