@@ -4,14 +4,18 @@ FILES  ?= $(C_FILES)
 # Those in tests/standalone/ need generated code, or another processor.
 TIDIED := $(addprefix tidy/,$(filter-out tests/standalone/%,$(filter %.c %.cpp,$(FILES))))
 
-.PHONY: lint format check-format typecheck ruff tidy arm $(TIDIED)
-lint: check-format typecheck tidy arm
+.PHONY: lint format check-format conventions typecheck ruff tidy arm $(TIDIED)
+lint: check-format conventions typecheck tidy arm
 
 format:
+	@python3 -B tests/conventions.py --mend
 	@clang-format -i $(FILES)
 
 check-format:
 	@clang-format --dry-run -Werror $(FILES)
+
+conventions:
+	@python3 -B tests/conventions.py
 
 typecheck:
 	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy $(shell find estimators bench docs -name '*.py')

@@ -4,7 +4,6 @@
 
 #include <jansson.h>
 
-#define UNTIL(condition) "i=0; until " condition "; do [ $((i += 1)) -lt 3000 ] || exit 99; sleep 0.01; done; "
 #define UNTIL_TOLD(text) UNTIL("grep -q '" text "' out.jsonl")
 #define START(flags)                                                                                                   \
     "mkfifo in; : > out.jsonl; sheave run m.yaml - -o - --format jsonl " flags " < in > out.jsonl & exec 3> in; "

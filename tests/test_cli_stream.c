@@ -8,9 +8,6 @@
 #define RUN "sheave run " AXLE " "
 #define STREAM RUN "- -o - --quiet "
 
-// Shell that waits, for at most half a minute, until a condition holds.
-#define UNTIL(condition) "i=0; until " condition "; do [ $((i += 1)) -lt 3000 ] || exit 99; sleep 0.01; done; "
-
 // Starts the command on a pipe that stays open, and writes the first 51 rows there.
 #define START(flags) "mkfifo in; : > out.csv; " RUN "- " flags " < in > out.csv & exec 3> in; head -n 52 log.csv >&3; "
 #define UNTIL_ANSWERED UNTIL("[ $(wc -l < out.csv) -eq 52 ]")

@@ -3,12 +3,6 @@
 
 #include <sheave/smoother.h>
 
-static sheave_health health_of(Rig *rig) {
-    sheave_health health = {.size = sizeof health};
-    ck_assert_int_eq(sheave_observer_health(rig->observer, &health, NULL), SHEAVE_OK);
-    return health;
-}
-
 #define KNOWN_START "bodies.rover.start={position: [0, 0], angle: 0, sd: 1e-4}"
 
 // The axle is driven by just the noise that its model states, so its errors should be of the size of its sds.
@@ -85,6 +79,18 @@ START_TEST(increments_that_were_lost_stay_in_the_error_bars) {
         assert_near(health.lost_sd, 0.5 * sqrt(8.0 / 3), 0.05);
         assert_near(sd, 0.5 * sqrt(8.0 / 3) / (_i - 1), 0.05);
     }
+}
+
+// The ratio's tolerance moves the angle by 0.003 rad at most, and the lost counts by 0.8.
+START_TEST(lost_counts_have_their_share_of_the_budget) {
+    Rig *rig =
+        rig_observer(DRUM, SETTINGS("filter.max_gap=100", "parameters={ratio: 1}", "sensors.enc.of=ratio * drum.angle",
+                                    "tolerances={gear: {of: ratio, sd: 1e-4}}"));
+    for (int row = 1; row <= 600; row += row == 200 ? 201 : 1)
+        count_drum(rig, 0.01 * (row - 1), 0.01 * row);
+    double shares[2];
+    ck_assert(!sheave_observer_budget(rig->observer, rig_index(rig, SHEAVE_QUANTITIES, "drum.angle"), shares, NULL));
+    ck_assert_double_lt(shares[0], 1e-4);
 }
 
 START_TEST(increments_that_a_logger_added_up_are_not_lost) {
@@ -198,6 +204,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, dead_reckoning_through_a_long_gap_has_honest_error_bars);
     tcase_add_loop_test(tests, a_gap_that_the_readings_refute_is_a_restart, 0, 2);
     tcase_add_loop_test(tests, increments_that_were_lost_stay_in_the_error_bars, 0, 5);
+    tcase_add_test(tests, lost_counts_have_their_share_of_the_budget);
     tcase_add_loop_test(tests, increments_that_a_logger_added_up_are_not_lost, 0, 2);
     tcase_add_loop_test(tests, stamps_that_jitter_or_come_in_bursts_lose_nothing, 0, 2);
     tcase_add_test(tests, a_robot_that_loses_increments_does_not_claim_to_know_its_place);

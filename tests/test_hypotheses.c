@@ -7,12 +7,6 @@
 
 static const char *const FILTERS[] = {"filter.method=ekf", "filter.method=sqrt", "filter.method=ukf"};
 
-static sheave_health health_of(Rig *rig) {
-    sheave_health health = {.size = sizeof health};
-    ck_assert_int_eq(sheave_observer_health(rig->observer, &health, NULL), SHEAVE_OK);
-    return health;
-}
-
 static double heading_error(double found, const Course *course, int row) {
     return remainder(found - rover_pose(course, row).heading, 2 * M_PI);
 }

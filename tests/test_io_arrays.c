@@ -57,55 +57,12 @@ START_TEST(faults_are_named) {
     assert_refused(&trial, REFUSED[_i][2]);
 }
 
-typedef struct Chunks {
-    int64_t given, breaks_at, times[2], counts[2];
-} Chunks;
-
-// Three chunks of two rows, in one buffer. The second has no counts.
-static sheave_status next_chunk(void *context, LogArray *chunk, int64_t *rows, sheave_error *error) {
-    Chunks *chunks = context;
-    if (chunks->given == chunks->breaks_at) {
-        error_set(error, SHEAVE_IO_FAILED, "the bag is torn");
-        return error->status;
-    }
-    for (; *rows < 2 && chunks->given < 6; ++*rows, chunks->given++)
-        chunks->times[*rows] = chunks->given, chunks->counts[*rows] = 10 * chunks->given;
-    chunk[0].items = chunks->times;
-    chunk[1].items = chunks->given == 4 ? NULL : chunks->counts;
-    return SHEAVE_OK;
-}
-
-static sheave_status first_chunk(void *context, sheave_error *error) {
-    (void)error;
-    ((Chunks *)context)->given = 0;
-    return SHEAVE_OK;
-}
-
-static const LogArray NAMES[] = {{.name = "t", .type = ARRAY_DURATION}, {.name = "enc", .type = ARRAY_INT64}};
-
-START_TEST(chunks_are_one_log) {
-    Chunks chunks = {.breaks_at = -1};
-    LogArrays arrays = {NAMES, 2, 6, next_chunk, _i ? first_chunk : NULL, &chunks};
-    Trial trial;
-    prepare(&trial, NULL, "#enc", &arrays);
-    for (int pass = 0; pass <= _i; pass++) {
-        trial_read(&trial);
-        assert_rows(&trial, "0 0; 1 10; 2 -; 3 -; 4 40; 5 50");
-        ck_assert(_i ? log_progress(trial.log) == 1 : log_is_stream(trial.log));
-        ck_assert_int_eq(log_rows(trial.log)->rewind(log_rows(trial.log), NULL), _i ? SHEAVE_OK : SHEAVE_BAD_INPUT);
-    }
-    trial_end(&trial);
-}
-
-START_TEST(a_failed_chunk_is_the_error) {
-    LogArrays arrays = {NAMES, 2, 0, next_chunk, NULL, &(Chunks){.breaks_at = 2}};
-    Trial trial;
-    prepare(&trial, NULL, "#enc", &arrays);
-    trial_read(&trial);
-    trial_end(&trial);
-    ck_assert_int_eq(trial.status, SHEAVE_IO_FAILED);
-    ck_assert_str_eq(trial.error.message, "the bag is torn");
-    ck_assert_str_eq(trial.rows, "0 0; 1 10");
+START_TEST(arrays_of_a_later_format_are_refused) {
+    const LogArray arrays[] = {{.name = "t", .type = ARRAY_INT64, .items = (int64_t[]){0, 1}},
+                               {.name = "enc", .type = ARRAY_INT64, .items = (int64_t[]){5, 6}},
+                               {.name = "sheave_format", .type = ARRAY_INT64, .items = (int64_t[]){2, 2}}};
+    Trial trial = read_arrays(NULL, "#enc", arrays, COUNT(arrays));
+    assert_refused(&trial, "a later version of Sheave");
 }
 
 static void note_heading(void *context, const char *heading) {
@@ -124,7 +81,6 @@ START_TEST(the_headings_that_are_wanted_can_be_listed) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_section_applies_as_to_a_file, 0, COUNT(CASES));
     tcase_add_loop_test(tests, faults_are_named, 0, COUNT(REFUSED));
-    tcase_add_loop_test(tests, chunks_are_one_log, 0, 2);
-    tcase_add_test(tests, a_failed_chunk_is_the_error);
+    tcase_add_test(tests, arrays_of_a_later_format_are_refused);
     tcase_add_test(tests, the_headings_that_are_wanted_can_be_listed);
 }

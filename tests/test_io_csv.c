@@ -123,6 +123,7 @@ static const Case REFUSED[] = {
     {"0,1x,2\n1,1,2\n", BY_NUMBER, "log.csv:1:2: '1x'"},
     {"x0,1,2\n1,1,2\n", BY_NUMBER, "log.csv:1:1: 'x0'"},
     {"t,tau,enc,sheave_format\n0,1,2,2\n", NULL, "a later version of Sheave"},
+    {"{\"t\":0,\"tau\":1,\"enc\":2,\"sheave_format\":2}\n", NULL, "a later version of Sheave"},
     {"", "{colums: {}}", "model.yaml:1:7: "},
     {"", "{columns: {tau: {scal: 2}}}", "did you mean 'scale'?"},
     {"", "{columns: {tau: 0}}", "numbered from 1"},

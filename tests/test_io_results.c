@@ -22,7 +22,7 @@ static sheave_status write_two_rows(const ResultRequest *request, Result **resul
     const int64_t counts[] = {0, 9007199254740993};
     TRY(result_open(request, result, error));
     TRY(result_write(*result, &(ResultRow){0, (double[]){0.1, 0}, counts, (double[]){1, 2, 2, 5}}, error));
-    TRY(result_event(*result, 50000001, "slack", "line1", "\"caf\xe9\"", error));
+    TRY(result_event(*result, &(Event){50000001, "slack", "line1", .message = "\"caf\xe9\""}, error));
     return result_write(*result, &(ResultRow){50000001, (double[]){NAN, NAN}, counts, (double[]){6, 7, 7, 9}}, error);
 }
 

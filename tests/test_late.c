@@ -56,12 +56,6 @@ static Rig *hoist_after(int rows, const char *const *settings) {
     return rig;
 }
 
-static sheave_health health_of(const Rig *rig) {
-    sheave_health health = {.size = sizeof health};
-    sheave_observer_health(rig->observer, &health, NULL);
-    return health;
-}
-
 static sheave_alarm_state alarm_state(const Rig *rig) {
     sheave_alarm alarm = {.size = sizeof alarm};
     sheave_observer_alarm(rig->observer, 0, &alarm, NULL);

@@ -5,12 +5,6 @@
 
 static const char *const FILTERS[] = {"filter.method=ekf", "filter.method=sqrt", "filter.method=ukf"};
 
-static sheave_health health_of(Rig *rig) {
-    sheave_health health = {.size = sizeof health};
-    ck_assert_int_eq(sheave_observer_health(rig->observer, &health, NULL), SHEAVE_OK);
-    return health;
-}
-
 // It stands still, so that the answer is the plain mean of the fixes.
 static const char PARKED[] = "bodies: {car: {joint: slide, start: {rate: {value: 0, sd: 0}}}}\n"
                              "unknown: {white: 0}\n"

@@ -10,12 +10,6 @@ static double between(Random *random, double low, double high) {
     return low + (high - low) * (double)(random_bits(random) >> 11) * 0x1p-53;
 }
 
-static sheave_health health_of(Rig *rig) {
-    sheave_health health = {.size = sizeof health};
-    ck_assert(!sheave_observer_health(rig->observer, &health, NULL));
-    return health;
-}
-
 // ---- A load under line 0, with three lines around it. Winch 0 moves by `payout` in the first second. ----
 
 static const char STAR[] =

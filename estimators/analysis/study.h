@@ -32,24 +32,23 @@ typedef LIST(const char *) Texts;
 
 bool texts_hold(const Texts *texts, const char *text);
 
-// These raise.
-void texts_add(Arena *arena, Texts *texts, const char *text);
-void texts_include(Arena *arena, Texts *texts, const char *text); // unless it is there
-const char *texts_in_words(Arena *arena, const Texts *texts);     // "a, b and c"
-Texts study_settings(Arena *arena, const Study *study);
+RAISES void texts_add(Arena *arena, Texts *texts, const char *text);
+RAISES void texts_include(Arena *arena, Texts *texts, const char *text); // unless it is there
+RAISES const char *texts_in_words(Arena *arena, const Texts *texts);     // "a, b and c"
+RAISES Texts study_settings(Arena *arena, const Study *study);
 
 // The study's settings, and those that make the innovations a smooth function of the model. A filter that `follows`
 // has no gate: it leaves that to the first of its Replay.
-Texts study_smooth_settings(Arena *arena, const Study *study, bool follows);
+RAISES Texts study_smooth_settings(Arena *arena, const Study *study, bool follows);
 
-// Adds the setting that switches them off: they cost time, and leave the estimate as it is. Raises.
-void study_drop_tolerances(Arena *arena, const Study *study, Texts *settings);
+// Adds the setting that switches them off: they cost time, and leave the estimate as it is.
+RAISES void study_drop_tolerances(Arena *arena, const Study *study, Texts *settings);
 
 bool study_is_gated(const Study *study);
 int64_t study_rows(const Study *study);
 
 // Raises the error if `status` is a failure.
-void insist(Arena *arena, sheave_status status, const sheave_error *error);
+RAISES void insist(Arena *arena, sheave_status status, const sheave_error *error);
 
 // Loads the model again with other settings.
 sheave_status study_load(const Study *study, const Texts *settings, sheave_model **model, sheave_error *error);

@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 
-// Call it first. Ends what kept OpenBLAS from starting threads as it was loaded.
+// Call it first. It undoes the processor affinity that kept OpenBLAS from starting threads while it was loaded.
 void blas_start(void);
 
 // Under such a limit, takes one buffer now or fails, and lowers `jobs` to the one thread that it serves.

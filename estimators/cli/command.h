@@ -84,7 +84,7 @@ struct Command {
 // help and exits.
 sheave_status read_arguments(Invocation *call, const Flag *flags, sheave_error *error);
 
-// Words a failure that came of a flag such as --filter as that flag's, and not as that of the setting it is short for.
+// Where a setting from a shorthand flag such as --filter has failed, rewrites the message to name that flag.
 sheave_status blame_flag(const Invocation *call, sheave_status status, sheave_error *error);
 
 void print_help(const Command *command, const Flag *flags);

@@ -39,7 +39,7 @@ static sheave_status save_kernel(const Compilation *compilation, sheave_error *e
     return status;
 }
 
-// Left to itself, it is the output's name.
+// What the generated names begin with: --symbol, or else the output's name.
 static const char *prefix_of(Compilation *compilation) {
     Arena *arena = &compilation->export.arena;
     const char *slash = strrchr(compilation->output, '/'), *file = slash ? slash + 1 : compilation->output;
@@ -83,7 +83,8 @@ static sheave_status save_standalone(Compilation *compilation, sheave_error *err
     return save_text(compilation, header, compilation->header, error);
 }
 
-// An observer is fed values, not a log, and a scale that the command would apply must not go missing in silence.
+// A standalone observer ignores the log: section. So warn of any scale or the like that `sheave run` would have
+// applied.
 static void warn_of_log_keys(const Compilation *compilation) {
     const Node *columns = node_get(node_get(model_document(compilation->model)->root, "log"), "columns");
     for (int i = 0; columns && columns->kind == NODE_MAP && i < columns->count; i++)

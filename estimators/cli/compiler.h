@@ -8,7 +8,7 @@
 const char *compiler_name(void);
 
 // Runs it with no shell, on the source that the descriptor `input` holds. `flags` are split at spaces, and `product`
-// names the file to make, or is NULL. What it prints goes to `output`. Gives NULL, or why it failed. Inside a guard.
-const char *compiler_run(Arena *arena, const char *flags, const char *product, int input, int output);
+// names the file to make, or is NULL. What it prints goes to `output`. Gives NULL, or why it failed.
+RAISES const char *compiler_run(Arena *arena, const char *flags, const char *product, int input, int output);
 
 #endif

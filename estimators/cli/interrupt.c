@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    GRACE_SECONDS = 2,        // with no sign of life, after a request to stop
+    GRACE_SECONDS = 2,        // with no progress, after a request to stop
     LONGEST_HDF5_SECONDS = 10 // of the processor's time, in one call
 };
 
@@ -53,14 +53,14 @@ static _Noreturn void blame_log(void) {
 static const int CRASHES[] = {SIGSEGV, SIGBUS, SIGFPE, SIGABRT};
 static struct sigaction before_crash[sizeof CRASHES / sizeof *CRASHES];
 
-// Any other crash comes again, to whatever would have had it.
+// A crash outside HDF5 is passed on: the earlier handlers are put back, and the fault then repeats.
 static void note_crash(int number, siginfo_t *info, void *context) {
     (void)context;
     if (vigil.parsing)
         blame_log();
     for (size_t i = 0; i < sizeof CRASHES / sizeof *CRASHES; i++)
         sigaction(CRASHES[i], &before_crash[i], NULL);
-    if (info->si_code <= 0) // it was sent
+    if (info->si_code <= 0) // it came from kill() or abort(), so it would not repeat
         (void)raise(number);
 }
 

@@ -4,6 +4,7 @@
 #include "cli/interrupt.h"
 #include "cli/streams.h"
 #include "core/names.h"
+#include "io/shell.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,21 +55,15 @@ static void print_overview(FILE *stream) {
 
 // The words as a shell would need them, to be recorded with the results.
 static const char *command_line(Arena *arena, int argc, char **argv) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
     size_t size = sizeof "sheave";
     for (int i = 0; i < argc; i++)
-        size += 4 * strlen(argv[i]) + 3;
+        size += shell_room(argv[i]);
     char *line = NEW(arena, char, size);
     if (!line)
         return NULL;
     char *end = stpcpy(line, "sheave");
-    for (int i = 0; i < argc; i++) {
-        const char *quote = *argv[i] && !argv[i][strspn(argv[i], plain)] ? "" : "'";
-        end += sprintf(end, " %s", quote);
-        for (const char *c = argv[i]; *c; c++)
-            end += *c == '\'' ? sprintf(end, "'\\''") : sprintf(end, "%c", *c);
-        end = stpcpy(end, quote);
-    }
+    for (int i = 0; i < argc; i++)
+        end = shell_quote(stpcpy(end, " "), argv[i]);
     return line;
 }
 

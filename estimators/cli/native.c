@@ -97,7 +97,7 @@ static const char *name_in_cache(Build *build) {
     return arena_print(&build->arena, "%016" PRIx64 ".so", hash_file(hash, build->output, INT64_MAX));
 }
 
-// Each build has a name of its own until it is whole, so that none is ever seen half written.
+// Compiles under a temporary name and then renames, so that no other process sees half a library.
 static void compile(Build *build, const char *name) {
     char *path = arena_print(&build->arena, "%s/unfinished-XXXXXX", build->cache);
     int file = mkostemp(path, O_CLOEXEC);

@@ -28,7 +28,8 @@ static FILE *replace(FILE *stream, Standard *standard, int buffering) {
 }
 
 void streams_open(void) {
-    // Input and output stay unusable, and so an error. Whoever closes standard error wants no messages.
+    // Closed input or output is reopened the wrong way round, so that using it still fails. A closed standard error
+    // just discards.
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", descriptor == STDOUT_FILENO ? O_RDONLY : O_WRONLY) < 0)
             _exit(1);

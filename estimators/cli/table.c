@@ -59,7 +59,7 @@ static void measure(const char *text, TextColumn *columns) {
 }
 
 static void print_cells(const char *text, const TextColumn *columns, FILE *stream) {
-    // Spaces are owed until something follows them, so that no line ends in any.
+    // Padding is held back until text follows it, so that no line ends in spaces.
     for (int column = 0, owed = 0; *text;) {
         size_t length = strcspn(text, "\t\n");
         int padding = columns[column].width - characters(text, length);

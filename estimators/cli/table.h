@@ -15,7 +15,7 @@ typedef struct TextTable {
 } TextTable; // all but `arena` start zeroed
 
 // Appends text in which \t ends a cell and \n a row. The first row is the heading.
-void table_add(TextTable *table, const char *format, ...) PRINTF_LIKE(2);
+RAISES void table_add(TextTable *table, const char *format, ...) PRINTF_LIKE(2);
 
 // Prints the table and empties it. A column with nothing but numbers under its heading is aligned to the right.
 void table_print(TextTable *table, FILE *stream);

@@ -14,7 +14,7 @@
     { "format", "csv|jsonl|h5", "the output's format, where no extension tells it (default: csv)", .text = (format) }
 
 // Reads FILE or NAME=FILE. A file that is really called speed=3.csv stays a file.
-LogFile split_operand(Arena *arena, const char *operand);
+RAISES LogFile split_operand(Arena *arena, const char *operand);
 
 // Fills call->task, once the arguments are read. The operands from `first_log` on are logs: each LOG is a run of its
 // own, and all NAME=FILE arguments together are one. The operand before them is the model.
@@ -28,8 +28,8 @@ sheave_status close_task(Invocation *call, sheave_status status);
 sheave_status conclude_task(Invocation *call, const char *work, FILE *stream, sheave_status status,
                             sheave_error *error);
 
-// All but its findings.
-void print_account(const Account *account, FILE *stream);
+// Prints an account's paragraphs and tables, but not its findings.
+RAISES void print_account(const Account *account, FILE *stream);
 
 static inline bool is_standard_output(const char *path) {
     return path && strcmp(path, "-") == 0;

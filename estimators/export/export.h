@@ -24,8 +24,8 @@ typedef struct Export {
 void export_free(Export *export);
 
 // What is printed on export->out between these two.
-void begin_text(Export *export);
-const char *end_text(Export *export);
+RAISES void begin_text(Export *export);
+RAISES const char *end_text(Export *export);
 
 // Lines that were built into the command, with the export's prefix in place of PREFIX.
 void print_lines(const Export *export, const char *const *lines);
@@ -34,7 +34,7 @@ void print_literal(FILE *out, const char *text);
 void print_real(FILE *out, double value);
 
 // A user's name as part of an identifier, in capitals if asked.
-const char *identifier_of(Arena *arena, const char *name, bool capitals);
+RAISES const char *identifier_of(Arena *arena, const char *name, bool capitals);
 
 extern const char *const TEXT_PUBLIC_TYPES[],
     *const TEXT_PROTOTYPES[], *const TEXT_WRAPPERS[], *const TEXT_CREATION[],
@@ -48,15 +48,15 @@ extern const char *const TEXT_PUBLIC_TYPES[],
 // ---- model_data.c ----
 
 // Defines `fixed_model`.
-void print_model_data(Export *export);
+RAISES void print_model_data(Export *export);
 
 // ---- standalone.c ----
 
-void export_take_model(Export *export, const sheave_model *model);
+RAISES void export_take_model(Export *export, const sheave_model *model);
 const char *export_formulation(const Export *export); // as `auto` turned out
 void print_preamble(const Export *export);
-void print_standalone_header(Export *export);
-void print_standalone(Export *export);
+RAISES void print_standalone_header(Export *export);
+RAISES void print_standalone(Export *export);
 
 // ---- fmu.c ----
 
@@ -66,6 +66,6 @@ typedef struct FmuFiles {
 } FmuFiles;
 
 // Of the export's model, or else of a crowfoot with so many lines.
-FmuFiles fmu_files(Export *export, int version, int lines);
+RAISES FmuFiles fmu_files(Export *export, int version, int lines);
 
 #endif

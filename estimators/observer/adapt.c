@@ -2,30 +2,31 @@
 // one over the information gathered, which is capped so that the past is forgotten. Too little noise shows far more
 // plainly than too much, so a scale rises faster than it falls.
 //
-// After a long calm a scale may be too small to have a gradient. So a run of misses to one side is an alarm, which
-// brings it back to the stated level at once, and on from there.
+// After a long calm a scale may be too small to have a gradient. So a change detector watches for a run of innovations
+// to one side. When it fires, the scale jumps back to the stated level, and further if it fires again.
 #include "observer/adapt.h"
 
 // A scale stays within this factor of 1. Those of a sensor's sd and of slip never fall below 1: most of such errors
 // change slowly, and from one reading to the next would pass for no noise at all.
 static const double WIDEST = 1000;
 
-// A miss counts as this many sds at most, so that it takes three in a row to raise an alarm.
+// An innovation counts as this many sds at most, so that it takes three in a row to fire the detector.
 static const double LARGEST_MISS = 3.5;
 
-// The sum of a run's misses, each less the slack, at which it is an alarm; in sds.
-static const double SLACK = 1.5, ALARM = 4.1;
+// The detector sums the innovations, each less DRIFT, and fires above THRESHOLD; both are in sds.
+static const double DRIFT = 1.5, THRESHOLD = 4.1;
 
-// An alarm puts the logarithm this far above what the covariance reflects, and takes this much of a rise as reflected.
-static const double ALARM_RISE = 1.5, ALARM_FEELING = 0.05;
+// A jump puts the logarithm JUMP_RISE above what the covariance reflects. Each jump also counts the share JUMP_ABSORBED
+// of the outstanding rise as reflected, so that repeated jumps climb.
+static const double JUMP_RISE = 1.5, JUMP_ABSORBED = 0.05;
 
-// Alarms raise a scale no higher. A sensor that sticks raises them too, and no process noise would end those.
-static const double ALARM_REACH = 20;
+// Jumps raise a scale no higher. A stuck sensor fires the detector too, and no process noise would end that.
+static const double JUMP_REACH = 20;
 
-// What is taken as known of a logarithm at the start, after an alarm, and at most.
-static const double FIRST_INFORMATION = 2, ALARMED_INFORMATION = 4, MOST_INFORMATION = 50;
+// The information on a logarithm at the start, after a jump, and at most.
+static const double FIRST_INFORMATION = 2, INFORMATION_AFTER_JUMP = 4, MOST_INFORMATION = 50;
 
-// The same for a sensor's sd, which is steadier, are this many times as large.
+// A sensor's sd changes more slowly, so for it those figures are this many times as large.
 static const double STEADINESS = 4;
 
 // Too little process noise does more harm than too much, so its logarithm settles this far above the likeliest.
@@ -42,8 +43,8 @@ static double clamped(double value, double low, double high) {
     return value < low ? low : value > high ? high : value;
 }
 
-// The derivatives of a reading's log-likelihood by its prediction, and by that one's variance. The cell lies `distance`
-// ahead of the prediction and reaches `half` to either side; both are in sds.
+// The derivatives of a reading's log-likelihood by its prediction, and by the prediction's variance. The cell lies
+// `distance` ahead of the prediction and reaches `half` to either side; both are in sds.
 static RowGradient likelihood_gradient(double distance, double half, double variance) {
     if (half < 0.01)
         return (RowGradient){distance / sqrt(variance), (distance * distance - 1) / (2 * variance)};
@@ -70,13 +71,13 @@ static bool is_of_slip(const sheave_model *model, int scale) {
 static void follow_process(sheave_observer *observer, int scale, double score, double information) {
     Gauge *gauge = &observer->gauges[scale];
     double change = change_for(gauge, score + CAUTION * information, information, 1),
-           ahead = gauge->wanted - gauge->felt;
+           ahead = gauge->wanted - gauge->reflected;
     if (change * ahead > 0)
         change *= exp(ahead > 0 ? -2 * ahead : ahead / 2);
     gauge->wanted = clamped(gauge->wanted + change, is_of_slip(observer->model, scale) ? 0 : -log(WIDEST), log(WIDEST));
 }
 
-// A sensor's own noise shows in how its miss changes from one reading to the next, where a lagging estimate does not.
+// A sensor's noise is judged by the difference of successive innovations, in which a lagging estimate cancels.
 static void follow_sensor(const Correction *correction, Gauge *gauge, double miss, double variance) {
     double jitter = (miss - correction->track->last_miss) / sqrt(2 * variance), share = correction->noise / variance;
     double score = share * (fmin(jitter * jitter, LARGEST_MISS * LARGEST_MISS) - 1);
@@ -84,25 +85,25 @@ static void follow_sensor(const Correction *correction, Gauge *gauge, double mis
     correction->track->last_miss = miss;
 }
 
-// Page's cumulative sum, of how far the prediction lies outside the cell.
-static bool is_alarming(Track *track, double outside) {
-    double sum = track->unease * outside >= 0 ? track->unease + outside : outside, size = fmax(fabs(sum) - SLACK, 0);
-    track->unease = copysign(size > ALARM ? size / 2 : size, sum);
-    return size > ALARM;
+// Page's cumulative sum (CUSUM) test, on the distance by which the prediction lies outside the reading's cell.
+static bool detects_change(Track *track, double outside) {
+    double sum = track->unease * outside >= 0 ? track->unease + outside : outside, size = fmax(fabs(sum) - DRIFT, 0);
+    track->unease = copysign(size > THRESHOLD ? size / 2 : size, sum);
+    return size > THRESHOLD;
 }
 
 // `total` is the sum of the gradients of the reading's variance. Noise that the reading cannot see stays as it is.
-static void raise_alarm(const Correction *correction, double total) {
+static void jump_scales(const Correction *correction, double total) {
     sheave_observer *observer = correction->observer;
     for (int scale = 0; scale < observer->model->scales.of_process; scale++) {
         Gauge *gauge = &observer->gauges[scale];
         double share = row_gradient(observer, scale, correction->row).variance / total;
         if (!(share > 1e-6))
             continue;
-        gauge->felt += ALARM_FEELING * (gauge->wanted - gauge->felt);
-        gauge->wanted = fmax(clamped(gauge->felt + ALARM_RISE * sqrt(share), 0, log(ALARM_REACH)), gauge->wanted);
-        if (gauge->felt < log(ALARM_REACH))
-            gauge->information = fmin(gauge->information, ALARMED_INFORMATION);
+        gauge->reflected += JUMP_ABSORBED * (gauge->wanted - gauge->reflected);
+        gauge->wanted = fmax(clamped(gauge->reflected + JUMP_RISE * sqrt(share), 0, log(JUMP_REACH)), gauge->wanted);
+        if (gauge->reflected < log(JUMP_REACH))
+            gauge->information = fmin(gauge->information, INFORMATION_AFTER_JUMP);
     }
 }
 
@@ -124,8 +125,8 @@ void adapt_to_reading(const Correction *correction) {
     }
     if (scales->of_sensors[correction->index] >= 0)
         follow_sensor(correction, &observer->gauges[scales->of_sensors[correction->index]], miss, whole);
-    if (is_alarming(correction->track, copysign(fmax(fabs(distance) - half, 0), distance)) && total > 0)
-        raise_alarm(correction, total);
+    if (detects_change(correction->track, copysign(fmax(fabs(distance) - half, 0), distance)) && total > 0)
+        jump_scales(correction, total);
 }
 
 void adapt_apply(sheave_observer *observer) {

@@ -5,11 +5,11 @@
 
 #include "observer/correction.h"
 
-// What is remembered of one of the model's Scales. The first three are logarithms of it.
+// The state of one of the model's Scales. The first three fields are logarithms of the scale.
 typedef struct Gauge {
     double wanted, applied;
-    double felt;        // what the covariance has come to reflect so far
-    double information; // that the readings have given of it
+    double reflected;   // the level that the covariance reflects so far; it lags `applied`
+    double information; // the Fisher information that the readings have given on the logarithm
 } Gauge;
 
 static inline bool adapts(const sheave_observer *observer) {
@@ -18,14 +18,14 @@ static inline bool adapts(const sheave_observer *observer) {
 
 // ---- gradients.c ----
 
-// Inside a guard.
-void gradients_allocate(sheave_observer *observer);
+RAISES void gradients_allocate(sheave_observer *observer);
 
 // `of_process` says that the transition's first noise columns are the model's own noises.
 void gradients_transform(sheave_observer *observer, const Transition *transition, bool of_process);
 void gradients_update(sheave_observer *observer, SparseRow row, const double *gain, double innovation, double variance);
 
-// The derivatives of a row's prediction, and of that one's variance, by the logarithm of a scale of process noise.
+// The derivatives of a row's prediction, and of the prediction's variance, by the logarithm of a scale of process
+// noise.
 typedef struct RowGradient {
     double mean, variance;
 } RowGradient;
@@ -36,7 +36,8 @@ RowGradient row_gradient(const sheave_observer *observer, int scale, SparseRow r
 // Learns from a reading, before it is used.
 void adapt_to_reading(const Correction *correction);
 
-// Puts the scales into the motion's memory: those that have moved; or all, as they were last put.
+// Write the scales into the motion's memory. The first does so only if one has moved enough; the second writes the
+// values last applied, after a restore.
 void adapt_apply(sheave_observer *observer);
 void adapt_reapply(sheave_observer *observer);
 

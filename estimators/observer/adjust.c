@@ -37,7 +37,7 @@ sheave_status sheave_observer_set_parameter(sheave_observer *observer, int index
     return SHEAVE_OK;
 }
 
-void observer_state_level(sheave_observer *observer, int level, double value) {
+void observer_put_level(sheave_observer *observer, int level, double value) {
     const NoiseLevel *own = &observer->model->noise_levels.items[level];
     observer->host_levels[level] = value;
     observer->motion->memory[own->value_at] = isnan(value) ? own->value : value;
@@ -50,7 +50,7 @@ sheave_status sheave_observer_set_noise_level(sheave_observer *observer, int lev
     if (!(isfinite(value) && (value > 0 || (value == 0 && may_vanish))))
         return fail(error, SHEAVE_BAD_INPUT, "%s cannot be %s; give %s", own->path, number_text(value).text,
                     may_vanish ? "0 or more" : "more than 0");
-    observer_state_level(observer, level, value);
+    observer_put_level(observer, level, value);
     observer->revision++;
     motion_refresh(observer->motion);
     return SHEAVE_OK;

@@ -1,12 +1,12 @@
-// Sensors with play between them and what they read. Which side of the play bears is told from the readings alone, as a
-// range within -1 (the side that bears when the readings fall) to 1. The model's reading takes the middle of that
-// range, and the rest widens the reading's cell.
+// Sensors with backlash. The sensor's place in the play runs from -1 (in contact on the side that bears when the
+// readings fall) to 1. The readings alone bound that place to a range. The predicted reading uses the middle of the
+// range, and its width is added to the reading's cell.
 #include "observer/correction.h"
 
 // A noisy reading has moved when it is this many sds from where it last did.
 static const double MOVED = 7;
 
-// In sds of the prediction, for both ends together.
+// The cell is widened by up to this many sds of the prediction, for both ends together.
 static const double ROOM = 4;
 
 // What is remembered of a sensor.
@@ -31,7 +31,7 @@ static void follow_driving(Play *play, double reading, double half_play) {
     play->mark = reading;
 }
 
-// One that is driven bears while it moves. While it stands, what it reads may be anywhere in the play.
+// A driven sensor is in contact while it moves. While it stands, what it reads may be anywhere in the play.
 static void follow_driven(Play *play, double reading, double sd) {
     double travel = reading - play->mark;
     bool moves = fabs(travel) > MOVED * sd;
@@ -61,8 +61,8 @@ void observer_follow_backlash(sheave_observer *observer) {
     }
 }
 
-// Between two counts of a steady motion the truth lies at the very end of the play, so a prediction near it is given
-// room. Otherwise it would be drawn to the middle half of the time.
+// In steady motion the truth lies at the very end of the play, so half of all predictions fall just outside the cell.
+// The cell is widened, or those would be pulled towards its middle.
 double backlash_width(const Correction *correction) {
     const sheave_observer *observer = correction->observer;
     const Play *play = &observer->plays[correction->index];

@@ -1,6 +1,7 @@
-// Finds the hypotheses that a start leaves open. The plain start is taken first. Each angle that is still wide after
-// its readings is then tried all round the circle, in sectors narrow enough to linearise; and each position that
-// readings give only through a curve is sought again from far to either side, which finds its mirror images.
+// Finds the hypotheses that a start leaves open. The ordinary start is taken first. Each angle that is still too
+// uncertain after its readings is then tried all round the circle, in sectors narrow enough to linearise. Each position
+// that the sensors read only nonlinearly, as by ranges, is sought again from far to either side, which finds its mirror
+// images.
 #include "observer/hypotheses.h"
 
 #include <string.h>
@@ -20,8 +21,8 @@ typedef struct Branching {
     sheave_observer *observer;
     StartKind kind;
     int64_t time;
-    double score;       // before this step's readings
-    const Prior *plain; // [states] as planned
+    double score;       // the log-likelihood before this step's readings
+    const Prior *plain; // of the ordinary start
     int count;          // of slots filled
     int angles[MOST_CIRCLED], angle_count, sectors;
     double centres[MOST_CIRCLED], spans[MOST_CIRCLED]; // of the sectors: the whole circle, or what the prior allows
@@ -47,7 +48,8 @@ static bool try_priors(const Branching *branching, const Prior *priors) {
     return start_and_finish(branching->observer, branching->kind, branching->time, priors, NULL) == SHEAVE_OK;
 }
 
-// The widest first, each given those before it: one angle may settle a whole linkage.
+// Chooses the angles to try in sectors: the most uncertain first, and each conditioned on those before it, since one
+// angle may settle a whole linkage.
 static void find_wide_angles(Branching *branching) {
     sheave_observer *observer = branching->observer;
     ptrdiff_t width = PADDED(observer->states);
@@ -73,7 +75,7 @@ static void find_wide_angles(Branching *branching) {
         for (ptrdiff_t i = 0; i < observer->states; i++)
             add_scaled(covariance + i * width, -column[i] / largest, column, width);
     }
-    // A swing is the harder to catch, and has no images to leave room for.
+    // A swing needs finer sectors, and has no mirror images to leave slots for.
     branching->sectors = branching->kind == START_SWINGING ? MOST_HYPOTHESES - 1 : SECTORS;
     while (pow(branching->sectors, branching->angle_count) > slot_count(observer))
         branching->sectors--;
@@ -86,8 +88,8 @@ static bool is_circled(const Branching *branching, int state) {
     return false;
 }
 
-// A guess chooses between the ways that a linkage can close, and lines only pull; so a loop has images only in angles,
-// and only if nothing in it is guessed.
+// Whether a state may have mirror images. In a closed loop only an angle can, since lines only pull; and only if the
+// file guesses nothing in the loop, since a guess already chooses how it closes.
 static bool may_have_images(const Branching *branching, int state) {
     const sheave_observer *observer = branching->observer;
     const StateInfo *states = observer->model->states;
@@ -102,7 +104,8 @@ static bool may_have_images(const Branching *branching, int state) {
     return states[state].circled && prior->firmness == START_UNSTATED && !observer->model->methods.equilibrium;
 }
 
-// The log-density of the present estimate under the plain priors of what the hypotheses differ in.
+// The log-density of the present estimate under the ordinary start's priors, over the states in which hypotheses
+// differ.
 static double log_prior(const Branching *branching) {
     const sheave_observer *observer = branching->observer;
     double sum = 0;
@@ -155,8 +158,9 @@ static int least_likely(const Branching *branching, int first) {
     return least;
 }
 
-// Keeps the likeliest in the slots from `found` to `end`. A search that begins between two images can stop there, on
-// neither; so from anything far likelier it begins again.
+// Seeks the mirror images of slot `found`, and keeps the likeliest in the slots up to `end`. A search that begins
+// between two images can stop there, on neither. So when a far likelier estimate turns up, the search begins again from
+// that.
 static void seek_images(Branching *branching, int found, int end) {
     sheave_observer *observer = branching->observer;
     double reach = reach_of_images(observer);
@@ -228,7 +232,8 @@ static void explore(Branching *branching) {
     }
 }
 
-// The estimate that a far swing calls into doubt stays in the running, in the last slot.
+// Keeps the estimate from before a START_SWINGING as one more hypothesis, in the last slot. A negative sd in its priors
+// marks it as not assembled.
 static void keep_incumbent(Branching *branching) {
     sheave_observer *observer = branching->observer;
     int slot = branching->count - (branching->count == slot_count(observer));
@@ -253,7 +258,7 @@ static void begin_round(const Branching *branching) {
     hypotheses_trace(observer);
 }
 
-// The Recorder hears only the leader's step, which is taken again for it.
+// The recorder must see only the leader's step, so that step is taken again with the recorder attached.
 static sheave_status retake_leader(const Branching *branching, sheave_error *error) {
     sheave_observer *observer = branching->observer;
     const Prior *priors = priors_of(observer, (int)observer->hypotheses->ranking.leader);

@@ -29,7 +29,7 @@ static bool interpret(const Correction *correction, Measurement *measurement) {
     return true;
 }
 
-// One logarithm serves many updates.
+// The variances are multiplied up, so that one logarithm serves many updates.
 static void count_update(Ledger *ledger, Track *track, double innovation, double variance) {
     double nis = innovation * innovation / variance;
     track->outcome = SHEAVE_READING_USED;
@@ -47,7 +47,7 @@ static void count_update(Ledger *ledger, Track *track, double innovation, double
     }
 }
 
-// A filter that samples keeps P as the first filter does, and falls back on it where the model cannot be sampled.
+// The ukf stores P as the ekf (method 0) does, and so can fall back on it where the model cannot be sampled.
 static void update_filter(sheave_observer *observer, const Measurement *measurement, const Sampler *sampler,
                           double *variance) {
     const FilterMethod *method = observer->filter.method;

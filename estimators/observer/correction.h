@@ -11,7 +11,7 @@ typedef struct Correction {
     Track *track;
     int index;
     SparseRow row;
-    double predicted, noise;                    // the latter a variance
+    double predicted, noise;                    // `noise` is the sensor's variance
     int64_t last_count, last_total, last_wraps; // the track's, before this reading
     double interval, moved;                     // since the sensor's last reading, in seconds and in steps
     double width;                               // of the reading's cell: a step, and what backlash leaves open
@@ -41,7 +41,7 @@ static inline ReadingRate reading_rate(const Correction *correction) {
     SparseRow row = motion_row(observer->motion, probed);
     ReadingRate rate = {observer->motion->memory[probed->value_at], corrected_value(observer, probed, row),
                         variance_of(observer, row)};
-    if (probed->solution_at >= 0) // its row took the place of the reading's own
+    if (probed->solution_at >= 0) // solved rows share one buffer, so put the reading's own row back
         motion_row(observer->motion, own);
     return rate;
 }
@@ -89,7 +89,7 @@ bool handled_as_outlier(const Correction *correction, Measurement *measurement);
 
 // ---- backlash.c ----
 
-// Before the readings' probe: takes in which side of their play the fed readings bear on.
+// Before the readings' probe: updates each sensor's place in its play from its fed reading.
 void observer_follow_backlash(sheave_observer *observer);
 
 // How much of its play the sensor's reading leaves open.

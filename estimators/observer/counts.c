@@ -1,7 +1,7 @@
 // From what a sensor gives to the value that it means.
 #include "observer/observer.h"
 
-// A prediction that misses by this share of a wrap is astray, for so many readings.
+// When a prediction misses by this share of a wrap, it is not trusted to choose the wraps for so many readings.
 static const double ASTRAY_SHARE = 1.0 / 16;
 enum {
     ASTRAY_READINGS = 5
@@ -60,9 +60,9 @@ void track_pace(const Sensor *sensor, Track *track, double last, double predicte
     track->pace_interval = interval;
 }
 
-// An estimate that has followed a wild count overshoots. If it then chose the wraps, it could settle on a whole turn a
-// reading, and every count would agree. So the counts guide themselves: at the middle one of their last three paces,
-// from the last count or else from the one before it, whichever the new count fits better.
+// An estimate that has followed a wild count overshoots. If it then chose the wraps, it could settle on one extra wrap
+// for each reading, and every count would agree with it. So the counts are extrapolated instead, at the median of their
+// last three rates: from the last count or from the one before it, whichever fits the new count better.
 double track_guide(const Sensor *sensor, const Track *track, Fed fed, double interval) {
     double pace = fmax(fmin(track->pace, track->pace_2), fmin(fmax(track->pace, track->pace_2), track->pace_3));
     double onward = track->reading + pace * interval, back = onward - (track->pace - pace) * track->pace_interval;

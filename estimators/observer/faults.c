@@ -1,7 +1,8 @@
 // New zeros, and counters that reset or drop out.
 //
-// A count that falls to about zero is doubted, and is counted on from the prediction. When it next changes it shows
-// which it was: after a reset it goes on from zero, and after a dropout it is back where it had been.
+// A count that jumps to about zero is held back, and the counter is given a provisional zero that matches the
+// prediction. Its next change decides: after a reset it goes on from zero, and after a dropout it is back where it had
+// been.
 #include "observer/correction.h"
 
 enum {
@@ -12,10 +13,11 @@ enum {
 // A count may stray from the prediction by this many sds, and a step, beside its travel. Twice as far is a jump.
 static const double STRAY_SDS = 5;
 
-// A count that leaves zero by this many times what it may stray was not being read before.
+// A count that leaves zero by this many times its allowed stray is the counter's first real reading.
 static const double WAKING_STRAYS = 50;
 
-// Gives a state, unless it is -1, the error: its own + slope * (the prediction's) + noise of this variance.
+// Changes a state's error e to e + slope * (the prediction's error) + noise of this variance. Does nothing for the
+// state -1.
 static void unsettle(const Correction *correction, int state, double slope, double variance) {
     Motion *motion = correction->observer->motion;
     if (state < 0)
@@ -56,13 +58,14 @@ static double miss_variance(const Correction *correction) {
     return variance_of(correction->observer, correction->row) + cell_variance(correction);
 }
 
-// In counts.
+// How far the count may lie from the prediction with no fault, in counts.
 static double stray(const Correction *correction, double variance) {
     double reach = correction->sensor->has_rate ? travel(correction) : 0;
     return (reach + STRAY_SDS * sqrt(variance)) / fabs(correction->sensor->step) + 1;
 }
 
-// A counter that wraps does not jump. Nor is it a reset when a count returns to zero from a spike that was followed.
+// Whether the count has jumped to about zero. A wrap is no jump, and nor is the return from a spike that the estimate
+// followed.
 static bool fell_to_zero(const Correction *correction) {
     Track *track = correction->track;
     bool shaken = track->shaken > 0;

@@ -5,13 +5,14 @@
 // A reading is late after this many usual intervals, and this many times the most that one has lately come early.
 static const double LATE_INTERVALS = 1.5, LATE_JITTERS = 4;
 
-// The sensors as a whole have a gap after this many intervals; and a log with no cadence has one after this many.
+// With no reading from any sensor for this many intervals, the estimate is blind. A sensor with no steady cadence is
+// late only after UNEVEN_INTERVALS.
 static const double BLIND_INTERVALS = 3, UNEVEN_INTERVALS = 20;
 
 // After a gap of this many intervals, a reading this many sds off shows that the model did not hold through it.
 static const double LONG_BLIND_INTERVALS = 20, REFUTING_SDS = 4;
 
-// An angle that is less sure than this, in radians, bends a path by more than the linearisation knows.
+// With a heading's sd above this, in radians, the path's second-order error matters.
 static const double BENDING_SD = 0.05;
 
 enum {
@@ -127,12 +128,12 @@ void widen_dead_reckoning(sheave_observer *observer, int64_t time) {
     }
 }
 
-static double misfit(double miss, double variance) {
+static double cost_of(double miss, double variance) {
     return miss * miss / variance + log(variance);
 }
 
-// An increment after a gap is the travel of the whole gap if the logger went on counting, and of one interval if rows
-// were lost. Without a prediction, the rate may have become anything of about its last size.
+// Whether the increment after a gap covers one interval, because rows were lost, or the whole gap, because the logger
+// went on counting. The likelier is taken. With no prediction, the rate is only known to be of about its last size.
 static bool increments_were_lost(sheave_observer *observer, int index, double interval, bool predicted) {
     Motion *motion = observer->motion;
     const Sensor *sensor = &observer->model->sensors[index];
@@ -148,9 +149,9 @@ static bool increments_were_lost(sheave_observer *observer, int index, double in
     double whole =
         predicted ? observer->filter.method->variance(&observer->filter, &row) : interval * interval * rate_variance;
     double noise = sensor->step * sensor->step + 2 * pow(motion->memory[sensor->sd_at], 2);
-    return misfit(travel - rate * track->cadence,
-                  pow(track->cadence, 2) * (rate_variance + 0.1 * rate * rate) + noise) <
-           misfit(travel - (motion->memory[own->value_at] - track->reading), whole + noise) + 4;
+    return cost_of(travel - rate * track->cadence,
+                   pow(track->cadence, 2) * (rate_variance + 0.1 * rate * rate) + noise) <
+           cost_of(travel - (motion->memory[own->value_at] - track->reading), whole + noise) + 4;
 }
 
 void find_missed_counts(sheave_observer *observer, int64_t time, bool predicted) {
@@ -167,7 +168,8 @@ void find_missed_counts(sheave_observer *observer, int64_t time, bool predicted)
     }
 }
 
-// The position that the sensor reads, if it reads just one and nothing else depends on that; or -1.
+// The row's entry for the position that the sensor reads, if it reads just one and no other state depends on that one;
+// or -1.
 static int lone_entry(const sheave_observer *observer, SparseRow row) {
     int entry = -1;
     for (int k = 0; k < row.count; k++) {
@@ -180,9 +182,10 @@ static int lone_entry(const sheave_observer *observer, SparseRow row) {
     return entry;
 }
 
-// A new zero makes the sensor agree with the prediction, error and all. An offset among the states carries that error
-// on. Without one the filter takes later counts for exact, and so the error is kept beside it, in `missed`. A wheel's
-// angle is also cut loose from the vehicle's place, which the counts must not seem to confirm.
+// A new zero makes the sensor agree with the prediction, and so inherit its error. If the sensor has an offset among
+// the states, that holds the error. Otherwise the filter takes later counts for exact, so the error is kept outside it,
+// in `missed`. A wheel's angle also loses its correlation with the vehicle's position, so that later counts do not seem
+// to confirm that position.
 static void keep_missed(sheave_observer *observer, SparseRow row, double variance, bool new_zero, double *missed) {
     int entry = lone_entry(observer, row);
     double *error = observer->gain;
@@ -200,8 +203,8 @@ static void keep_missed(sheave_observer *observer, SparseRow row, double varianc
         observer_widen(observer, error, row, 0);
 }
 
-// A counter that wraps has missed nothing unless it may have gone a good part of the way round; nor does it matter to
-// an angle that whole turns leave the same, or to one that the mechanism holds.
+// Whether a counter may have wrapped unnoticed in a way that matters. Its travel must be uncertain by a good part of a
+// wrap, and it must read a position that is neither periodic nor held by the mechanism.
 static bool may_have_lapped(const sheave_observer *observer, const Sensor *sensor, SparseRow row, double variance) {
     int entry = lone_entry(observer, row);
     return entry >= 0 && !observer->model->states[row.columns[entry]].is_angle &&

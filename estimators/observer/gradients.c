@@ -9,8 +9,8 @@
 
 #include <string.h>
 
-// An update that a scale's variance dominates brings the covariance this far towards a changed level.
-static const double FEELING = 0.5;
+// The share of the way to a changed level that the covariance goes in one update, where that scale's noise dominates.
+static const double CATCHING_UP = 0.5;
 
 size_t gradients_size(const sheave_observer *observer) {
     size_t each = square_size(observer) + sizeof(double) * (size_t)PADDED(observer->states);
@@ -81,7 +81,7 @@ void gradients_update(sheave_observer *observer, SparseRow row, const double *ga
         dense_kernels()->subtract_outer(spread, gain, across, states, width);
         dense_kernels()->subtract_outer(spread, across, gain, states, width);
         Gauge *gauge = &observer->gauges[scale];
-        gauge->felt += (gauge->applied - gauge->felt) * fmin(fmax(FEELING * own / variance, 0), 1);
+        gauge->reflected += (gauge->applied - gauge->reflected) * fmin(fmax(CATCHING_UP * own / variance, 0), 1);
     }
 }
 

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-// A rival is dropped at log-odds of -SETTLED_ODDS - EARLY_ODDS / (1 + steps / EARLY_STEPS): late at first, while the
-// hypotheses are still converging, and in the end as soon as it hardly widens the error bars.
+// A rival is dropped at log-odds of -SETTLED_ODDS - EARLY_ODDS / (1 + steps / EARLY_STEPS): leniently at first, while
+// the hypotheses are still converging, and in the end as soon as it hardly widens the error bars.
 static const double SETTLED_ODDS = 7, EARLY_ODDS = 20, EARLY_STEPS = 200;
 
-// No one row, which may be wild, costs a hypothesis more than this against the best.
+// No one row, which may be wild, costs a hypothesis more log-likelihood than this, relative to the best.
 static const double MOST_LOSS = 8;
 
 // A rival takes the lead when it is this far ahead, so that two that are level do not take turns.

@@ -1,8 +1,8 @@
 // Several hypotheses of where the motion began, each a whole estimate, weighed by how well it predicts the readings.
 //
-// The observer's own estimate is that of the leader. Its rivals rest as mementos, and take each step in turn. They are
-// dropped when the readings tell against them or when they come to agree with a likelier one; the last one left costs
-// nothing extra. Until then the error bars cover the rivals too.
+// The observer's own estimate is that of the leader. Its rivals are stored as mementos, each of which is loaded and
+// stepped in turn. They are dropped when the readings tell against them or when they come to agree with a likelier one;
+// the last one left costs nothing extra. Until then the error bars cover the rivals too.
 #ifndef OBSERVER_HYPOTHESES_H
 #define OBSERVER_HYPOTHESES_H
 
@@ -12,13 +12,13 @@
 typedef struct Ranking {
     int64_t rivals;
     int64_t leader;                      // its slot
-    int64_t round;                       // counts the starts of any kind, each of which deals the slots afresh
+    int64_t round;                       // counts the starts of any kind; each fills the slots anew
     int64_t first_step, last_step;       // of this round so far
     double log_weights[MOST_HYPOTHESES]; // by slot, less the greatest; -infinity for an empty one
 } Ranking;
 
-// How some rounds ended. A pass that follows it steps only the hypotheses that were still alive then, with the winner
-// as the leader from the first, so that a Recorder hears one unbroken estimate.
+// The final ranking of each round, written by one pass over a log. A second pass that follows it steps only the
+// hypotheses that survived, with the winner as the leader throughout, so that a Recorder sees one unbroken estimate.
 typedef struct Lineage {
     Ranking *rounds;
     int64_t first_round;
@@ -26,8 +26,8 @@ typedef struct Lineage {
     bool following; // else it is being written
 } Lineage;
 
-// After the slots comes one for a candidate. After that the mementos have the estimate that a start branches from, and
-// the priors have those of the plain start, as numbers.
+// With N slots, entry N of each array is scratch for a candidate. Entry N + 1 of `mementos` is the estimate from before
+// the start, and that of `priors` holds the ordinary start's priors.
 struct Hypotheses {
     Ranking ranking;
     Lineage *lineage; // or NULL
@@ -58,9 +58,9 @@ static inline double *slot_state(const sheave_observer *observer, int slot) {
 
 // ---- hypotheses.c ----
 
-void hypotheses_allocate(sheave_observer *observer);
+RAISES void hypotheses_allocate(sheave_observer *observer);
 
-// Leaves the leader alone.
+// Keeps only the leader.
 void hypotheses_drop_rivals(sheave_observer *observer);
 
 // The rivals and their ranking as one block, to go with a memento. Its size is 0 for a model that never has any.
@@ -83,13 +83,13 @@ bool hypotheses_agree(const sheave_observer *observer, int a, int b, double sds)
 // Drops the slots that have fallen too far behind, and makes the leader the observer's estimate.
 void hypotheses_choose(sheave_observer *observer, double least_log_weight);
 
-// One hypothesis's step. A rival's never starts again.
+// One hypothesis's step. Only the leader's may make a partial start.
 typedef sheave_status StepOne(sheave_observer *observer, int64_t time, bool leads, sheave_error *error);
 
 // Takes a step with every hypothesis. It fails, with nothing changed but the observer's own estimate, only if all do.
 sheave_status hypotheses_step(sheave_observer *observer, int64_t time, StepOne *step, sheave_error *error);
 
-// Whether the present step may begin a new round of its own accord.
+// Whether the present step may begin a new round , which a lineage that is being followed may forbid.
 bool hypotheses_may_branch(const sheave_observer *observer);
 
 // From now on the observer writes that lineage, or follows it. NULL ends that.

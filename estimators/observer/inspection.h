@@ -8,13 +8,13 @@
 
 const double *observer_state(const sheave_observer *observer);
 
-// They hold until the next call.
+// The rows, with whether each is taut. They are valid until the next call.
 const ConstraintRow *observer_constraint_rows(sheave_observer *observer, int *count);
 
-// Each row's slopes by the coordinates' rates, slack or not: [rows][coordinates].
+// Each row's partial derivatives by the coordinates' rates, slack or not: [rows][coordinates].
 sheave_status observer_constraint_matrix(sheave_observer *observer, double *matrix, sheave_error *error);
 
-// The slopes of the rows on positions, and then of every row's rate, by the coordinates and their rates; zeros for a
+// The Jacobian of the rows on positions, and then of every row's rate, by the coordinates and their rates; zeros for a
 // slack row: [position rows + rows][2 coordinates].
 sheave_status observer_constraint_jacobian(sheave_observer *observer, double *jacobian, sheave_error *error);
 

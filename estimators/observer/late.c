@@ -70,7 +70,8 @@ static sheave_status replay(sheave_observer *observer, int from, int count, int6
     return SHEAVE_OK;
 }
 
-// The host is to hear what became of the late readings. No later step depends on these fields.
+// The host should see the outcomes of the late readings, not of the last step taken again. No later step depends on
+// these fields.
 static void show_late_outcomes(sheave_observer *observer) {
     for (int i = 0; i < observer->sensors; i++) {
         const Track *late = &observer->past.tracks[i];

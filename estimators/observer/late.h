@@ -9,15 +9,14 @@ typedef struct PastSteps {
     char *steps; // [filter.history + 1]: a late step needs a place before the oldest can go
     size_t step_size;
     int first, count;
-    bool started;         // there were steps before the first that is kept
-    int64_t since;        // the time of the last of those
-    int64_t revision;     // the observer's after the last of them; any other means that the host has edited it since
-    void *pending;        // what was fed to the late step
-    struct Track *tracks; // [sensors] as it left them
+    bool started;     // there were steps before the first that is kept
+    int64_t since;    // the time of the last of those
+    int64_t revision; // the observer's revision after the last step; if it differs, the host has edited the estimate
+    void *pending;    // what was fed to the late step
+    struct Track *tracks; // as the late step left them
 } PastSteps;
 
-// Inside a guard.
-void past_steps_allocate(sheave_observer *observer);
+RAISES void past_steps_allocate(sheave_observer *observer);
 
 // A step that is not late, with its alarms. It is not kept.
 sheave_status observer_step_in_order(sheave_observer *observer, int64_t time, sheave_error *error);

@@ -30,7 +30,7 @@ static double rough_upper_tail(double z) {
     return x > FAR ? z < 0 : z < 0 ? 1 - 0.5 / base : 0.5 / base;
 }
 
-// One logarithm serves many readings.
+// Likelihoods are multiplied up, so that one logarithm serves many readings.
 static void multiply_in(Track *track, double likelihood) {
     double product = track->pending_likelihood > 0 ? track->pending_likelihood * likelihood : likelihood;
     bool extreme = product < 1e-100 || product > 1e100;

@@ -2,6 +2,7 @@
 // reach the readings from there. Trial updates on a copy of the covariance then search for a better one, by
 // Gauss-Newton as in the iterated filter. The real update follows from the prediction, with the derivatives found
 // there.
+#include "observer/start.h"
 #include "observer/trial.h"
 
 #include <string.h>
@@ -10,8 +11,8 @@ enum {
     MOST_ITERATIONS = 12
 };
 
-// A reading this many of its own sds from the prediction is far. One that is this many from what even the filter allows
-// does not guide the search if the filter may yet refuse it.
+// A reading this many of its own sds from the prediction starts the search. One this many sds of the innovation away is
+// left out of the search, if the gate or filter.robust may still refuse it.
 static const double FAR = 5;
 
 static bool is_usable(const sheave_observer *observer, int sensor) {
@@ -24,26 +25,12 @@ static double probed_value(const sheave_observer *observer, int sensor) {
     return observer->motion->memory[observer->model->readings.rows[sensor].value_at];
 }
 
-static double fed_reading(const sheave_observer *observer, int sensor) {
-    const Sensor *own = &observer->model->sensors[sensor];
-    Fed fed = observer->fed[observer->inputs + sensor];
-    Track track = observer->tracks[sensor];
-    track_reading(own, &track, fed, probed_value(observer, sensor));
-    return track.reading;
-}
-
-static double reading_variance(const sheave_observer *observer, int sensor) {
-    const Sensor *own = &observer->model->sensors[sensor];
-    double sd = observer->motion->memory[own->sd_at];
-    return sd * sd + own->step * own->step / 12;
-}
-
 static bool any_far(const sheave_observer *observer) {
     for (int i = 0; i < observer->sensors; i++) {
         if (!observer->model->readings.rows[i].curved || !is_usable(observer, i))
             continue;
         double miss = fed_reading(observer, i) - probed_value(observer, i);
-        if (miss * miss > FAR * FAR * reading_variance(observer, i))
+        if (miss * miss > FAR * FAR * reading_noise(observer, i))
             return true;
     }
     return false;
@@ -70,7 +57,7 @@ double trial_update(const TrialUpdate *trial) {
         if (!is_usable(observer, i))
             continue;
         SparseRow row = motion_row(trial->motion, &rows[i]);
-        double miss = fed_reading(observer, i) - linear_value(trial, i, row), noise = reading_variance(observer, i);
+        double miss = fed_reading(observer, i) - linear_value(trial, i, row), noise = reading_noise(observer, i);
         double variance =
             observer->filter.kernels->variance(covariance, observer->states, &row, observer->gain) + noise;
         cost += miss * miss / variance + log(variance);
@@ -86,12 +73,12 @@ double trial_update(const TrialUpdate *trial) {
     return cost;
 }
 
-// Against the probe at the trial's end.
+// Whether the readings, probed at the trial's result, are what the linearisation predicted.
 static bool was_linear(const TrialUpdate *trial) {
     const sheave_observer *observer = trial->observer;
     for (int i = 0; i < observer->sensors; i++) {
         double miss = wrapped(probed_value(observer, i) - trial->foretold[i], observer->model->sensors[i].period);
-        if (is_usable(observer, i) && !(miss * miss <= reading_variance(observer, i)))
+        if (is_usable(observer, i) && !(miss * miss <= reading_noise(observer, i)))
             return false;
     }
     return true;
@@ -114,7 +101,8 @@ static bool iterate(const TrialUpdate *trial) {
     return false;
 }
 
-// Rigid lines stay as the first probe had them: as the readings chose them, or else with those that pull held.
+// Rigid lines keep their modes during the search: those that the readings chose, or else taut for the lines that have
+// tension.
 static bool search_for_point(sheave_observer *observer, bool solved, double interval) {
     Motion *motion = observer->motion;
     const Shape *shape = &observer->model->shape;
@@ -141,7 +129,7 @@ bool observer_linearize_readings(sheave_observer *observer, bool solved, double 
         return false;
     row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
     const Shape *shape = &observer->model->shape;
-    // A start has been assembled to meet its readings, as far as they can place it.
+    // A first step needs no search: assembly has already met its readings.
     bool searches = shape->curved_readings && observer->ledger->started && any_far(observer);
     bool sound = !searches || search_for_point(observer, solved, interval);
     if (shape->lines > shape->one_sided_rows) {

@@ -1,12 +1,13 @@
 // Lets a load cell say that a line is taut. A slack line's tension has no derivatives, so no ordinary update could.
 #include "observer/correction.h"
+#include "observer/start.h"
 
 #include <string.h>
 
 // A reading this many sds off casts doubt on the lines, and a gap this many sds wide may be closed.
 static const double DOUBT = 5;
 
-// What holding lines must gain in misfit. That is minus twice the log-likelihood, so these are odds of 1000 to 1.
+// The least gain in cost (minus twice the log-likelihood) for taking slack lines as taut: odds of 1000 to 1.
 static const double CLEAR_GAIN = 14;
 
 enum {
@@ -14,29 +15,24 @@ enum {
     EVERY_LINE = -2
 };
 
-// Of the fed readings that depend on forces, against the last probe. Sets the largest innovation in sds, squared.
-static double misfit(const sheave_observer *observer, double *worst) {
+// The cost of the fed readings that depend on forces, against the last probe. Raises `worst` to their largest NIS.
+static double cost_of_readings(const sheave_observer *observer, double *worst) {
     Motion *motion = observer->motion;
     double sum = 0;
     for (int i = 0; i < observer->sensors; i++) {
-        const Sensor *sensor = &observer->model->sensors[i];
         const ProbeRow *probed = &observer->model->readings.rows[i];
-        Fed fed = observer->fed[observer->inputs + i];
-        Track track = observer->tracks[i];
-        if (!fed.present || probed->solution_at < 0 || track.disabled || track.wants_zero)
+        double reading = probed->solution_at >= 0 ? fed_reading(observer, i) : NAN;
+        if (isnan(reading))
             continue;
-        double predicted = motion->memory[probed->value_at], sd = motion->memory[sensor->sd_at];
-        track_reading(sensor, &track, fed, predicted);
-        double variance =
-            variance_of(observer, motion_row(motion, probed)) + sd * sd + sensor->step * sensor->step / 12;
-        double nis = pow(track.reading - predicted, 2) / variance;
+        double variance = variance_of(observer, motion_row(motion, probed)) + reading_noise(observer, i);
+        double nis = pow(reading - motion->memory[probed->value_at], 2) / variance;
         *worst = fmax(*worst, nis);
         sum += nis + log(variance);
     }
     return sum;
 }
 
-// The constraints' tape has run.
+// Whether a slack line's gap may be zero, given the uncertainty. TAPE_CONSTRAINTS must have run.
 static bool may_be_closed(const sheave_observer *observer, ptrdiff_t line) {
     const Motion *motion = observer->motion;
     const double *gradient = motion->memory + motion->shape.position_jacobian_at + line * PADDED(observer->states);
@@ -59,7 +55,8 @@ static bool choose_lines(const sheave_observer *observer, const double *modes, d
             continue;
         hold(observer, modes, chosen);
         double worst = 0;
-        double tried = motion_probe_held(observer->motion, &observer->model->readings) ? misfit(observer, &worst) : NAN;
+        double tried =
+            motion_probe_held(observer->motion, &observer->model->readings) ? cost_of_readings(observer, &worst) : NAN;
         if (tried < least) {
             least = tried - 1; // another choice must be better, not just level
             *best = chosen;
@@ -73,7 +70,7 @@ bool observer_question_slack(sheave_observer *observer) {
     Motion *motion = observer->motion;
     if (!motion_any_unloaded(motion))
         return true;
-    double worst = 0, as_is = misfit(observer, &worst), *modes = observer->before;
+    double worst = 0, as_is = cost_of_readings(observer, &worst), *modes = observer->before;
     if (!(worst > DOUBT * DOUBT))
         return true;
     size_t size = sizeof(double) * (size_t)motion->shape.one_sided_rows;

@@ -14,24 +14,24 @@
     X(int64_t, misfits)                                                                                                \
     X(double, misfit_squares)                                                                                          \
     X(double, misfit_log_likelihood)                                                                                   \
-    X(double, worst_misfit)    /* its square, in sds */                                                                \
+    X(double, worst_misfit)    /* the largest (misfit / sd)^2 */                                                       \
     X(int64_t, misfit_row)     /* the row that had most part in that */                                                \
     X(int64_t, parallel_steps) /* in which lines that are only nearly parallel shared a load evenly */                 \
     X(int64_t, parallel_row)                                                                                           \
     X(int64_t, placed)    /* every sensor has read since the last start */                                             \
     X(int64_t, opening)   /* rows of readings to come in which the start may still be contradicted */                  \
     X(int64_t, reopening) /* the kind of partial start that the next step is to make, or 0 */                          \
-    X(int64_t, fallbacks) /* these: see sheave_health */                                                               \
+    X(int64_t, fallbacks) /* these five are counters of sheave_health */                                               \
     X(int64_t, roundings)                                                                                              \
     X(int64_t, bounded_steps)                                                                                          \
     X(int64_t, long_gaps)                                                                                              \
     X(int64_t, losses)                                                                                                 \
-    X(int64_t, fallback_step) /* the last that was counted, from 1 */
+    X(int64_t, fallback_step) /* the number of the last step that counted as a fallback, from 1 */
 
 // Of each sensor: X(type, name).
 #define TRACK_ADDITIONS(X)                                                                                             \
-    X(double, last_miss)        /* these two: for adapt.c */                                                           \
-    X(double, unease)           /* a run of misses to one side, in sds */                                              \
+    X(double, last_miss)        /* the last innovation, for adapt.c */                                                 \
+    X(double, unease)           /* the cumulative sum of adapt.c's change detector, in sds */                          \
     X(int64_t, outdated)        /* it has not read since the last start */                                             \
     X(double, cadence)          /* the time between readings, gaps aside */                                            \
     X(double, jitter)           /* the most that a reading has lately come early */                                    \
@@ -40,7 +40,7 @@
     X(double, lost_variance)                                                                                           \
     X(double, discount) /* 1 less the last reading's weight */                                                         \
     X(int64_t, discounted)                                                                                             \
-    X(double, pace) /* these five: for counts.c. The last three rates of the readings, the latest first */             \
+    X(double, pace) /* for counts.c: the readings' last three rates, the latest first */                               \
     X(double, pace_2)                                                                                                  \
     X(double, pace_3)                                                                                                  \
     X(double, pace_interval)                                                                                           \
@@ -72,14 +72,14 @@
     X(int64_t, total)        /* unwrapped, and counted from the zero */                                                \
     X(double, shift)         /* of the zero */                                                                         \
     X(double, reading)       /* the middle of the last reading's cell */                                               \
-    X(double, lead)          /* of that reading over its prediction, if the sensor was off; else 0 */                  \
+    X(double, lead)          /* that reading less its prediction, if the sensor was off; else 0 */                     \
     X(int64_t, trusted)      /* the last reading was used, so a change of count marks an edge */                       \
     X(int64_t, doubted)      /* readings for which the count has stood still since it fell to zero, or 0 */            \
     X(int64_t, former_count) /* these three as they were before it fell */                                             \
     X(int64_t, former_total)                                                                                           \
     X(double, former_shift)                                                                                            \
-    X(double, recount_variance) /* of the prediction that it was counted on from */                                    \
-    X(int64_t, shaken)          /* readings to come before the estimate is over a jump that it followed */             \
+    X(double, recount_variance) /* of the prediction that gave the provisional zero */                                 \
+    X(int64_t, shaken)          /* readings left in which a return from a spike is no reset */                         \
     X(int64_t, outliers_in_a_row)                                                                                      \
     X(int64_t, outcome)                                                                                                \
     X(int64_t, updates)                                                                                                \

@@ -43,8 +43,9 @@ static bool weigh_misfits(sheave_observer *observer, bool on_rates, double noise
     return true;
 }
 
-// A sub-step's noise moves a position and its rate in fixed proportion, so the misfit in position seems to fix that in
-// rate. In truth a quarter of the rate's variance is left, which is added here as noise.
+// One sub-step's noise moves a position and its rate in fixed proportion, so the filter would take the misfit in
+// position to determine the misfit in rate. With true white noise a quarter of the rate's variance is left, which is
+// added here as noise.
 bool observer_weigh_misfits(sheave_observer *observer, double interval) {
     int line = motion_nearly_parallel_line(observer->motion);
     if (line >= 0) {

@@ -21,12 +21,12 @@ typedef struct Fed {
     };
 } Fed;
 
-// Hears of every linear change to the estimate's error.
+// Is told of every linear change to the estimate's error. The smoother and the fit are built on this.
 typedef struct Recorder Recorder;
 struct Recorder {
     void (*transformed)(Recorder *recorder, const Transition *transition);
     void (*updated)(Recorder *recorder, SparseRow row, const double *gain, double innovation, double variance);
-    void (*started)(Recorder *recorder); // nothing before counts
+    void (*started)(Recorder *recorder); // the error no longer depends on any earlier one
     bool of_process;                     // set for each transition: its first columns of G are the model's noises
 };
 
@@ -43,7 +43,8 @@ struct sheave_observer {
     Recorder *recorder;    // or NULL
     const void *next_step; // its result, if another observer has taken it already (adopt.h); or NULL
 
-    // The memento: these, the filter's uncertainty and the front of the motion's memory are all that a step changes.
+    // These fields point into the ledger's block. That block, the filter's uncertainty and the front of the motion's
+    // memory are all that a step changes, and together make a memento.
     Ledger *ledger;
     Track *tracks;
     Watch *input_watches;
@@ -55,14 +56,14 @@ struct sheave_observer {
     void *undo;
 
     Hypotheses *hypotheses; // the rivals of this estimate; NULL for a model that can have none
-    double *spread;         // [spread_rows][PADDED(states)]: errors beside the filter's; see spread.c
+    double *spread;         // error that the filter's covariance lacks; see spread.c
     int spread_rows;
     Prior *priors; // [states]
 
     PastSteps past;
     Latch *latches;    // [alarms]
     Outlook *outlooks; // [alarms]
-    bool failed;       // the last step did, so no alarm can be judged
+    bool failed;       // the last step failed, so no alarm can be judged
 
     Fed *fed;            // [inputs + sensors]
     bool *set_by_host;   // [parameters]
@@ -101,7 +102,8 @@ static inline size_t square_size(const sheave_observer *observer) {
 // Slackening one line may stretch another, so each may be slackened this often in a step.
 #define SLACKENING_ROUNDS 4
 
-// In one step: its readings, the misfits of its constraints in position and in rate, and elastic lines found slack.
+// The most scalar updates in one step: its readings, the misfits of its constraints in position and in rate, and
+// elastic lines found slack.
 static inline int most_updates(const sheave_observer *observer) {
     const Shape *shape = &observer->model->shape;
     return observer->sensors + 2 * shape->uncertain_rows + SLACKENING_ROUNDS * (shape->lines - shape->one_sided_rows);
@@ -125,7 +127,7 @@ static inline sheave_status observer_check_index(const sheave_observer *observer
 // ---- adjust.c ----
 
 // Gives a noise level the host's value, or the file's for NaN. The motion must be refreshed afterwards.
-void observer_state_level(sheave_observer *observer, int level, double value);
+void observer_put_level(sheave_observer *observer, int level, double value);
 
 // ---- step.c ----
 
@@ -138,7 +140,7 @@ size_t memento_size(const sheave_observer *observer);
 void memento_save(const sheave_observer *observer, void *memento);
 void memento_restore(sheave_observer *observer, const void *memento);
 
-// Where a memento holds something of the ledger's block.
+// The address in a memento of its copy of `part`, which points into the ledger's block.
 const void *memento_part(const sheave_observer *observer, const void *memento, const void *part);
 
 // ---- bounds.c ----
@@ -154,13 +156,14 @@ size_t missed_size(const sheave_observer *observer);
 
 // ---- predict.c ----
 
-// The first noise columns of the transition are the model's own noises.
+// Applies a transition to the uncertainty, and to all that follows the error. Its first noise columns are the model's
+// own noises.
 void observer_transform(sheave_observer *observer, Transition transition);
 
 // The same for a transition whose noise is of another origin, such as a new zero.
 void observer_disturb(sheave_observer *observer, Transition transition);
 
-// Lends a filter's uncertainty to the motion, for as long as the lender lasts.
+// Lets the motion ask a filter for variances. The Uncertainty is valid as long as the Lender.
 typedef struct Lender {
     const sheave_observer *observer;
     const Filter *filter;
@@ -170,8 +173,8 @@ Uncertainty lent_uncertainty(const Lender *lender);
 // Returns the estimate to the constraints. False after a fault of the motion.
 bool observer_settle(sheave_observer *observer);
 
-// After a linear correction from `predicted`: bends it along the elastic lines' stretches, and if it was large, along
-// the constraints. False after a fault of the motion.
+// A correction from `predicted` moves in a straight line. This bends it so that elastic lines get the stretch that the
+// update meant, and if it was large, projects it on the constraints. False after a fault of the motion.
 bool observer_follow_curves(sheave_observer *observer, bool large);
 
 // Takes in the inputs that were fed, as of `time`.
@@ -195,8 +198,9 @@ bool sampling_for_sensor(Sampling *sampling, sheave_observer *observer, int sens
 // Follows a sensor's new reading into its track, and gives the steps by which the reading has moved.
 double track_reading(const Sensor *sensor, Track *track, Fed fed, double predicted);
 
-// For a counter that wraps: notes the pace from its `last` reading to the present one, and whether that lay far from
-// the prediction. While it is astray so, track_guide() gives what is to stand for the prediction in track_reading().
+// For a counter that wraps: notes its rate since the `last` reading, and whether the new one lay far from the
+// prediction. For a few readings after such a miss, track_guide() gives the value to use as the prediction in
+// track_reading().
 void track_pace(const Sensor *sensor, Track *track, double last, double predicted, double interval);
 double track_guide(const Sensor *sensor, const Track *track, Fed fed, double interval);
 
@@ -232,7 +236,7 @@ double track_log_likelihood(const Track *track);
 // After the readings' probe: if they show a slack line to be taut, makes it so and probes again. False after a fault.
 bool observer_question_slack(sheave_observer *observer);
 
-// The first notes which lines are taut. The second raises the events for those that have changed since either.
+// Both note which lines are taut. The second also sets the events for those that have changed since the last note.
 void observer_recall_lines(sheave_observer *observer);
 void observer_watch_lines(sheave_observer *observer);
 

@@ -30,7 +30,8 @@ void watch_opening(sheave_observer *observer) {
         ledger->reopening = START_SWINGING;
 }
 
-// The first round may be doubted at once. The hypotheses of a later one need some rows to converge.
+// Whether the present hypotheses may be replaced. A lone first start may be at once; a round of several needs some rows
+// to converge.
 static bool has_had_its_chance(const sheave_observer *observer) {
     const Ranking *ranking = &observer->hypotheses->ranking;
     return (ranking->round == 1 && !ranking->rivals) ||

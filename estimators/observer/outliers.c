@@ -1,15 +1,16 @@
 // Readings that miss by far more than the noise allows: the gate rejects them, and filter.robust weighs them less.
 //
-// Such a miss may also be real, a manoeuvre beyond the process noise. That matters most for a sensor that carries the
-// estimate, as a wheel's does: its prediction is vaguer than its reading, and what it fails to tell is lost for good.
-// So where its large misses are borne out by the next reading, its prediction is judged as that much vaguer still.
+// Such a miss may also be real: a manoeuvre beyond the process noise. That matters most for a sensor that is more
+// precise than its prediction, as a wheel's encoder is, because travel that it does not report is lost for good. So
+// when the next reading confirms such a sensor's large miss, later misses are judged against an inflated prediction
+// variance. The logarithm of that inflation is the leeway.
 #include "observer/correction.h"
 
 #include <float.h>
 
 enum {
     MOST_OUTLIERS = 3, // in a row: after that it is the estimate that is wrong
-    YIELDING = 4       // more readings, over which filter.robust gives way
+    YIELDING = 4       // further readings, over which filter.robust restores the full weight
 };
 
 // Up to this many sds a reading has its full weight. Beyond, the weight falls as for Student's t with these degrees of
@@ -19,7 +20,7 @@ static const double CORE = 2, FREEDOM = 4;
 // A miss of this many sds is large, and a reading with less than this weight is as good as rejected.
 static const double LARGE = 3, SLIGHT_WEIGHT = 0.25;
 
-// Of the logarithm of the factor on a prediction's variance: the most for one miss, in all, and its fall for a reading.
+// The leeway's largest rise for one miss, its largest value, and its fall for each reading.
 static const double LEEWAY_RISE = 1.4, MOST_LEEWAY = 6, LEEWAY_FALL = 0.002;
 
 // What is remembered of a sensor.

@@ -1,4 +1,4 @@
-// Gives a start that was left out no prior worth the name.
+// Makes the prior flat, in effect, for a state whose start the file leaves out.
 //
 // Such a state begins with an sd of 1, which a linearised filter can carry. When a sensor first reads, the part d of
 // its Jacobian that no constraint and no earlier sensor has settled is a direction in which nothing is known yet. The
@@ -7,7 +7,8 @@
 #include "linalg/covariance_kernel.h"
 #include "observer/start.h"
 
-// A prior whose variance is this many times a reading's has little say; none; and costs the covariance its digits.
+// Ratios of a prior's variance to a reading's. At WIDE the prior has little effect, at FLAT none, and at EXCESSIVE the
+// update would lose the covariance's digits.
 static const double WIDE = 1e3, FLAT = 1e4, EXCESSIVE = 1e12;
 
 // A reading this many sds away overrules the prior.
@@ -23,8 +24,8 @@ typedef struct Settled {
     int count;
 } Settled;
 
-// A restart outdates the stated positions, and gives the rates an sd of its own.
-static bool is_unvouched(const sheave_observer *observer, int state) {
+// Whether a position or a rate has no trustworthy prior. After a restart no position has one, and every rate does.
+static bool lacks_prior(const sheave_observer *observer, int state) {
     const sheave_model *model = observer->model;
     bool stated = model->states[state].firmness == START_STATED, restarted = observer->ledger->restarts;
     return model_is_position(model, state) ? !stated || restarted
@@ -35,9 +36,9 @@ static bool go_together(const StateInfo *a, const StateInfo *b) {
     return (a->looped && b->looped) || (a->part == b->part && a->is_length && b->is_length);
 }
 
-// A stated start can be too vague for the curve of a sensor. It is then assembled again, but keeps its say.
+// A stated start can be too uncertain for a nonlinear sensor. It is then assembled again, but still counts as a prior.
 static bool may_open(const sheave_observer *observer, int state) {
-    return is_unvouched(observer, state) || (observer->model->states[state].curved && is_near_start(observer));
+    return lacks_prior(observer, state) || (observer->model->states[state].curved && is_near_start(observer));
 }
 
 // A wide direction need not lie along an axis. So it opens all axes of its body, or all positions in the loops.
@@ -53,8 +54,8 @@ void find_open(const sheave_observer *observer, double *open) {
     }
 }
 
-// Leaves in `gain` what is new in a row's entries for the open rates, or for the open positions, and gives whether
-// anything is. It then counts as settled.
+// Leaves in `gain` the part of the row that is orthogonal to the settled directions, over the open rates or the open
+// positions. If there is such a part, it becomes a settled direction, and the result is true.
 static bool settle_row(Settled *settled, SparseRow row, bool of_rates) {
     const sheave_observer *observer = settled->observer;
     ptrdiff_t width = PADDED(observer->states);
@@ -114,7 +115,7 @@ static Touched touched_by(const sheave_observer *observer, const double *directi
         touched.curved |= direction[i] != 0 && observer->model->states[i].curved;
         touched.looped |= direction[i] != 0 && observer->model->states[i].looped;
         touched.guessed |= direction[i] != 0 && observer->model->states[i].firmness == START_GUESSED;
-        touched.stated |= direction[i] != 0 && !is_unvouched(observer, i);
+        touched.stated |= direction[i] != 0 && !lacks_prior(observer, i);
     }
     return touched;
 }
@@ -143,7 +144,7 @@ static bool place_reading(sheave_observer *observer, int index, double reading, 
     bool outlying = miss * miss > OUTLIER_SDS * OUTLIER_SDS * (prior + noise);
     row_scaled(direction, 1 / sparse_row_dot(row, direction), direction, PADDED(observer->states));
     Touched touched = touched_by(observer, direction);
-    // A guess keeps its sd of 1, unless the reading belies it.
+    // A guess keeps its sd of 1, unless the reading contradicts it.
     bool narrow = prior < WIDE * noise && (!touched.guessed || outlying || observer->ledger->restarts);
     if (touched.curved || touched.looped) {
         if (!assembled && (touched.curved || outlying))

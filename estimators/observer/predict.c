@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// All that follows the estimate's error, beside the filter.
+// Passes a transition to all else that tracks the estimate's error: tolerances, adaptation and the recorder.
 static void follow(sheave_observer *observer, const Transition *transition, bool of_process) {
     if (has_tolerances(observer))
         tolerances_transform(observer, transition);

@@ -13,7 +13,7 @@ static Prior kept_prior(const sheave_observer *observer, int state) {
     return (Prior){motion_state(observer->motion)[state], fmax(sd, 1e-100), START_STATED, true};
 }
 
-// Readings move what encoders follow before they move anything else.
+// Assembly moves unstated states before guessed ones, so what an encoder measures gives way to the readings first.
 static Firmness loose_firmness(const StateInfo *info) {
     return info->measured || info->is_signal ? START_UNSTATED : START_GUESSED;
 }
@@ -44,7 +44,8 @@ static double awaited_sd(const sheave_observer *observer, int state) {
     return sd;
 }
 
-// Nothing holds a heading or a vehicle's place, so it may have gone on at its last rate or at any usual one.
+// The sd of a position after `duration` with no readings. Nothing restores a heading or a vehicle's position, so it may
+// have drifted at its last rate, or at any usual one.
 static double unseen_sd(const sheave_observer *observer, int state, double duration) {
     const StateInfo *info = &observer->model->states[state];
     bool winds = observer->model->lists[SHEAVE_STATES].items[state].kind == SHEAVE_KIND_ROTATION;
@@ -56,7 +57,8 @@ static double unseen_sd(const sheave_observer *observer, int state, double durat
     return fmin(sd, winds || (info->inert && !info->circled) ? WIDEST_SD : M_PI);
 }
 
-// Even afresh, an angle keeps its whole turns, and what cannot have caused the failure keeps its value.
+// The prior of a position at a restart. Even START_AFRESH keeps an angle's whole turns, and the value of a position
+// that no other state depends on.
 static Prior outdated_position(const sheave_observer *observer, StartKind kind, int state, double duration) {
     const StateInfo *info = &observer->model->states[state];
     double last = motion_state(observer->motion)[state];
@@ -117,7 +119,8 @@ static void reopen(const sheave_observer *observer, int state, double least_sd, 
     priors[info->rate].kept = false;
 }
 
-// What was read so far was linearised in the wrong place. It is forgotten, and the last readings are then used again.
+// For START_PLACING. The earlier readings were linearised in the wrong place, so the states that they set are opened
+// again. Each sensor's last reading is then used once more.
 static void plan_placing(const sheave_observer *observer, Prior *priors) {
     const sheave_model *model = observer->model;
     double sd = LOOSE_SD, *open = observer->gain;
@@ -146,7 +149,8 @@ bool has_wide_angle(const sheave_observer *observer) {
     return false;
 }
 
-// What follows from the angles has to follow anew: the loops' positions, and the rates that no encoder gives.
+// For START_WIDENED. Opens the wide angles and what depends on them: the loops' positions, and the rates that no
+// encoder gives.
 static void plan_widened(const sheave_observer *observer, Prior *priors) {
     for (int i = 0; i < observer->states; i++) {
         const StateInfo *info = &observer->model->states[i];
@@ -159,7 +163,7 @@ static void plan_widened(const sheave_observer *observer, Prior *priors) {
     }
 }
 
-// The swing may be anywhere, and as fast as the fastest that a sensor has shown.
+// For START_SWINGING. The swing may be anywhere, and as fast as the fastest that a sensor has shown.
 static void plan_swinging(const sheave_observer *observer, Prior *priors) {
     const sheave_model *model = observer->model;
     const double *state = motion_state(observer->motion);

@@ -81,7 +81,7 @@ sheave_status sheave_observer_predict(sheave_observer *observer, int64_t time, d
     return status;
 }
 
-// From no uncertainty at all, what there is at the end is the noise.
+// The prediction starts from zero covariance, so the covariance at its end is the process noise.
 sheave_status sheave_observer_transition(sheave_observer *observer, int64_t time, double *state, double *jacobian,
                                          double *noise, sheave_error *error) {
     TRY(begin_trial(observer, time, error));

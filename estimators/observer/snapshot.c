@@ -168,7 +168,7 @@ static void walk_settings(Blocks *blocks, const sheave_observer *observer, sheav
     for (int i = 0; i < model->noise_levels.count; i++) {
         double value = walk_setting(blocks, model->noise_levels.items[i].path, observer->host_levels[i]);
         if (restored)
-            observer_state_level(restored, i, value);
+            observer_put_level(restored, i, value);
     }
 }
 
@@ -230,7 +230,7 @@ static uint64_t rival_name(int slot) {
     return hash_bytes(hash_text(HASH_START, "rival "), &(unsigned char){(unsigned char)slot}, 1);
 }
 
-// The observer is lent to each rival in turn, and is left as it was.
+// Each rival is loaded into the observer in turn to be written, and the leader is then put back.
 static void write_rivals(Blocks *blocks, sheave_observer *observer, bool whole) {
     Ranking *ranking = &observer->hypotheses->ranking;
     size_t size = blocks->walk.at - (size_t)HEADER_WORDS * WORD;

@@ -28,7 +28,7 @@ static const double *position_readings(sheave_observer *observer) {
     return observer->first_readings;
 }
 
-// A sensor that is not read in this row stands by its last reading.
+// For a sensor that has no reading in this row, uses its last one.
 static void add_last_readings(sheave_observer *observer) {
     for (int i = 0; i < observer->sensors; i++)
         if (isnan(observer->first_readings[i]) && !observer->model->sensors[i].sees_motion &&
@@ -36,7 +36,7 @@ static void add_last_readings(sheave_observer *observer) {
             observer->first_readings[i] = observer->tracks[i].reading;
 }
 
-// Each counts for as much as is left of it after the motion since.
+// Updates with those last readings, each with the motion since then added to its noise.
 static void use_last_readings(sheave_observer *observer, int64_t time, const Prior *priors) {
     const sheave_model *model = observer->model;
     const double *state = motion_state(observer->motion), *memory = observer->motion->memory;
@@ -61,7 +61,7 @@ static void use_last_readings(sheave_observer *observer, int64_t time, const Pri
     }
 }
 
-// What is kept has wandered meanwhile.
+// Adds the process noise of the elapsed time to the states that a restart keeps.
 static void let_kept_walk(sheave_observer *observer, const Prior *priors, double duration) {
     Motion *motion = observer->motion;
     const Shape *shape = &motion->shape;

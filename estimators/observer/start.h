@@ -79,8 +79,8 @@ void find_open(const sheave_observer *observer, double *open);
 // error w of the given variance. If h d = 1, that forgets what was known of h e.
 void observer_widen(sheave_observer *observer, const double *direction, SparseRow row, double variance);
 
-// Lets first readings place what is open. Gives false if that is more than a linear move, unless the estimate is as
-// well `assembled` as it is going to be.
+// Moves the open states to meet each sensor's first reading. Gives false if that needs a nonlinear move, and so a new
+// assembly; with `assembled`, one has been tried already, and it does what it can.
 bool observer_place(sheave_observer *observer, bool assembled);
 
 // After a step's readings.

@@ -66,7 +66,7 @@ static sheave_status go_on(sheave_observer *observer, int64_t time, bool leads, 
     return observer_finish_step(observer, time, error);
 }
 
-// The Recorder has heard part of a step that is not to count.
+// Undoes a step that failed. The recorder has seen part of it, and so must start again.
 static sheave_status undone_if_failed(sheave_observer *observer, sheave_status status) {
     if (status != SHEAVE_OK) {
         memento_restore(observer, observer->undo);
@@ -82,7 +82,7 @@ static sheave_status start(sheave_observer *observer, StartKind kind, int64_t ti
     return undone_if_failed(observer, observer_branch(observer, kind, time, error));
 }
 
-// As for sensors that are switched off, counts are followed but correct nothing.
+// A start with every sensor switched off for this row: counts are followed, but correct nothing.
 static sheave_status start_unread(sheave_observer *observer, StartKind kind, int64_t time, unsigned event) {
     const Track *before = memento_part(observer, observer->undo, observer->tracks);
     for (int i = 0; i < observer->sensors; i++)
@@ -95,7 +95,8 @@ static sheave_status start_unread(sheave_observer *observer, StartKind kind, int
     return SHEAVE_OK;
 }
 
-// The last estimate is the better guess, unless it is itself what went wrong; or else this row's readings are.
+// Tries three starts in turn: from the last estimate; from the file, in case that estimate was the fault; and without
+// this row's readings, in case they were.
 static sheave_status restart(sheave_observer *observer, int64_t time, unsigned event, sheave_error *error) {
     StartKind kind = event == SHEAVE_EVENT_GAP ? START_AFTER_GAP : START_AFTER_FAILURE;
     bool restarted = start(observer, kind, time, event, NULL) == SHEAVE_OK ||

@@ -1,6 +1,7 @@
 #include "observer/tolerances.h"
 
 #include "linalg/dense.h"
+#include "observer/hypotheses.h"
 
 #include <string.h>
 
@@ -26,7 +27,7 @@ void tolerances_allocate(sheave_observer *observer) {
             NEW(&observer->arena, double, PADDED(observer->states) * PADDED(count_of(observer)));
 }
 
-// Sets `slopes` to the change of the assembled state for each unit of a tolerance, and gives their sum of squares.
+// Sets `partials` to the change of the assembled state for each unit of a tolerance, and gives their sum of squares.
 static double nudged_start(sheave_observer *observer, StartRequest request, int tolerance, double nudge,
                            double *partials) {
     const double *centre = observer->tolerance_scratch;
@@ -42,8 +43,8 @@ static double nudged_start(sheave_observer *observer, StartRequest request, int 
     return assembled ? sum : INFINITY;
 }
 
-// Assembly is a search with many turns, so its derivative is taken by differences. A nudge may tip it into another
-// solution, which is no derivative: of the two sides the lesser counts.
+// Assembly is an iterative search, so its derivative is taken by finite differences. A nudge may tip it into another
+// solution, so both sides are tried and the smaller derivative is kept.
 void tolerances_start(sheave_observer *observer, StartRequest request) {
     if (assemble(observer->assembler, request, NULL) != SHEAVE_OK)
         return;
@@ -117,7 +118,8 @@ void add_tolerance_covariances(const sheave_observer *observer, SparseRow row, d
 }
 
 void add_budget(const sheave_observer *observer, const Filter *filter, SparseRow row, double *shares) {
-    double own = filter->method->variance(filter, &row), total = own + tolerance_variance(observer, row);
+    double own = filter->method->variance(filter, &row) + spread_variance(observer, row);
+    double total = own + tolerance_variance(observer, row);
     if (!(total > 0))
         return;
     const double *effects = has_tolerances(observer) ? tolerance_effects(observer, row) : NULL;

@@ -13,8 +13,7 @@ static inline bool has_tolerances(const sheave_observer *observer) {
     return observer->model->shape.tolerances > 0;
 }
 
-// Inside a guard.
-void tolerances_allocate(sheave_observer *observer);
+RAISES void tolerances_allocate(sheave_observer *observer);
 
 // Finds the sensitivity of the start that this request assembles. It leaves the motion to be assembled again.
 void tolerances_start(sheave_observer *observer, StartRequest request);

@@ -1,4 +1,4 @@
-// When a sensor disagrees with the estimate for the present. Alarms and the diagnosis of a run both go by this.
+// Thresholds for a sensor that has lately disagreed with the estimate. Alarms and the diagnosis of a run share them.
 #ifndef OBSERVER_UPSET_H
 #define OBSERVER_UPSET_H
 
@@ -9,8 +9,7 @@
 // The running mean remembers about this many readings, and scatters as the mean of twice as many does.
 #define RECENT 16.0
 
-// Takes one more squared innovation, in variances, into the mean. It is capped, so that one wild reading upsets
-// nothing.
+// Adds one NIS to the running mean. It is capped, so that one outlier cannot cross a threshold.
 static inline double recent_mean(double mean, double square) {
     return mean + ((square < 2 * FAR_TOO_LARGE ? square : 2 * FAR_TOO_LARGE) - mean) / RECENT;
 }

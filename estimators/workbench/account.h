@@ -1,4 +1,4 @@
-// What a piece of work has to say, as texts that the terminal and the page both show. All of it raises.
+// The headline, facts and tables of a fit or a comparison, as texts that the terminal and the page both show.
 #ifndef WORKBENCH_ACCOUNT_H
 #define WORKBENCH_ACCOUNT_H
 
@@ -24,10 +24,11 @@ typedef struct Account {
 } Account; // starts zeroed. Only cells are copied
 
 // Begins a table, and adds a row to the latest. NULL ends the headings and the cells.
-void account_table(Arena *arena, Account *account, const char *title, const char *note, const char *const *headings);
-void account_row(Arena *arena, Account *account, const char *const *cells);
+RAISES void account_table(Arena *arena, Account *account, const char *title, const char *note,
+                          const char *const *headings);
+RAISES void account_row(Arena *arena, Account *account, const char *const *cells);
 
 // Puts it into the report, which may be NULL.
-void account_report(Arena *arena, const Account *account, Report *report);
+RAISES void account_report(Arena *arena, const Account *account, Report *report);
 
 #endif

@@ -103,8 +103,8 @@ void task_free(Task *task);
 // The kind of the finding that holds a failure's message.
 #define FAILED_KIND "failed"
 
-// Adds that finding for a failure, unless it is there. Raises.
-void find_failure(Arena *arena, Findings *findings, sheave_status status, const sheave_error *error);
+// Adds that finding for a failure, unless it is there.
+RAISES void find_failure(Arena *arena, Findings *findings, sheave_status status, const sheave_error *error);
 
 // Adds "verdict" and "findings".
 void put_findings(Section to, const Findings *findings);

@@ -59,7 +59,7 @@ void truth_close(Truth *truth) {
     *truth = (Truth){0};
 }
 
-// Marks the quantities that a truth holds. Whatever is wrong with it is left for its run to tell.
+// Marks the quantities that a truth holds. Errors in the file are ignored here; the run reports them.
 static sheave_status find_quantities(const Task *task, const sheave_model *model, const LogFile *file, bool *held,
                                      sheave_error *error) {
     Truth truth = {0};
@@ -76,7 +76,8 @@ static bool lists(const sheave_model *model, sheave_list list, const char *name)
     return sheave_model_find(model, list, name, &index, NULL) == SHEAVE_OK;
 }
 
-// A log may be its own truth, and there the name of an input or a sensor heads what was read.
+// Whether a truth's column is a quantity that is not yet scored. A log may be its own truth, and there an input's or a
+// sensor's name heads readings, not true values.
 static bool is_further(const sheave_model *model, const char *name) {
     return !lists(model, SHEAVE_COLUMNS, name) && !lists(model, SHEAVE_INPUTS, name) &&
            !lists(model, SHEAVE_SENSORS, name);

@@ -31,7 +31,7 @@ sheave_status workbench_reserve(const Workbench *workbench, const char *output, 
 
 void workbench_close(Workbench *workbench);
 
-// The sensors that disagree with the fitted model. Raises.
-Texts noisy_sensors(Arena *arena, const sheave_model *model, const Fit *fit);
+// The sensors that disagree with the fitted model.
+RAISES Texts noisy_sensors(Arena *arena, const sheave_model *model, const Fit *fit);
 
 #endif

@@ -7,16 +7,19 @@
 
 #include "core/error.h"
 
+// Marks a function that can make that jump. tests/conventions.py keeps the marks true.
+#define RAISES
+
 typedef struct Arena {
     struct ArenaBlock *blocks;
     struct ArenaGuard *guard;
 } Arena; // starts zeroed
 
 // Zeroed, and aligned for vectors. Out of memory, it raises inside a guard and gives NULL outside.
-void *arena_allocate(Arena *arena, size_t count, size_t size);
+RAISES void *arena_allocate(Arena *arena, size_t count, size_t size);
 #define NEW(arena, Type, count) ((Type *)arena_allocate((arena), (size_t)(count), sizeof(Type)))
 
-char *arena_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+RAISES char *arena_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 void arena_free(Arena *arena);
 
 // The allocation that a place is in or at the end of, with its size; or NULL if it is not this arena's.
@@ -42,6 +45,6 @@ _Noreturn void arena_raise(Arena *arena, sheave_status status, const char *forma
     for (__typeof__((list).items + 0) item = (list).items, item##_end = item ? item + (list).count : item;             \
          item != item##_end; item++)
 
-void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t size);
+RAISES void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t size);
 
 #endif

@@ -7,8 +7,8 @@
 
 extern const StepKernels step_kernels_narrow, step_kernels_wide;
 
-// Inside a guard. `kernel` may be NULL.
-Motion *motion_create(Arena *arena, const sheave_model *model, const sheave_kernel *kernel);
+// `kernel` may be NULL.
+RAISES Motion *motion_create(Arena *arena, const sheave_model *model, const sheave_kernel *kernel);
 
 // After a parameter has changed in the memory.
 void motion_refresh(Motion *motion);
@@ -78,15 +78,15 @@ static inline SparseRow motion_row(Motion *motion, const ProbeRow *row) {
 double motion_constraint_error(Motion *motion);
 
 // Gives the motion its workspaces, but for the formulation's (workspace.c).
-void allocate_workspace(Arena *arena, Motion *motion);
+RAISES void allocate_workspace(Arena *arena, Motion *motion);
 
 // Notes which slopes of the constraints are always zero (pattern.c).
-void find_patterns(Arena *arena, Motion *motion);
+RAISES void find_patterns(Arena *arena, Motion *motion);
 
 // For a motion whose formulation is uk: the first gives it the sparse kernels where they cost less, and the second in
 // any case (sparse/plan.c).
-void consider_sparse_kernels(Arena *arena, Motion *motion);
-void use_sparse_kernels(Arena *arena, Motion *motion);
+RAISES void consider_sparse_kernels(Arena *arena, Motion *motion);
+RAISES void use_sparse_kernels(Arena *arena, Motion *motion);
 
 // What identifies the code that sheave_model_compile() prints (compile.c).
 uint64_t kernel_fingerprint(const sheave_model *model);

@@ -4,6 +4,6 @@
 #include "model/mechanism.h"
 
 // For each place in the model's memory, whether it can be other than zero.
-const bool *places_in_use(Arena *arena, const sheave_model *model);
+RAISES const bool *places_in_use(Arena *arena, const sheave_model *model);
 
 #endif

@@ -5,17 +5,17 @@ enum {
     KINDS = 2 * OP_CONSTANT // each operation on numbers, and on quads
 };
 
-typedef struct Progress {
+typedef struct NodeProgress {
     int slot;    // or -1
     int waiting; // operands not yet computed
     int unread;  // uses still to come
-} Progress;
+} NodeProgress;
 
 typedef struct Schedule {
     TapeMemory *memory;
     Arena *arena;
     const Instruction *instructions;
-    Progress *progress;
+    NodeProgress *progress;
     Users users;
     LIST(int) ready[KINDS];
     LIST(int) vacant[2]; // places of numbers and of quads that nothing reads any more
@@ -42,8 +42,8 @@ static void make_ready(Schedule *schedule, int index) {
 
 static void admit(Schedule *schedule, int index) {
     const Instruction *instruction = &schedule->instructions[index];
-    Progress *progress = &schedule->progress[index];
-    *progress = (Progress){-1, .unread = instruction->uses};
+    NodeProgress *progress = &schedule->progress[index];
+    *progress = (NodeProgress){-1, .unread = instruction->uses};
     if (!instruction->uses || is_given(instruction))
         return;
     for (int k = 0; k < instruction->operand_count; k++) {
@@ -99,7 +99,8 @@ static bool emit_group(Schedule *schedule) {
 
 Tape scheduled(TapeMemory *memory, const Program *program) {
     Schedule schedule = {memory, program->arena, program->instructions.items,
-                         NEW(program->arena, Progress, program->instructions.count), .users = program_users(program)};
+                         NEW(program->arena, NodeProgress, program->instructions.count),
+                         .users = program_users(program)};
     for (int i = 0; i < program->instructions.count; i++)
         admit(&schedule, i);
     FOR_EACH (output, program->outputs)

@@ -22,17 +22,11 @@ typedef struct LogArray {
     const uint8_t *absent; // [rows] not 0 where there is no value; may be NULL
 } LogArray;
 
-// Whole arrays, or with `next` one chunk of rows after another. All of it must outlive the log.
+// All of it must outlive the log.
 typedef struct LogArrays {
-    const LogArray *arrays; // [count] with `next`, only their names and types are used
+    const LogArray *arrays; // [count]
     int count;
-    int64_t rows; // with `next`, an estimate of the total for the sake of progress, or 0
-    // Points `items` and `absent` of chunk[0..count) at the next *rows rows, which stay until the next call. An array
-    // whose `items` is left NULL has no values in this chunk. *rows is left 0 at the end. `error` is never NULL.
-    sheave_status (*next)(void *context, LogArray *chunk, int64_t *rows, sheave_error *error);
-    // Makes `next` start again. Without it, chunks are a stream, which can be read only once.
-    sheave_status (*rewind)(void *context, sheave_error *error);
-    void *context;
+    int64_t rows;
 } LogArrays;
 
 #endif

@@ -23,10 +23,6 @@ static uint64_t whole_power_of_ten(int power) {
     return FIVES[power] << power;
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static inline const char *scan_digits(const char *at, Decimal *number, int fraction, bool *full) {
     for (; is_digit(*at); at++) {
         unsigned digit = (unsigned)(*at - '0');

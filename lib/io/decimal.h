@@ -9,9 +9,13 @@ typedef struct Decimal {
     uint64_t digits; // the value is digits * 10^exponent
     int exponent;
     bool negative;
-    bool inexact, rounds_up; // about any further digits, for which there was no room
+    bool inexact, rounds_up; // digits that did not fit: some were not 0; the first was 5 or more
     char mark;               // '.', ',' or 0
 } Decimal;
+
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
 
 // Whether the whole text is a number such as 12, -0,5 or 1.5e-3.
 bool decimal_scan(const char *text, Decimal *number);

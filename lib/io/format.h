@@ -8,7 +8,6 @@
 // SI units, so the model's log: mapping does not apply.
 #define FORMAT_MARK "sheave_format"
 #define FORMAT_VERSION 1
-#define FORMAT_TOO_NEW "%s: a later version of Sheave wrote this file; upgrade to read it"
 
 // The HDF5 attribute for the value that stands for an empty cell, as netCDF names it.
 #define FORMAT_FILL_ATTRIBUTE "_FillValue"

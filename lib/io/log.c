@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Numbers from 1973 on are dates. No logger's own clock has run for three years.
+// A stamp past three years is taken as epoch time, from 1973 on: no logger's own clock runs that long.
 static const int64_t EARLIEST_EPOCH = 100000000 * NANOSECONDS_PER_SECOND;
 
 // A log is read by the first that recognises it, or else as text.
@@ -20,13 +20,13 @@ static const SourceKind *const SOURCE_KINDS[] = {&memory_source, &hdf5_source};
 typedef struct Source {
     Table table;
     Stagger rows;
-    bool given; // its head has been given out. It is passed only when the next row is wanted, which may mean a wait
+    bool given; // its current row has been given out. It advances only when the next is wanted, since that may block
 } Source;
 
 struct Log {
     RowSource rows;
     Delivery shown; // as of the last row that was given out
-    Ahead *ahead;   // if there is one, its thread has all from `fault` on
+    Ahead *ahead;   // NULL, or a thread that owns the fields from `fault` on
     bool stream, hdf5;
     Arena arena;
     LogRequest request;

@@ -17,7 +17,7 @@ typedef struct Log Log;
 
 typedef struct LogFile {
     const char *name;        // NAME of NAME=FILE, which picks log.files.NAME; "truth" for a truth file; or NULL
-    const char *path;        // "-" is standard input. HDF5 is told by its content
+    const char *path;        // "-" is standard input. HDF5 is recognised by its content
     const LogArrays *arrays; // NULL, or the log itself; `path` then only names it in messages
 } LogFile;
 

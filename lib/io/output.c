@@ -80,7 +80,7 @@ sheave_status output_check_distinct(const char *a, const char *b, sheave_error *
 
 // ---- Files ----
 
-// The working name says "partial" too, since a process that is killed cannot rename it.
+// The working name also says "partial", because that is the name that stays if the process is killed.
 static int create_working(Output *output) {
     for (int attempt = 0;; attempt++) {
         char tag[32];

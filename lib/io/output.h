@@ -14,7 +14,7 @@ typedef struct Output {
     char working[PATH_MAX]; // its name meanwhile; "" for a stream, which is written in place
     char partial[PATH_MAX]; // the name that output_keep() gives it: out.partial.csv for out.csv
     bool replaces;          // an older file has the name
-    bool has_twins;         // and other names too, so it is written into
+    bool has_twins;         // and has other hard links, so it is overwritten in place of being renamed over
     bool continues;         // set by the caller: a file under `partial` holds earlier rows, and must stay
 } Output;
 

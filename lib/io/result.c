@@ -128,12 +128,7 @@ bool result_has_failed(const Result *result) {
     return result->failed;
 }
 
-sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
-                           sheave_error *error) {
-    return result_event_with(result, &(Event){time, event, name, .message = message}, error);
-}
-
-sheave_status result_event_with(Result *result, const Event *event, sheave_error *error) {
+sheave_status result_event(Result *result, const Event *event, sheave_error *error) {
     TRY(check_writable(result, error));
     return result->writer->event ? note(result, result->writer->event(result, event, error)) : SHEAVE_OK;
 }

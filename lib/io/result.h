@@ -53,11 +53,6 @@ sheave_status result_sync(Result *result, sheave_error *error);
 
 bool result_has_failed(const Result *result); // in any write
 
-// A line {"t": 1.5, "event": "slack", "name": "line1", "message": "..."} in JSON Lines; other formats hold no events.
-// `name` and `message` may be NULL.
-sheave_status result_event(Result *result, int64_t time, const char *event, const char *name, const char *message,
-                           sheave_error *error);
-
 typedef struct EventNumber {
     const char *key;
     double value;
@@ -71,8 +66,8 @@ typedef struct Event {
     const EventNumber *numbers; // NULL, or until a NULL key
 } Event;
 
-// The same with further members.
-sheave_status result_event_with(Result *result, const Event *event, sheave_error *error);
+// A line {"t": 1.5, "event": "slack", "name": "line1", "message": "..."} in JSON Lines; other formats hold no events.
+sheave_status result_event(Result *result, const Event *event, sheave_error *error);
 
 // Completes the file and gives it its name.
 sheave_status result_commit(Result *result, sheave_error *error);

@@ -11,10 +11,6 @@ bool stamp_read_seconds(const char *text, int64_t *time) {
     return decimal_scan(text, &number) && number.mark != ',' && decimal_round(&number, 9, time);
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static bool take(const char **at, const char *any_of) {
     bool found = **at && strchr(any_of, **at);
     *at += found;

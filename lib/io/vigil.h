@@ -1,4 +1,4 @@
-// Signs of life, for a program's signal handlers: by them it can tell work that is slow from work that is stuck.
+// A watchdog's view of the work. A program's signal handlers read it to tell work that is slow from work that is stuck.
 #ifndef IO_VIGIL_H
 #define IO_VIGIL_H
 

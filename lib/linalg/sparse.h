@@ -22,7 +22,7 @@ KERNEL SparseRow sparse_row(const SparseMatrix *matrix, ptrdiff_t row) {
 SparseMatrix sparse_matrix(int rows, const int *starts, const int *columns, double *values);
 
 // The entries in the columns from `first` up to `end`, which must stand together in each row. It shares their values.
-SparseMatrix sparse_columns(Arena *arena, SparseMatrix matrix, int first, int end);
+RAISES SparseMatrix sparse_columns(Arena *arena, SparseMatrix matrix, int first, int end);
 
 // A dense matrix, or the pattern of one, that stands for the rows from `first` up to `end` of a sparse one.
 typedef struct DenseRows {
@@ -31,7 +31,7 @@ typedef struct DenseRows {
 } DenseRows;
 
 // A matrix of `rows` rows that has an entry wherever `used` is true, in its first `columns`. Other rows are empty.
-SparseMatrix sparse_plan(Arena *arena, int rows, int columns, const bool *used, DenseRows dense);
+RAISES SparseMatrix sparse_plan(Arena *arena, int rows, int columns, const bool *used, DenseRows dense);
 
 // Copies the entries' values out of the dense array.
 void sparse_gather(SparseMatrix *matrix, const double *values, DenseRows dense);
@@ -53,10 +53,10 @@ typedef struct Ldl {
 
 // `linked` is K's pattern, square and symmetric; it is overwritten. Of each kind the least linked unknown goes first,
 // so that a chain or a tree gains no entries.
-Ldl ldl_plan(Arena *arena, bool *linked, int early, int late);
+RAISES Ldl ldl_plan(Arena *arena, bool *linked, int early, int late);
 
 // The same plan, with values of its own.
-Ldl ldl_twin(Arena *arena, const Ldl *ldl);
+RAISES Ldl ldl_twin(Arena *arena, const Ldl *ldl);
 void ldl_copy(Ldl *twin, const Ldl *ldl);
 
 void ldl_factor(Ldl *ldl);

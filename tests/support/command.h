@@ -21,6 +21,9 @@ Outcome shell(const char *format, ...) PRINTF_LIKE(1);
 // The same, and fails the test unless the status is 0.
 Outcome succeed(const char *format, ...) PRINTF_LIKE(1);
 
+// Shell that waits, for at most half a minute, until a condition holds.
+#define UNTIL(condition) "i=0; until " condition "; do [ $((i += 1)) -lt 3000 ] || exit 99; sleep 0.01; done; "
+
 #define assert_status(outcome, expected)                                                                               \
     ck_assert_msg((outcome).status == (expected), "status %d, not %d: %.900s", (outcome).status, (expected),           \
                   (outcome).err)

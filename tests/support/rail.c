@@ -17,17 +17,3 @@ sheave_sensor_health cart_count(Rig *rig, int row, int64_t count) {
     rig_step(rig, 0.01 * row);
     return sensor_health_of(rig, "enc");
 }
-
-sheave_health health_of(const Rig *rig) {
-    sheave_health health = {.size = sizeof health};
-    if (sheave_observer_health(rig->observer, &health, NULL))
-        ck_abort_msg("there is no health");
-    return health;
-}
-
-sheave_sensor_health sensor_health_of(const Rig *rig, const char *sensor) {
-    sheave_sensor_health health = {.size = sizeof health};
-    if (sheave_observer_sensor_health(rig->observer, rig_index(rig, SHEAVE_SENSORS, sensor), &health, NULL))
-        ck_abort_msg("%s has no health", sensor);
-    return health;
-}

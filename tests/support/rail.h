@@ -12,7 +12,4 @@ Rig *cart_observer(const char *keys, const char *const *settings);
 // Feeds a count, steps to row `row` of a log at 100 Hz, and gives the encoder's health.
 sheave_sensor_health cart_count(Rig *rig, int row, int64_t count);
 
-sheave_health health_of(const Rig *rig);
-sheave_sensor_health sensor_health_of(const Rig *rig, const char *sensor);
-
 #endif

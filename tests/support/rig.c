@@ -155,3 +155,17 @@ double rig_reading(const Rig *rig, const char *sensor) {
         return NAN;
     return counts(rig, index) ? (double)count : value;
 }
+
+sheave_health health_of(const Rig *rig) {
+    sheave_health health = {.size = sizeof health};
+    sheave_error error;
+    MUST(sheave_observer_health(rig->observer, &health, &error), error);
+    return health;
+}
+
+sheave_sensor_health sensor_health_of(const Rig *rig, const char *sensor) {
+    sheave_sensor_health health = {.size = sizeof health};
+    if (sheave_observer_sensor_health(rig->observer, rig_index(rig, SHEAVE_SENSORS, sensor), &health, NULL))
+        ck_abort_msg("%s has no health", sensor);
+    return health;
+}

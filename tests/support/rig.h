@@ -55,6 +55,9 @@ Rig *rig_started(const char *model, const char *const *settings);
 double rig_value(Rig *rig, const char *quantity);
 double rig_sd(Rig *rig, const char *quantity);
 
+sheave_health health_of(const Rig *rig);
+sheave_sensor_health sensor_health_of(const Rig *rig, const char *sensor);
+
 // A simulator's last reading, be it a count or a value; NaN if there was none.
 double rig_reading(const Rig *rig, const char *sensor);
 

@@ -35,8 +35,9 @@ typedef struct Evidence {
     double *gradients; // [heard][PADDED(n)], the rows of A
 } Evidence;
 
-// For one pass over a log of so many rows, with a copy for each direction. Raises.
-Evidence *evidence_create(Arena *arena, const sheave_model *model, int64_t rows, Dense directions, bool corrects);
+// For one pass over a log of so many rows, with a copy for each direction.
+RAISES Evidence *evidence_create(Arena *arena, const sheave_model *model, int64_t rows, Dense directions,
+                                 bool corrects);
 
 // From now on it hears the centre, whose error is `effects` [n][n] times the unknowns.
 void evidence_begin(Evidence *evidence, sheave_observer *centre, const double *effects);
@@ -47,13 +48,13 @@ void evidence_end_row(Evidence *evidence, const sheave_observer *centre, int64_t
 // The copies follow the variant `centre`.
 void evidence_take(Evidence *evidence, const Stretch *stretch, int centre, int sensors);
 
-// Of the unknowns, with the prior. Raises.
-Dense evidence_covariance(Arena *arena, const Evidence *evidence);
+// Of the unknowns, with the prior.
+RAISES Dense evidence_covariance(Arena *arena, const Evidence *evidence);
 
-// Random directions, for a first pass. Raises.
-Dense probing_directions(Arena *arena, int count, int n);
+// Random directions, for a first pass.
+RAISES Dense probing_directions(Arena *arena, int count, int n);
 
-// After such a pass: orthonormal directions in which A may show what the copies do not. Often there are none. Raises.
-Dense disputed_directions(Arena *arena, const Evidence *evidence, Dense covariance);
+// After such a pass: orthonormal directions in which A may show what the copies do not. Often there are none.
+RAISES Dense disputed_directions(Arena *arena, const Evidence *evidence, Dense covariance);
 
 #endif

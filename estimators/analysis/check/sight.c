@@ -1,5 +1,6 @@
-// Once the filter has settled, each state is given a wide error in thought. The evidence of the later readings tells
-// how much of it they would have undone.
+// Once the filter has settled, each state is supposed to have a wide error. The later readings' information tells how
+// much of it they would have removed. A wide error is this many sds. It is at least LEAST_WIDTH: in SI units for a
+// motion, and as a share for a tension. For an angle it is at most a quarter of a turn.
 #include "analysis/check/sight.h"
 
 #include "analysis/check/evidence.h"
@@ -13,7 +14,7 @@
 // A wide error is this many sds. It is at least LEAST_WIDTH: in SI units for a motion, and as a share for a tension.
 // For an angle it is at most a quarter of a turn.
 static const double WIDTH_SDS = 10, LEAST_WIDTH = 0.1, WIDEST_ANGLE = M_PI / 2;
-static const double UNSEEN_SHARE = 0.5; // of the width, that the readings leave
+static const double UNSEEN_SHARE = 0.5; // a state is unseen if the readings leave this share of its wide error
 static const double DRIFT = 1.1;        // the growth of an sd from the log's first half to its second
 
 enum {
@@ -57,7 +58,7 @@ typedef struct Looking {
 
 static double width_of(const sheave_model *model, int state, double variance) {
     double width = WIDTH_SDS * sqrt(fmax(variance, 0));
-    // An offset is held: otherwise it and what its sensor reads would hide each other.
+    // An offset gets no error: otherwise it and what its sensor reads would hide each other.
     if (sheave_model_kind(model, SHEAVE_STATES, state) == SHEAVE_KIND_OFFSET)
         return 0;
     if (model_is_position(model, state) || model_is_rate(model, state))

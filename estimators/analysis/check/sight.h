@@ -1,4 +1,4 @@
-// What a model's sensors cannot see along one log. docs/methods.md describes the method.
+// Observability: what a model's sensors cannot see along one log. docs/methods.md describes the method.
 #ifndef ANALYSIS_CHECK_SIGHT_H
 #define ANALYSIS_CHECK_SIGHT_H
 

@@ -1,4 +1,4 @@
-// The dense linear algebra of checking a model, on LAPACK. All of it raises.
+// Dense linear algebra for checking a model, on LAPACK.
 #ifndef ANALYSIS_CHECK_SPACES_H
 #define ANALYSIS_CHECK_SPACES_H
 
@@ -12,8 +12,8 @@ typedef struct Dense {
     double *entries; // row by row, which LAPACK reads as the transpose
 } Dense;
 
-Dense dense_zeros(Arena *arena, int rows, int columns);
-Dense dense_identity(Arena *arena, int size);
+RAISES Dense dense_zeros(Arena *arena, int rows, int columns);
+RAISES Dense dense_identity(Arena *arena, int size);
 
 static inline double *dense_row(Dense matrix, int row) {
     return matrix.entries + (size_t)row * (size_t)matrix.columns;
@@ -24,10 +24,10 @@ static inline Dense dense_rows(Dense matrix, int first, int end) {
 }
 
 // B M B', which is M within the space of the orthonormal rows B; and the product A B.
-Dense dense_within(Arena *arena, Dense matrix, Dense basis);
-Dense dense_product(Arena *arena, Dense a, Dense b);
+RAISES Dense dense_within(Arena *arena, Dense matrix, Dense basis);
+RAISES Dense dense_product(Arena *arena, Dense a, Dense b);
 
-// Orthonormal vectors, of which those from `rank` on are annulled by the matrix.
+// A singular value decomposition. The vectors from `rank` on span the matrix's null spaces.
 typedef struct Spaces {
     int rank;
     Dense motions;  // [columns][columns], a vector to a row
@@ -36,10 +36,10 @@ typedef struct Spaces {
 } Spaces;
 
 // Singular values under `tolerance` times the largest count as zero.
-Spaces spaces_of(Arena *arena, Dense matrix, double tolerance);
+RAISES Spaces spaces_of(Arena *arena, Dense matrix, double tolerance);
 
 // The shortest x that brings x' M nearest to `target`.
-double *least_squares(Arena *arena, Dense matrix, const double *target, double tolerance);
+RAISES double *least_squares(Arena *arena, Dense matrix, const double *target, double tolerance);
 
 // Of a conjugate pair, the one with the positive imaginary part comes first, and its vector fills both their rows.
 typedef struct Spectrum {
@@ -47,6 +47,6 @@ typedef struct Spectrum {
     Dense vectors;
 } Spectrum;
 
-Spectrum spectrum_of(Arena *arena, Dense matrix);
+RAISES Spectrum spectrum_of(Arena *arena, Dense matrix);
 
 #endif

@@ -95,7 +95,8 @@ static bool are_alike(const sheave_model *model, int a, int b) {
            model->states[a].is_length == model->states[b].is_length;
 }
 
-// Four alike that are no lengths are a quaternion. These rotations spin its body about the body's own axes.
+// Four like coordinates of one part that are not lengths are a quaternion. These rotations spin its body about the
+// body's own axes.
 static Rotations spins(Arena *arena, const sheave_model *model) {
     Rotations rotations = {0};
     for (int w = 0; w < model_coordinates(model); w++)

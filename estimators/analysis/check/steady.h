@@ -15,7 +15,7 @@ typedef struct SteadyMotion {
     double miss; // how fast the rates and `dynamics` change, relative to their size, in 1/s
 } SteadyMotion;
 
-// Where no axes make the motion steady, the equations are those of the moment, in the model's own axes. Raises.
-SteadyMotion steady_motion_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
+// Where no axes make the motion steady, the equations are those of the moment, in the model's own axes.
+RAISES SteadyMotion steady_motion_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
 
 #endif

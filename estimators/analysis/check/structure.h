@@ -1,4 +1,4 @@
-// What a mechanism is at an observer's present state: its freedom and its redundant constraints. All of it raises.
+// What a mechanism is at an observer's present state: its freedom and its redundant constraints.
 #ifndef ANALYSIS_CHECK_STRUCTURE_H
 #define ANALYSIS_CHECK_STRUCTURE_H
 
@@ -13,10 +13,10 @@ typedef struct Structure {
     Texts slack_parts;
 } Structure;
 
-Structure structure_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
+RAISES Structure structure_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
 
 // [rows] whether each constraint could give way with no sensor of position and no other constraint resisting or
 // noticing.
-const bool *can_open_unseen(Arena *arena, const sheave_model *model, sheave_observer *observer);
+RAISES const bool *can_open_unseen(Arena *arena, const sheave_model *model, sheave_observer *observer);
 
 #endif

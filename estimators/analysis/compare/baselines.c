@@ -35,7 +35,8 @@ static bool has_reading(const Feed *feed, const Row *row) {
     return false;
 }
 
-// Where the readings fall short the last position stands, so that a baseline is not scored on its best moments alone.
+// Where the readings do not determine a position the last one is used, so that a baseline is not scored on its best
+// moments alone.
 static sheave_status solve_position(Baseline *baseline, int64_t time, sheave_error *error) {
     bool determined;
     TRY(observer_follow_readings(baseline->observer, time, &determined, error));

@@ -1,5 +1,5 @@
 // Estimators side by side. Each combination of the settings that change the mechanism or its log is a scene; on each
-// scene every entry is marked once for each seed. Only the times depend on the number of jobs.
+// scene every contender is scored once for each seed. Only the times depend on the number of jobs.
 #ifndef ANALYSIS_COMPARE_COMPARISON_H
 #define ANALYSIS_COMPARE_COMPARISON_H
 
@@ -74,7 +74,7 @@ typedef struct Comparison {
 // The last word of its name, or the whole name where another axis ends alike.
 const char *axis_key(const Comparison *comparison, int axis);
 
-// ---- Setting up: these raise in the comparison's arena ----
+// ---- Setting up ----
 
 // vectors.c
 extern const char *const vector_names[VECTORS];
@@ -88,20 +88,20 @@ typedef struct ScoredPatterns {
 } ScoredPatterns;
 
 // A word is a pattern of quantities, or a body, which stands for its axes that move. The result outlives the model.
-ScoredPatterns vectors_wanted(Arena *arena, const sheave_model *model, const Texts words[VECTORS]);
+RAISES ScoredPatterns vectors_wanted(Arena *arena, const sheave_model *model, const Texts words[VECTORS]);
 
 // The name of the quantity that this one is the rate of, or NULL.
-const char *integral_of(Arena *arena, const sheave_model *model, const char *name);
+RAISES const char *integral_of(Arena *arena, const sheave_model *model, const char *name);
 
 // -1 if the list lacks the name, which may be NULL.
 int find_name(const sheave_model *model, sheave_list list, const char *name);
 
 // targets.c. Each vector is given by patterns over the columns of the study's model; with none at all, it is the first
 // body's. `known` tells which columns the truth has, each in the cell of its own number, and is NULL for a simulation.
-void comparison_choose_targets(Comparison *comparison, const ScoredPatterns *wanted, const bool *known);
+RAISES void comparison_choose_targets(Comparison *comparison, const ScoredPatterns *wanted, const bool *known);
 
 // entries.c. Loads the model of every scene and entry.
-void comparison_lay_out(Comparison *comparison);
+RAISES void comparison_lay_out(Comparison *comparison);
 
 // Loads the study's model with other settings, and the targets for columns.
 sheave_status comparison_load(const Comparison *comparison, const Texts *settings, bool simulation,

@@ -1,4 +1,4 @@
-// Marks every entry on every trial. Only as many trials as there are jobs are in memory at a time.
+// Scores every contender on every trial. Only as many trials as there are jobs are in memory at a time.
 #include "analysis/compare/comparison.h"
 #include "core/jobs.h"
 

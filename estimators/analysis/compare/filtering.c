@@ -1,4 +1,4 @@
-// Marks one of Sheave's own filters.
+// Scores one of Sheave's own filters.
 #include "analysis/compare/trial.h"
 #include "analysis/feed.h"
 
@@ -83,7 +83,7 @@ static sheave_status filter_log(Filtering *run, const sheave_model *model, const
     int64_t rows = 0;
     for (; rows < log->count && log->rows[rows].time <= run->trial->scoring->to; rows++)
         TRY(take_row(run, rows, error));
-    // The observer's refusal names the input that it lacks.
+    // Steps only to get the observer's error, which names the missing input.
     if (rows > 0 && !sheave_observer_ready(run->observer))
         return failed_at_row(log->rows, sheave_observer_step(run->observer, log->rows->time, error), error);
     judge_mark(&run->judge, run->marks);

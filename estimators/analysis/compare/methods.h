@@ -18,8 +18,8 @@ typedef enum MethodAxis {
     METHOD_AXES
 } MethodAxis;
 
-// With every method for its values. It raises.
-Axis axis_of_methods(Arena *arena, MethodAxis which);
+// With every method for its values.
+RAISES Axis axis_of_methods(Arena *arena, MethodAxis which);
 
 // What a filter must have for the axis to bear on it, or NULL if this one has that.
 const char *axis_needs(const Axis *axis, const sheave_model *model);

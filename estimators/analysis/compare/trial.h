@@ -16,8 +16,8 @@ typedef enum ScoredVector {
 } ScoredVector;
 
 typedef enum Measure {
-    MEASURE_ERROR,                                // + Vector: the RMS length of the error
-    MEASURE_NEES = MEASURE_ERROR + VECTORS,       // + Vector: the mean of (error / sd)^2 over its components
+    MEASURE_ERROR,                                // + ScoredVector: the RMS length of the error
+    MEASURE_NEES = MEASURE_ERROR + VECTORS,       // + ScoredVector: the mean of (error / sd)^2 over its components
     MEASURE_CONSISTENCY = MEASURE_NEES + VECTORS, // the mean of (innovation / sd)^2, for the sensor where it is largest
     MEASURE_CONSTRAINT,                           // the largest violation after any step
     MEASURE_STEP_TIME,                            // processor seconds
@@ -47,7 +47,7 @@ typedef struct Scoring {
     int64_t from, to;
 } Scoring;
 
-// How long work keeps in touch: it beats now and then, and ends with any failure that it is given.
+// A callback that long work calls now and then. If it returns a failure, the work ends with that.
 typedef struct Pulse {
     sheave_status (*beat)(void *context, sheave_error *error);
     void *context;

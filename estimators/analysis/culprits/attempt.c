@@ -12,7 +12,7 @@
 // itself a mistake may owe much of its lead to the noise levels, so against that the allowance is larger.
 static const double HOPELESS = 2 * DECISIVE, ALLOWANCE = 0.01, ALLOWANCE_BEHIND_A_MISTAKE = 0.1;
 
-// What a reading costs that the filter did not live to see: about as much as a miss of 1000 sds.
+// The cost of each reading that comes after the filter has failed: about as much as a miss of 1000 sds.
 static const double UNSEEN_COST = 150;
 
 // Where one channel's cells come from.
@@ -23,7 +23,7 @@ typedef struct Route {
     int64_t ahead;         // the row of the next cell that it gives
     int64_t logged, given; // cells so far
     double value;          // the last that it gave
-    double windings; // what it costs to tell the whole turns by which an angle leaps, to which the filter is blind
+    double windings;       // a cost for the whole turns by which an angle jumps, which the filter cannot see
 } Route;
 
 typedef struct Running {
@@ -124,8 +124,8 @@ static Row mended_row(Running *running, int64_t index) {
     return row;
 }
 
-// Of the readings as the log has them: a scaled one is as much denser, and one that was left out counts as much as the
-// sensor's others did.
+// The log-likelihood of the readings as they were logged. Scaling a reading scales its density. A reading that was left
+// out counts as the mean of that sensor's others.
 static double log_likelihood(const Running *running) {
     const Search *search = running->search;
     double total = running->observer->ledger->misfit_log_likelihood - UNSEEN_COST * (double)running->unseen;

@@ -5,7 +5,7 @@
 #include "analysis/wording.h"
 
 enum {
-    LARGEST_UNDOUBTED = 100 // states, of a model that is searched though nothing is amiss
+    LARGEST_UNDOUBTED = 100 // the most states of a model that is searched although its run looks sound
 };
 
 static const char *evidence_for(const Search *search, const Culprit *culprit, bool first) {
@@ -44,7 +44,7 @@ static void tell_culprits(const Search *search, Culprit *found, Culprits *culpri
 typedef struct Searching {
     Search search;
     int64_t undoubted_rows;
-    sheave_model *lean; // without what only costs time
+    sheave_model *lean; // the model without the features that cost time and do not affect the likelihood
     Culprits *culprits;
 } Searching;
 

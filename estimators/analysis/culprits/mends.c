@@ -3,6 +3,7 @@
 
 #include "analysis/wording.h"
 #include "core/numbers.h"
+#include "io/shell.h"
 
 #include <string.h>
 
@@ -49,7 +50,7 @@ static void mend_scale(const Search *search, int channel, double factor, Texts *
                   setting(search, column.path, "offset", factor * column_number(search, column, "offset", 0)));
 }
 
-// As a value of YAML that stays what it was: a number, or a text.
+// The text as a YAML value, quoted if need be so that a number stays a number and a text a text.
 static const char *as_value(Arena *arena, const char *text, bool plain) {
     if (plain && !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-/")])
         return text;
@@ -116,18 +117,13 @@ static Texts settings_for(const Search *search, const Mistake *mistake) {
     return settings;
 }
 
-// As a shell takes it.
+// The settings as --set flags, quoted for a shell.
 static const char *as_flags(Arena *arena, const Texts *settings) {
     const char *flags = "";
     FOR_EACH (one, *settings) {
-        bool bare = !(*one)[strspn(*one, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-+/=")];
-        flags = arena_print(arena, "%s --set %s", flags, bare ? "" : "'");
-        for (const char *rest = *one; *rest;) {
-            int length = (int)strcspn(rest, "'");
-            flags = arena_print(arena, "%s%.*s%s", flags, length, rest, rest[length] ? "'\\''" : "");
-            rest += length + (rest[length] != 0);
-        }
-        flags = arena_print(arena, "%s%s", flags, bare ? "" : "'");
+        char *word = NEW(arena, char, shell_room(*one));
+        shell_quote(word, *one);
+        flags = arena_print(arena, "%s --set %s", flags, word);
     }
     return flags;
 }

@@ -12,7 +12,7 @@ enum {
     MOST_GROUPS = 20
 };
 
-// A rung that gains less than this is not taken.
+// A step of RUNG that gains less log-likelihood than this is not taken.
 static const double WORTHWHILE = 2;
 
 Groups noise_groups(const Search *search) {

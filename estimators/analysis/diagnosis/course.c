@@ -1,4 +1,4 @@
-// What befell the run itself: gaps, restarts, slack lines and constraints that were not met.
+// Events of the run itself: gaps, restarts, slack lines and constraints that were not met.
 #include "analysis/diagnosis/tallies.h"
 
 #include <inttypes.h>
@@ -158,7 +158,7 @@ static void judge_lines(const Judging *judging) {
                 part);
 }
 
-// What the observer says of its own work.
+// Findings from the observer's health counters.
 static void judge_filter(const Judging *judging) {
     const Diagnosis *diagnosis = judging->diagnosis;
     sheave_health health = {.size = sizeof health};

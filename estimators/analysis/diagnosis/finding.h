@@ -31,15 +31,15 @@ typedef struct Finding {
 typedef LIST(Finding) Findings;
 
 // Adds a finding whose text is whole sentences. The subjects, which may be NULL, are copied. The address holds until
-// the next is added. Raises.
-Finding *finding_add(Arena *arena, Findings *findings, const char *kind, Gravity gravity, const Texts *subjects,
-                     const char *format, ...) PRINTF_LIKE(6);
+// the next is added.
+RAISES Finding *finding_add(Arena *arena, Findings *findings, const char *kind, Gravity gravity, const Texts *subjects,
+                            const char *format, ...) PRINTF_LIKE(6);
 
-// Adds a copy of each of `others`, which then need not outlive it. Raises.
-void findings_merge(Arena *arena, Findings *findings, const Findings *others);
+// Adds a copy of each of `others`, which then need not outlive it.
+RAISES void findings_merge(Arena *arena, Findings *findings, const Findings *others);
 
-// The subjects of a finding about one part. Raises.
-const Texts *subject(Arena *arena, const char *name);
+// The subjects of a finding about one part.
+RAISES const Texts *subject(Arena *arena, const char *name);
 
 // The first of that kind, or NULL.
 const Finding *findings_find(const Findings *findings, const char *kind);

@@ -117,7 +117,7 @@ static void judge_biases(const Judging *judging) {
     Suspects biased = {.list = SHEAVE_PARAMETERS}, quiet = {.list = SHEAVE_STATES};
     for (int i = 0; periods >= FEWEST_JUDGED && i < filter->states; i++) {
         double ratio = diagnosis->states[i].unknown.change_ratios / periods;
-        if (!is_unknown(model, i) || !(ratio * chance_limit(periods) < 1 / TOO_LARGE))
+        if (!is_unknown(model, i) || !(ratio * mean_square_quantile(periods, CHANCE_SDS) < 1 / TOO_LARGE))
             continue;
         int before = biased.ranked.count;
         for (int k = 0; k < sheave_model_count(model, SHEAVE_PARAMETERS); k++) {
@@ -148,7 +148,7 @@ void judge_forces(const Judging *judging) {
         const Unknown *own = &diagnosis->states[i].unknown;
         if (!is_unknown(judging->model, i))
             continue;
-        // A walk's sizes are all much the same, so they count as one.
+        // A random walk's successive sizes are strongly correlated, so together they count as one sample.
         double size = own->size_ratios / periods, change = own->change_ratios / periods, share;
         if (exceeds(size, 1, TOO_LARGE) || exceeds(own->change_ratios, periods, TOO_LARGE))
             suspect(judging, &large, i, sqrt(fmax(size, change)));

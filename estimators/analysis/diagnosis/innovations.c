@@ -7,8 +7,8 @@
 // Each is a multiple of the one before.
 static const int64_t SPAN_LENGTHS[SPANS] = {16, 128, 1024};
 
-// A count that told nothing new is summed as 0. In creeping motion the others are the few that the filter had not seen
-// coming, which lie to one side by that very choice.
+// A count that agreed with its prediction is summed as 0. In creeping motion only unexpected counts give updates, and
+// that selection alone would look like a bias.
 static void add_to_spans(Innovations *own, double ratio) {
     own->sum += ratio;
     own->summed++;
@@ -124,7 +124,7 @@ static Agreement agreement_of(const Innovations *own, double *figure) {
         *figure = biased ? fabs(mean) : sqrt(persistent);
         return biased ? BIASED : CORRELATED;
     }
-    return own->squares * chance_limit(count) < TOO_SMALL * count ? QUIET : AGREES;
+    return own->squares * mean_square_quantile(count, CHANCE_SDS) < TOO_SMALL * count ? QUIET : AGREES;
 }
 
 const char *diagnosis_of_sensor(const Diagnosis *diagnosis, int sensor) {

@@ -1,5 +1,5 @@
-// What filter.adapt made of the noise levels. It can make any readings fit by raising them, so how far it had to go is
-// the test that the innovations no longer are.
+// What filter.adapt made of the noise levels. It can make any readings fit by raising them, so the innovations then
+// prove nothing. How far it raised them is tested instead.
 #include "analysis/diagnosis/tallies.h"
 
 void look_at_levels(Diagnosis *diagnosis) {

@@ -1,4 +1,4 @@
-// Who and when, in the words of a finding.
+// Formats the names, figures and times that a finding's text quotes.
 #include "analysis/diagnosis/tallies.h"
 
 enum {

@@ -5,6 +5,7 @@
 #ifndef ANALYSIS_DIAGNOSIS_THRESHOLDS_H
 #define ANALYSIS_DIAGNOSIS_THRESHOLDS_H
 
+#include "analysis/chi_square.h"
 #include "observer/upset.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@
 #define SOME_SHARE 0.01
 #define LARGE_SHARE 0.2
 
-// Rests on these log-odds, of about 500 million to one: that a sensor has frozen, or that a mistake was made.
+// The log-odds, about 500 million to one, needed to conclude that a sensor has frozen or that a mistake was made.
 #define DECISIVE 20.0
 
 enum {
@@ -36,15 +37,9 @@ enum {
     SHORTEST_GAP = 100 * 1000 * 1000 // and at least this many nanoseconds
 };
 
-// What the mean of `count` squared standard normal variables exceeds only by that chance (Wilson and Hilferty, 1931).
-static inline double chance_limit(double count) {
-    double spread = 2 / (9 * count);
-    return pow(1 - spread + CHANCE_SDS * sqrt(spread), 3);
-}
-
 // Whether a sum of `count` squares, each of which should be near 1, shows their variance to be over `ratio`.
 static inline bool exceeds(double squares, double count, double ratio) {
-    return count >= 1 && squares > ratio * count * chance_limit(count);
+    return count >= 1 && squares > ratio * count * mean_square_quantile(count, CHANCE_SDS);
 }
 
 #endif

@@ -28,8 +28,8 @@ typedef struct Adjoint {
     double *transposed, *errors, *spare, *row;
 } Adjoint;
 
-// For a transcript that is complete. Raises.
-Adjoint adjoint_create(Arena *arena, const Transcript *transcript);
+// For a transcript that is complete.
+RAISES Adjoint adjoint_create(Arena *arena, const Transcript *transcript);
 
 void adjoint_forward(Adjoint *adjoint, View view);
 

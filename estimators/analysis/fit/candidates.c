@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// Too small to matter in any unit. choose_kinds() raises each to where it does.
+// The first level of a candidate: too small to matter in any unit. choose_kinds() increases it until it does.
 static const double DORMANT = 1e-12;
 
 static const struct Key {

@@ -43,7 +43,7 @@ static bool is_alias(const char *text, const Node *node) {
     return text[node->start] == '*';
 }
 
-// Whether the map's item `index` was lent by `<<`, and so stands elsewhere.
+// Whether the map's item `index` was merged in by `<<`, so that its text is elsewhere.
 static bool is_borrowed(const Node *map, int index) {
     return map->keys && map->keys[index]->start < map->start;
 }

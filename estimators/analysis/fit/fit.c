@@ -107,8 +107,8 @@ static sheave_status calibrate(FitState *progress, sheave_error *error) {
     }
     for (int turn = 1;; turn++) {
         TRY(survey(progress, progress->ratios, error));
-        // The last step needs no pass to confirm it, if steps so far have left so little that its own rest is far under
-        // an sd.
+        // A last pass is not needed if the error expected after this step, judged by how the earlier steps shrank, is
+        // far under an sd.
         double leftover = fmin(CAUTION * fitting->tuner->leftover, 1);
         fitting->fit->converged = leftover * quadratic_size(&progress->quadratic, progress->step) < 1;
         if (fitting->fit->converged || turn == MOST_SURVEYS)

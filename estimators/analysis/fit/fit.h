@@ -93,8 +93,8 @@ static inline bool fit_is_of_noise(const Fit *fit) {
 // fit.
 sheave_status fit_run(Arena *arena, const Study *study, FitGoal goal, Fit *fit, sheave_error *error);
 
-// The study's settings followed by those that put the result into the model. Raises.
-Texts fit_settings(Arena *arena, const Study *study, const Fit *fit);
+// The study's settings followed by those that put the result into the model.
+RAISES Texts fit_settings(Arena *arena, const Study *study, const Fit *fit);
 
 // Whether the logs leave no room for the stated value.
 bool fit_contradicts(const Fitted *fitted);

@@ -30,8 +30,8 @@ enum {
     MOST_BLENDED = 4
 };
 
-// The horizons by which the parameters are fitted: the tuner's, and then each twice the last. Each has an equal say,
-// but for how much smaller or larger its fixes' errors are than the noise would make them.
+// The horizons at which the parameters are fitted: the tuner's, and then each twice the last. They are weighted
+// equally, after each is scaled by how its fixes' errors compare with what the noise predicts.
 typedef struct Blend {
     int count;
     double fix_weights[MOST_BLENDED];
@@ -80,18 +80,18 @@ sheave_status load_held_model(Fitting *fitting, bool as_stated, sheave_error *er
 sheave_status run_pass(Fitting *fitting, Replay replay, sheave_error *error);
 sheave_status hold_levels(const Fitting *fitting, sheave_observer *observer, sheave_error *error);
 
-// Raises if there were no readings.
-void note_pass(Fitting *fitting, double squares, int64_t readings);
+// Adds a pass to the fit's history. It is an error if there were no readings.
+RAISES void note_pass(Fitting *fitting, double squares, int64_t readings);
 
 // ---- scout.c ----
 
-// Finds which hypothesis wins in each log, so that the passes hear of that one alone, from its first row.
+// Finds which hypothesis wins in each log, so that the passes record that one alone, from its first row.
 sheave_status scout_hypotheses(Fitting *fitting, const Variant *variant, sheave_error *error);
 
 // ---- sample.c ----
 
-// Spreads the windows over a share of each log, from its beginning. Raises.
-void sample_plan(Fitting *fitting, double share);
+// Spreads the windows over a share of each log, from its beginning.
+RAISES void sample_plan(Fitting *fitting, double share);
 
 // At the present parameters and levels.
 sheave_status sample_record(Fitting *fitting, sheave_error *error);
@@ -113,8 +113,8 @@ void sample_free(LogSample *sample);
 // ---- candidates.c and kinds.c ----
 
 // Adds the levels that the model could have, too small to matter. A fit of parameters gets only those of sensors, which
-// cost it nothing. Raises.
-void list_other_kinds(Fitting *fitting);
+// cost it nothing.
+RAISES void list_other_kinds(Fitting *fitting);
 
 static inline bool is_dropped(const Fitting *fitting, int level) {
     return fitting->levels.items[level].added && fitting->noise.low[level] == fitting->noise.high[level];

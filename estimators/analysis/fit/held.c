@@ -1,5 +1,6 @@
 // The model that a fit runs. Each parameter is a state whose variance is too small for any reading to move it. The step
-// then gives its slopes along with the others, and the covariance holds the estimate's dependence on it.
+// then gives the derivatives by it with the rest of the Jacobian, and the covariance holds the estimate's dependence on
+// it.
 #include "analysis/fit/fitting.h"
 
 #include "core/numbers.h"
@@ -65,7 +66,8 @@ static int group_of(const Fitting *fitting, const char *path) {
     return -1;
 }
 
-// A sensor of position that no step makes coarse. Encoders and sensors of motion carry the estimate between fixes.
+// Whether a sensor gives fixes: it reads a body's position, and is not quantized. Encoders and sensors of motion carry
+// the estimate between fixes.
 static bool gives_fixes(const sheave_model *model, int sensor) {
     const ProbeRow *row = &model->readings.rows[sensor];
     bool sees_body = false;

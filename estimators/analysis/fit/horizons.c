@@ -1,6 +1,7 @@
 // The best levels for one reading ahead are not always the best for use. Jitter in the timing, or fixes that were
 // smoothed, decide that likelihood, and bias both the geometry and the slip. So a result must also hold with fixes that
 // are far apart.
+#include "analysis/chi_square.h"
 #include "analysis/fit/tuning.h"
 
 #include <string.h>
@@ -20,13 +21,13 @@ static const double HARMLESS_MISFIT = 1.3, HARMLESS_UNREAD = 2;
 // A level is raised if the fixes' variance rests on it at least this much, beside the level on which it rests most.
 static const double TELLING_SHARE = 0.3;
 
-// If the misfit falls by less than this power of a raise, it is not of that noise's making, and the raise is undone.
+// Raising a level by the factor f must shrink the misfit by f to this power. Otherwise that noise was not the cause,
+// and the raise is undone.
 static const double LEAST_HELP = 0.2;
 
-// A chi-square exceeds this once in a thousand (Wilson and Hilferty's form).
+// A chi-square exceeds this once in a thousand.
 static double rare_chi_square(double freedom) {
-    double spread = 2 / (9 * freedom);
-    return freedom * pow(1 - spread + 3.09 * sqrt(spread), 3);
+    return freedom * mean_square_quantile(freedom, 3.09);
 }
 
 // Evaluates the trial at the fit's levels, and gives the mean square of its fixes at the best parameters; or NaN.

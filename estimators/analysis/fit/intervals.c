@@ -5,12 +5,14 @@
 // Groups are blocks of rows, and then whole logs. In each direction the widest stands.
 #include "analysis/fit/intervals.h"
 
+#include "analysis/chi_square.h"
+
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
-static const double NORMAL_REACH = 1.96;
+static const double NORMAL_REACH = 1.96, ONE_IN_A_HUNDRED = 2.326; // in sds
 
 // Student's 97.5% point: in closed form for 1 and 2 degrees of freedom, beyond that by its series, to within 1%.
 static double student_reach(int freedom) {
@@ -18,12 +20,6 @@ static double student_reach(int freedom) {
         return freedom == 1 ? tan(0.475 * M_PI) : 0.95 * sqrt(2 / (1 - 0.95 * 0.95));
     double v = 1.0 / freedom;
     return NORMAL_REACH + v * (2.372 + v * (2.823 + v * 2.556));
-}
-
-// How many times a sample variance exceeds the true one in one case of a hundred (Wilson and Hilferty's form).
-static double chance_excess(int freedom) {
-    double spread = 2 / (9.0 * freedom);
-    return pow(1 - spread + 2.326 * sqrt(spread), 3);
 }
 
 static double *duplicate(Arena *arena, const double *matrix, int n) {
@@ -76,7 +72,8 @@ static void widen_by_pulls(Arena *arena, int n, double *covariance, const Pulls 
         between = sandwich(arena, n, inverse, pulls, pulls->blocks);
     // A few logs that agree do not deserve Student's factor, which is 12.7 for two.
     for (int i = 0; between && i < n; i++)
-        intervals[i].logs_differ = between[i * n + i] > chance_excess(pulls->logs - 1) * covariance[i * n + i];
+        intervals[i].logs_differ =
+            between[i * n + i] > mean_square_quantile(pulls->logs - 1, ONE_IN_A_HUNDRED) * covariance[i * n + i];
     if (between)
         widen(arena, n, covariance, between);
     for (int i = 0; i < n; i++) {

@@ -1,4 +1,4 @@
-// How far the unknowns of a fit can be trusted. All of it raises.
+// How far the unknowns of a fit can be trusted.
 #ifndef ANALYSIS_FIT_INTERVALS_H
 #define ANALYSIS_FIT_INTERVALS_H
 
@@ -19,9 +19,9 @@ typedef struct Pulls {
 } Pulls;
 
 // The inverse of the curvature: [n][n].
-double *covariance_of(Arena *arena, Quadratic *quadratic);
+RAISES double *covariance_of(Arena *arena, Quadratic *quadratic);
 
 // One for each unknown. `pulls` may be NULL, and so may `correlations` [n][n].
-Interval *find_intervals(Arena *arena, Quadratic *quadratic, const Pulls *pulls, double *correlations);
+RAISES Interval *find_intervals(Arena *arena, Quadratic *quadratic, const Pulls *pulls, double *correlations);
 
 #endif

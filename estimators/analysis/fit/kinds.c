@@ -79,7 +79,7 @@ static int least_useful(const KindChoice *choice) {
         double variance = fitting->noise.x[i] <= fitting->noise.low[i] ? INFINITY : 0;
         for (int k = 0; k < n; k++)
             variance += pow(levels->factor[k * n + i], 2);
-        // So many sds from 0 that its loss could not be borne.
+        // A level this many sds from 0 is clearly needed, and is not worth a trial without it.
         bool sure = pow(2 * NOISE_LOG_SD, 2) * variance * worth_having(&fitting->tuner->best) < 1;
         if (is_open(fitting, i) && !choice->kept[i] && !sure && !(variance <= widest)) {
             widest = variance;

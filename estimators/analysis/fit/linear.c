@@ -20,7 +20,8 @@ LinearFilter linear_create(Arena *arena, const FitLayout *layout) {
                           .residual = NEW(arena, double, columns)};
 }
 
-// The state depends on a parameter as it regresses on it.
+// The state's derivative by a parameter is its regression on that parameter: their covariance over the parameter's
+// variance.
 static void start(LinearFilter *filter, const double *covariance) {
     const FitLayout *layout = filter->layout;
     ptrdiff_t states = layout->states, width = PADDED(states), columns = PADDED(1 + layout->parameters);

@@ -28,8 +28,7 @@ typedef struct LinearFilter {
     bool ahead; // it was a fix, and not its sensor's first since a start
 } LinearFilter;
 
-// Raises.
-LinearFilter linear_create(Arena *arena, const FitLayout *layout);
+RAISES LinearFilter linear_create(Arena *arena, const FitLayout *layout);
 
 // Tells whether the event was a reading, and was used.
 bool linear_take(LinearFilter *filter, const Transcript *transcript, const TranscriptEvent *event);

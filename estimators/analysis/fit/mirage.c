@@ -2,7 +2,7 @@
 // seem to determine what only the noise levels depend on: the mass of a pendulum whose unknown torque has any size.
 //
 // The suspect is the direction in which the levels can best stand in for the parameters. Real runs to either side show
-// how much the likelihood curves there, and the slopes are scaled down to match.
+// how much the likelihood curves there, and the gradients are scaled down to match.
 #include "analysis/fit/tuning.h"
 
 #include <cblas.h>
@@ -80,7 +80,7 @@ static void find_suspect(void *context) {
         set_move(probing, vectors + (ptrdiff_t)(n - 1) * n);
 }
 
-// Multiplies the slopes by  I - (1 - root of the share) m (G m)' / m'G m.
+// Multiplies the gradients by  I - (1 - root of the share) m (G m)' / m'G m.
 static void scale_gradients(const Probing *probing, double share) {
     int n = probing->fitting->place.n;
     double *mixing = memcpy(probing->fitting->mixing, probing->mixing, sizeof(double) * (size_t)n * (size_t)n);
@@ -96,7 +96,8 @@ static void go_to_side(const Probing *probing, int side) {
     memcpy(fitting->noise.x, probing->levels, sizeof(double) * (size_t)fitting->noise.n);
 }
 
-// The logs' own, with the levels tuned there. It is infinite where the filter fails.
+// The cost of the logs alone at one side of the best, with the levels tuned there. It is infinite where the filter
+// fails.
 static sheave_status cost_at_side(const Probing *probing, int side, double *cost, sheave_error *error) {
     Fitting *fitting = probing->fitting;
     const Tuned *best = &fitting->tuner->best;
@@ -114,7 +115,8 @@ static sheave_status cost_at_side(const Probing *probing, int side, double *cost
                                                                    : fail(error, status, "%s", failure.message);
 }
 
-// With no slope along the move, the parameters cannot take it back, but follow it in every other direction.
+// With the gradient along the move set to zero, the parameters cannot undo the move, but still adjust in every other
+// direction.
 static sheave_status measure_share(const Probing *probing, double *share, sheave_error *error) {
     double costs[3];
     scale_gradients(probing, 0);

@@ -21,9 +21,8 @@ typedef struct Quadratic {
     int *held;         // [n] scratch
 } Quadratic;
 
-// These raise.
-Unknowns unknowns_create(Arena *arena, int n);
-Quadratic quadratic_create(Arena *arena, int n);
+RAISES Unknowns unknowns_create(Arena *arena, int n);
+RAISES Quadratic quadratic_create(Arena *arena, int n);
 
 // That of a sum of squares (linear.h) and the prior, about x.
 void quadratic_of_gram(Quadratic *quadratic, const double *gram, const double *x);

@@ -15,7 +15,7 @@ static const double FIX_LOG_SD = 0.35;
 // Where a filter fails at the stated levels, the likeliest cause is too much trust in the sensors.
 static const double LOOSENING = 100;
 
-// In squared sds. What such a step leaves to do is not mere rounding.
+// The size, in squared sds, above which a step is large enough to show how fast the search converges.
 static const double LARGE_STEP = 10;
 
 static void copy(double *to, const double *from, int count) {
@@ -90,7 +90,7 @@ static void retreat(Fitting *fitting) {
 }
 
 static sheave_status record(Fitting *fitting, sheave_error *error) {
-    sheave_error failure = {0}; // a point to keep away from is no error of the caller's
+    sheave_error failure = {0}; // a failure here only means a step back, so the caller does not see it
     sheave_status status = sample_record(fitting, &failure);
     for (int turn = 0; status == SHEAVE_ESTIMATE_FAILED && turn < (fitting->sample.measured ? MOST_RETREATS : 1);
          turn++) {

@@ -99,7 +99,7 @@ static void make_adjoints(void *context) {
         excerpt->adjoint = adjoint_create(&sample->arena, &excerpt->transcript);
 }
 
-// While a count stays, so does its rounding error, which a filter would take for a motion. So such a sensor is heard
+// While a count stays, so does its rounding error, which a filter would take for a motion. So such a sensor is used
 // only about twice while its count stays. The geometric mean is not misled by spells of rest.
 static double dwell_of(const LogSample *sample, int sensor) {
     double changes = 0, log_times = 0, log_readings = 0;
@@ -124,8 +124,9 @@ static double dwell_of(const LogSample *sample, int sensor) {
     return changes >= FEWEST_CHANGES && log_readings > changes * log(SHORTEST_DWELL) ? exp(log_times / changes) / 2 : 0;
 }
 
-// A linearised run knows the motion between two fixes from those that it leaves out. If the slopes by the parameters
-// rest on that knowledge, they are correlated with the very error that they should predict, and the result is biased.
+// Whether the estimate is dead-reckoned between fixes, so that fixes far apart can be used. A linearised run has seen
+// the fixes that it then leaves out. If the gradients by the parameters depended on those, they would be correlated
+// with the very error that they should predict, and bias the result.
 static bool reckons(const Fitting *fitting) {
     const sheave_model *model = fitting->model;
     bool carried = false, forces_estimated = false;

@@ -3,7 +3,7 @@
 #include "observer/hypotheses.h"
 
 enum {
-    MOST_ROUNDS = 64 // in one log; in any later ones the leader of the moment is heard
+    MOST_ROUNDS = 64 // in one log; later rounds just follow their current leader
 };
 
 static void allocate_lineages(void *context) {

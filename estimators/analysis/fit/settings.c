@@ -1,4 +1,4 @@
-// Words a fit's result as settings, rounded as a person would and in the file's own units.
+// Writes a fit's result as settings, rounded as a person would and in the file's own units.
 #include "analysis/fit/unknowns.h"
 
 #include "core/names.h"

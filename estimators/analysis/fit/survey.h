@@ -36,9 +36,8 @@ enum {
     EVERY_SENSOR = -1
 };
 
-// These raise.
-Survey survey_create(Fitting *fitting);
-GramSums tally_create(Arena *arena, int parameters);
+RAISES Survey survey_create(Fitting *fitting);
+RAISES GramSums tally_create(Arena *arena, int parameters);
 
 // With the views that the caller has set.
 sheave_status survey_run(Survey *survey, sheave_error *error);
@@ -50,18 +49,18 @@ static inline int survey_blocks(const Survey *survey) {
     return survey->blocks * survey->fitting->study->log_count;
 }
 
-// ---- judgement.c. `step` is that of the parameters from where they were surveyed. All raise. ----
+// ---- judgement.c. `step` is that of the parameters from where they were surveyed ----
 
 // The step back to the priors' values. Those of an earlier fit may have seen the very readings that are held out.
-double *step_to_stated(const Fitting *fitting);
+RAISES double *step_to_stated(const Fitting *fitting);
 
 // For each sensor, over all the logs.
-Misfit *survey_misfits(const Survey *survey, const double *step);
+RAISES Misfit *survey_misfits(const Survey *survey, const double *step);
 
 // The fixes' ahead, or all sensors' if there are none, over the last fifth of each log.
-Misfit *misfits_at_ends(const Survey *survey, const double *step);
+RAISES Misfit *misfits_at_ends(const Survey *survey, const double *step);
 
 // Fits the parameters to all but one part of the logs in turn, and predicts that.
-HeldOut cross_validate(const Survey *survey);
+RAISES HeldOut cross_validate(const Survey *survey);
 
 #endif

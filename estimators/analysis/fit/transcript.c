@@ -173,7 +173,7 @@ static void start_walks(Transcript *transcript, size_t covariance_at) {
     }
 }
 
-// Also after a step that failed, of which nothing is to count.
+// Called at a start, and after a failed step, whose events must be dropped.
 static void started(Recorder *recorder) {
     Transcript *transcript = (Transcript *)recorder;
     if (transcript->paused)

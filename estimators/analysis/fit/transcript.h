@@ -9,7 +9,7 @@ enum {
     MOST_MERGED = 8 // consecutive transitions that are stored as one
 };
 
-// The observer takes the edges of a count to be at least this blunt.
+// The least sd of a count, in steps, as in the observer's correct.c.
 #define LEAST_SD_IN_STEPS 0.1
 
 // What a fit moves, in the observer's terms. Parameters are among the states, with next to no variance.
@@ -17,12 +17,11 @@ typedef struct FitLayout {
     int states, sensors, parameters, levels;
     int most_noises;             // of a stored transition
     const int *parameter_states; // [parameters]
-    const double
-        *mixing; // [parameters][parameters] multiplies their slopes; at first the unit in which each is counted
-    const int *noise_levels;  // [the model's noises] the level that scales each, or -1
-    const int *sensor_levels; // [sensors] likewise
-    const int *start_levels;  // [states] likewise, of the sd at the start
-    const bool *fixes;        // [sensors] it gives a position outright, where the others carry the estimate along
+    const double *mixing;        // [parameters][parameters] multiplies their gradients; at first it holds their units
+    const int *noise_levels;     // [the model's noises] the level that scales each, or -1
+    const int *sensor_levels;    // [sensors] likewise
+    const int *start_levels;     // [states] likewise, of the sd at the start
+    const bool *fixes;           // [sensors] it gives a position outright, where the others carry the estimate along
 } FitLayout;
 
 typedef enum EventKind {

@@ -32,8 +32,7 @@ struct Tuner {
 
 // ---- tuning.c ----
 
-// Raises.
-Tuner *tuner_create(Arena *arena, int parameters, int levels);
+RAISES Tuner *tuner_create(Arena *arena, int parameters, int levels);
 
 // Fills `tuned` at its x. The derivatives by the levels take the pass back.
 sheave_status tuner_evaluate(Fitting *fitting, double horizon, bool with_derivatives, Tuned *tuned,
@@ -59,7 +58,7 @@ sheave_status cover_horizons(Fitting *fitting, sheave_error *error);
 
 // ---- mirage.c ----
 
-// From a settled fit: takes out of the parameters' slopes whatever only seems to determine them.
+// From a settled fit: takes out of the parameters' gradients whatever only seems to determine them.
 sheave_status dispel_mirages(Fitting *fitting, sheave_error *error);
 
 // ---- rounds.c ----

@@ -168,7 +168,7 @@ static FitVerdict verdict_of(const Fitted *unknown, const Interval *interval, do
         return FIT_DETERMINED;
     if (unknown->partners)
         return FIT_CONFOUNDED;
-    // The logs have had their say if they moved it far, or hold it tightly, however much they scatter.
+    // The logs determine it if they moved it far, or constrain it tightly, however much they scatter.
     if (is_determined(unknown, interval) || is_narrow(unknown, 2 * interval->alone_sd) || fabs(x) > interval->reach)
         return at_bound ? FIT_AT_BOUND : FIT_DETERMINED;
     // Going back to the stated value would spoil the others' fit, unless it has next to no effect.

@@ -1,4 +1,4 @@
-// What a fit moves: finding it in the model, and judging the result. All of it raises.
+// What a fit moves: finding it in the model, and judging the result.
 #ifndef ANALYSIS_FIT_UNKNOWNS_H
 #define ANALYSIS_FIT_UNKNOWNS_H
 
@@ -10,11 +10,11 @@
 #define NOISE_RANGE 1e6
 
 // Those with an sd. `as_in_run` leaves out the fixed ones, and those that walk, which the filter can follow.
-FittedList list_parameters(Arena *arena, const sheave_model *model, bool as_in_run);
+RAISES FittedList list_parameters(Arena *arena, const sheave_model *model, bool as_in_run);
 const Node *parameter_entry(const sheave_model *model, int parameter);
 bool parameter_walks(const sheave_model *model, int parameter);
 
-FittedList list_noise_levels(Arena *arena, const sheave_model *model, Texts *zero_levels);
+RAISES FittedList list_noise_levels(Arena *arena, const sheave_model *model, Texts *zero_levels);
 
 // A level with no paths yet. `sensor` is the one whose reading noise it is, or -1.
 Fitted new_noise_level(const sheave_model *model, double value, int sensor);
@@ -23,12 +23,12 @@ Fitted new_noise_level(const sheave_model *model, double value, int sensor);
 bool same_origin(const Node *a, const Node *b);
 
 // The paths' common beginning and end, with * between.
-const char *common_name(Arena *arena, const Fitted *unknown);
+RAISES const char *common_name(Arena *arena, const Fitted *unknown);
 
 // The value that lies x stated standard deviations from the stated one, and the reverse.
 double unknown_value(const Fitted *unknown, double x);
 double unknown_position(const Fitted *unknown, double value);
 
-void judge_unknowns(Arena *arena, Fit *fit, const double *x, const Interval *intervals);
+RAISES void judge_unknowns(Arena *arena, Fit *fit, const double *x, const Interval *intervals);
 
 #endif

@@ -1,4 +1,4 @@
-// The facts and tables of `sheave check`, on standard output. All of it raises.
+// The facts and tables of `sheave check`, on standard output.
 #ifndef CLI_CHECK_PRESENT_H
 #define CLI_CHECK_PRESENT_H
 
@@ -10,10 +10,11 @@
 #include <sheave/observer.h>
 
 // The observer has taken its first step.
-void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer, const Structure *structure);
+RAISES void present_mechanism(Arena *arena, const sheave_model *model, sheave_observer *observer,
+                              const Structure *structure);
 
-void present_stability(Arena *arena, const Check *check);
+RAISES void present_stability(Arena *arena, const Check *check);
 
-void present_noise(const sheave_model *model, const Fit *tuning);
+RAISES void present_noise(const sheave_model *model, const Fit *tuning);
 
 #endif

@@ -100,7 +100,7 @@ static bool is_older(const char *path, const struct stat *than) {
                                                          : status.st_mtim.tv_nsec <= than->st_mtim.tv_nsec;
 }
 
-// A result takes its name only when it is complete.
+// A result that exists is complete, since it gets its name only then. It must also be newer than the log and the model.
 static bool is_finished(const Plan *plan, int index, const char *output) {
     const RunFiles *run = &plan->task->runs.items[index];
     const Document *document = model_document(plan->model);
@@ -167,7 +167,7 @@ static void await_worker(Batch *batch) {
         if (batch->items[i].worker > 0)
             kill(batch->items[i].worker, SIGTERM);
     int status = 0;
-    vigil_wait(interrupt_vigil(), true); // each worker sees to its own end
+    vigil_wait(interrupt_vigil(), true); // each worker has a watchdog of its own
     pid_t worker = wait(&status);
     vigil_wait(interrupt_vigil(), false);
     if (worker < 0 && errno != EINTR)

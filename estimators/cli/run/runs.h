@@ -17,10 +17,10 @@ typedef struct Runs {
 sheave_status run_batch(const Runs *runs, sheave_error *error);
 
 // alarms.c
-void print_alarms(const Run *run);
+RAISES void print_alarms(const Run *run);
 
 // summary.c
-void print_summary(const Run *run, sheave_status status);
-void add_count(TextTable *table, int64_t count, const char *noun); // "; 2 wraps", or nothing for none
+RAISES void print_summary(const Run *run, sheave_status status);
+RAISES void add_count(TextTable *table, int64_t count, const char *noun); // "; 2 wraps", or nothing for none
 
 #endif

@@ -1,4 +1,4 @@
-// What a batch comes to.
+// The end of a batch: its table, its findings and its summary.
 #include "cli/run/batch.h"
 
 #include <inttypes.h>

@@ -46,6 +46,7 @@ static inline int text_order(const char *a, const char *b) {
 #define strcmp text_order
 
 // The model was checked when it was printed, and the memory's size before creation, so nothing is raised.
+#define RAISES
 #define arena_raise(...) __builtin_trap()
 #define spelling_offer(spelling, valid) ((void)0)
 #define spelling_advice(spelling) ""

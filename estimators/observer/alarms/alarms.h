@@ -6,8 +6,8 @@
 
 #define NEVER_LOOKED INT64_MIN
 
-// What follows from the readings alone. It is in the memento, so a late reading has it worked out again. A snapshot
-// holds it word by word.
+// The part of an alarm's state that follows from the readings alone. It is in the memento, so it is worked out again
+// after a late reading. A snapshot holds it word by word.
 typedef struct Judgement {
     int64_t raised, raises, raised_at;
     int64_t passing, passing_since; // the limit has been passed at every step since then
@@ -17,11 +17,11 @@ typedef struct Judgement {
     double score;  // the margin in sds
     double button; // the value of its `acknowledge`
     int64_t looked_at, look_failed;
-    double certain_in, passing_in, holding_in; // seconds from that look until each degree of a Standing
+    double certain_in, passing_in, holding_in; // seconds from that look-ahead until each flag of a Standing is set
 } Judgement;
 
-// What the host has been told and has answered. No rewinding takes that back. A snapshot holds the words before
-// `shown`.
+// The part that the host has seen and acknowledged, which a late reading must not undo. A snapshot holds the words
+// before `shown`.
 typedef struct Latch {
     int64_t unanswered; // it has been raised since it was last acknowledged
     int64_t answered, answered_at;
@@ -30,7 +30,7 @@ typedef struct Latch {
     bool changed;
 } Latch;
 
-// The seconds until each degree of passing, as a look-ahead finds them.
+// The seconds until each flag of a Standing is set, as a look-ahead finds them.
 typedef struct Outlook {
     bool wanted, failed;
     double certain_in, passing_in, holding_in;

@@ -3,7 +3,8 @@
 #include "observer/tolerances.h"
 #include "observer/upset.h"
 
-// The gate may be rejecting the very overload that the alarm is for.
+// After this many rejections a sensor counts as inconsistent: the gate may be rejecting the very overload that the
+// alarm is for.
 static const int64_t REJECTIONS_IN_A_ROW = 3;
 
 typedef struct Upset {

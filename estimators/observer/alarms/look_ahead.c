@@ -1,10 +1,10 @@
 // Predicts with no more readings, to find when an alarm's limit will be passed.
 //
-// A look costs as much as following the mechanism over its whole reach, so it is not taken at every step. It reaches
-// past `within` by as long as it must last, and so an alarm is still raised at the step at which it falls due.
+// A look-ahead costs as much as stepping through its whole horizon, so its result is reused for several steps. The
+// horizon exceeds `within` by that time, so an alarm is still raised at the step at which it falls due.
 #include "observer/hypotheses.h"
 
-// How long a look lasts, and how far apart the moments are that it judges, as shares of `within`.
+// How long a result is reused, and the spacing of the moments that are judged, as shares of `within`.
 static const double LIFE = 0.1, SPACING = 0.02;
 
 static double reach_of(const Alarm *alarm) {
@@ -23,7 +23,7 @@ static void note_first(double *first, bool holds, double ahead) {
         *first = ahead;
 }
 
-// Gives whether any alarm has more to learn.
+// Gives whether any alarm needs the look-ahead to go further.
 static bool judge_moment(sheave_observer *observer, double before, double ahead, bool sound, bool sds) {
     bool open = false;
     for (int i = 0; i < observer_alarms(observer); i++) {
@@ -41,7 +41,7 @@ static bool judge_moment(sheave_observer *observer, double before, double ahead,
     return open;
 }
 
-// The uncertainty stays as it is now, and tells only how exact the sub-steps need to be.
+// Predicts the mean alone. The present uncertainty serves only to choose the sub-steps.
 static bool advance_mean(sheave_observer *observer, int64_t time) {
     Motion *motion = observer->motion;
     const Probe *probe = &observer->model->alarm_probe;

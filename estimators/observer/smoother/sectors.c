@@ -10,22 +10,22 @@ enum {
     MOST_THREADS = 16 // the turns are about a tenth of the work, so more would only wait
 };
 
-typedef enum Turn {
+typedef enum SectorTurn {
     TURN_LINEAGE,
     TURN_ADJOINT,
     TURN_BUDGETS,
     TURN_COUNT
-} Turn;
+} SectorTurn;
 
 // One pass back. Its sectors are numbered from the log's end.
-typedef struct Sweep {
+typedef struct BackwardSweep {
     sheave_smoother *smoother;
     Sector **sectors;     // [threads], each made when its thread first needs it
     pthread_mutex_t lock; // for all that follows
     pthread_cond_t changed;
     int next[TURN_COUNT]; // the sector whose turn it is
     int failed;           // the first sector that has, or their number
-} Sweep;
+} BackwardSweep;
 
 // ---- A thread's workspace ----
 
@@ -90,7 +90,7 @@ static void free_sector(Sector *sector) {
 // ---- Turns ----
 
 // Fails if the turn will never come. The failure that is told is then the other sector's, whose number is lower.
-static sheave_status begin_turn(Sweep *sweep, Turn turn, int index) {
+static sheave_status begin_turn(BackwardSweep *sweep, SectorTurn turn, int index) {
     pthread_mutex_lock(&sweep->lock);
     while (sweep->next[turn] != index && sweep->failed > index)
         pthread_cond_wait(&sweep->changed, &sweep->lock);
@@ -99,14 +99,14 @@ static sheave_status begin_turn(Sweep *sweep, Turn turn, int index) {
     return abandoned ? SHEAVE_ESTIMATE_FAILED : SHEAVE_OK;
 }
 
-static void end_turn(Sweep *sweep, Turn turn) {
+static void end_turn(BackwardSweep *sweep, SectorTurn turn) {
     pthread_mutex_lock(&sweep->lock);
     sweep->next[turn]++;
     pthread_cond_broadcast(&sweep->changed);
     pthread_mutex_unlock(&sweep->lock);
 }
 
-static void note_failure(Sweep *sweep, int index) {
+static void note_failure(BackwardSweep *sweep, int index) {
     pthread_mutex_lock(&sweep->lock);
     sweep->failed = index < sweep->failed ? index : sweep->failed;
     pthread_cond_broadcast(&sweep->changed);
@@ -137,7 +137,7 @@ static void number_rows(Sector *sector, Border *border) {
     sector->rows = end - border->first_row;
 }
 
-static sheave_status smooth_sector(Sweep *sweep, Sector *sector, int index, sheave_error *error) {
+static sheave_status smooth_sector(BackwardSweep *sweep, Sector *sector, int index, sheave_error *error) {
     sheave_smoother *smoother = sweep->smoother;
     TRY(load_segment(sector, index, error));
 
@@ -165,7 +165,7 @@ static sheave_status smooth_sector(Sweep *sweep, Sector *sector, int index, shea
 }
 
 static sheave_status take_sector(void *context, int index, int worker, sheave_error *error) {
-    Sweep *sweep = context;
+    BackwardSweep *sweep = context;
     Sector **sector = &sweep->sectors[worker];
     sheave_status status = *sector ? SHEAVE_OK : create_sector(sweep->smoother, sector, error);
     if (status == SHEAVE_OK)
@@ -179,7 +179,7 @@ sheave_status smooth_all(sheave_smoother *smoother, sheave_error *error) {
     Sector *sectors[MOST_THREADS] = {0};
     int count = (int)smoother->closed + 1;
     int threads = smoother->threads < 1 ? 1 : smoother->threads < MOST_THREADS ? (int)smoother->threads : MOST_THREADS;
-    Sweep sweep = {smoother, sectors, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .failed = count};
+    BackwardSweep sweep = {smoother, sectors, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .failed = count};
     TRY(spill_open(&smoother->results, error));
     smoother->border.joined = false;
     smoother->border.first_row = smoother->rows;

@@ -77,6 +77,6 @@ static inline char *step_in(const sheave_smoother *smoother, Segment *segment, i
 // Writes every row's result, and leaves the observer alone.
 sheave_status smooth_all(sheave_smoother *smoother, sheave_error *error);
 
-Filter plain_filter(Arena *arena, const sheave_observer *observer); // raises
+RAISES Filter plain_filter(Arena *arena, const sheave_observer *observer);
 
 #endif

@@ -52,8 +52,8 @@ static void find_structure(void *context) {
     check->structure = structure_of(check->workbench.task->arena, check->workbench.model, check->observer);
 }
 
-// Unless a duration was asked for, this looks beyond it: `run` may have sent the user here for a fault that comes late.
-// A broken row out there only ends the search.
+// With `beyond`, searches past the default duration, since `run` may have advised a check for a fault that comes late.
+// A broken row in that part only ends the search.
 static sheave_status seek_culprits(Check *check, bool beyond, sheave_error *error) {
     const Study *study = &check->workbench.study;
     RowSource *log = *study->logs;

@@ -16,8 +16,8 @@ enum {
 // In order. A check ends early where the next has nothing to work on.
 typedef enum CheckStage {
     CHECK_MECHANISM, // the observer has taken its first step, and there is a structure
-    CHECK_SIGHT,     // the sight and the forecast
-    CHECK_NOISE      // the tuning
+    CHECK_SIGHT,     // observability (the Sight), and how well a fit could find each parameter (the forecast)
+    CHECK_NOISE      // a fit of the noise levels
 } CheckStage;
 
 typedef struct Check Check;
@@ -51,13 +51,13 @@ struct Check {
 sheave_status check_run(Check *check, sheave_error *error);
 void check_free(Check *check);
 
-// stability.c. The first takes the check, and raises. The second gives words such as "from 4.29 to 6.02".
-void examine_stability(void *check);
-const char *ranges_in_words(Arena *arena, const StabilityScan *scan);
+// stability.c. examine_stability() takes the Check. ranges_in_words() gives words such as "from 4.29 to 6.02".
+RAISES void examine_stability(void *check);
+RAISES const char *ranges_in_words(Arena *arena, const StabilityScan *scan);
 void summarize_stability(Section to, const Check *check);
 
-// findings.c. Takes the check, and adds to the task's findings. Raises.
-void gather_findings(void *check);
+// findings.c. Takes the check, and adds to the task's findings.
+RAISES void gather_findings(void *check);
 
 // page.c. After a check that came to `status`: writes the page if one was asked for, and gives the final status.
 sheave_status check_write_page(const Check *check, sheave_status status, sheave_error *error);

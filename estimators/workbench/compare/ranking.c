@@ -4,7 +4,7 @@
 #include <math.h>
 
 static const double LEAST_LEAD = 0.01, LEAST_LEAD_IN_TIME = 0.1; // as shares
-static const double SURE_LEAD = 0.5; // or a filter that went far astray on one seed would hide in its own scatter
+static const double SURE_LEAD = 0.5; // a lead this large counts whatever the scatter, which one bad seed can inflate
 static const double STANDARD_ERRORS = 3;
 
 // Both saw the same logs, so their difference is taken seed by seed.

@@ -5,7 +5,7 @@
 #include "workbench/account.h"
 #include "workbench/workbench.h"
 
-// Fills the account, and the task's report if it has one. Raises in the task's arena.
-void present_fit(const Task *task, const Study *study, const Fit *fit, Account *account);
+// Fills the account, and the task's report if it has one.
+RAISES void present_fit(const Task *task, const Study *study, const Fit *fit, Account *account);
 
 #endif

@@ -22,7 +22,7 @@ struct sheave_result {
     locale_t hosts_locale;
 };
 
-// What a call may be asked for. Anything else in its task is refused, since it would be ignored.
+// The fields of sheave_task that a call uses. Setting any other is an error, since it would be ignored.
 enum {
     USES_COLUMNS = 1,
     USES_TRUTH = 2,

@@ -120,7 +120,7 @@ static void follow_course(AlarmCourse *course, const sheave_alarm *alarm, int64_
     }
 }
 
-// A late reading can show that an alarm was raised, and has ended, since the last that was heard of it.
+// A late reading can reveal a raise that has already ended. This reports it after the fact.
 static sheave_status tell_bygone(Run *run, int index, sheave_alarm alarm, sheave_error *error) {
     alarm.state = SHEAVE_ALARM_RAISED;
     alarm.value = alarm.sd = alarm.probability = alarm.ahead = NAN;

@@ -20,7 +20,7 @@ static bool tells_events(const Run *run) {
 sheave_status tell_event(Run *run, const Event *event, const char *label, sheave_error *error) {
     const Task *task = run->plan->task;
     if (run->keeps_events)
-        return result_event_with(run->result, event, error);
+        return result_event(run->result, event, error);
     if (!task->notify || !run->live)
         return SHEAVE_OK;
     char stamped[1000];
@@ -39,7 +39,7 @@ static sheave_status tell(Run *run, const Row *row, const char *event, const cha
     return tell_event(run, &(Event){row->time, event, name, .message = message}, "", error);
 }
 
-// The next three compare the observer with what was last told. With no row, they catch up in silence.
+// The next three report what has changed since the last report. With a NULL row they only note the present state.
 static sheave_status watch_lines(Run *run, const Row *row, sheave_error *error) {
     for (int i = 0; i < run->watch.line_count; i++) {
         struct WatchedLine *line = &run->watch.lines[i];
@@ -118,7 +118,7 @@ static sheave_status tell_upset(Run *run, const Row *row, const char *event, int
     if (++*count <= MOST_WARNINGS || run->live)
         task_warn(run->plan->task, "%s:%" PRId64 ": %s", row->file, row->line, message);
     return run->keeps_events && in_window(run, row->time)
-               ? result_event(run->result, row->time, event, NULL, message, error)
+               ? result_event(run->result, &(Event){row->time, event, .message = message}, error)
                : SHEAVE_OK;
 }
 

@@ -1,4 +1,4 @@
-// What a monitor must live through: a stream that stalls, rows that come late, and acknowledgements.
+// A live run's stalls, late rows and acknowledgements.
 #include "workbench/run/run.h"
 
 #include "io/stamps.h"

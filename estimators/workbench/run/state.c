@@ -35,7 +35,7 @@ static uint64_t checksum(const uint64_t *header) {
     return hash_bytes(HASH_START, header, WORD_CHECKSUM * sizeof *header);
 }
 
-// The rows go first, so that a state is never ahead of those that are safely written.
+// The result is flushed first, so that a saved state is never ahead of the rows that are on disk.
 static sheave_status save(Run *run, sheave_error *error) {
     const RunOptions *options = &run->plan->options;
     TRY(run->result ? result_sync(run->result, error) : SHEAVE_OK);
@@ -61,7 +61,7 @@ static sheave_status save(Run *run, sheave_error *error) {
     return status;
 }
 
-// A slow disk may take seconds over this, which is no reason to give up a run that is being stopped.
+// Saving may take seconds on a slow disk, so the watchdog is told to wait.
 sheave_status state_save(Run *run, sheave_error *error) {
     Vigil *vigil = run->plan->task->vigil;
     vigil_wait(vigil, run->live || !run->result || !path_is_stream(run->output_path));
@@ -70,7 +70,7 @@ sheave_status state_save(Run *run, sheave_error *error) {
     return status;
 }
 
-// Rows from a stream exist nowhere else, so even without a state they are not held for long on their way to a file.
+// Rows from a stream cannot be read again, so even without --state the result is flushed at the same intervals.
 sheave_status state_save_if_due(Run *run, sheave_error *error) {
     const RunOptions *options = &run->plan->options;
     bool holds_stream = run->result && !run->live && log_is_stream(run->log);

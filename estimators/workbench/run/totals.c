@@ -1,4 +1,4 @@
-// What a run comes to.
+// The totals of a finished run.
 #include "workbench/run/run.h"
 
 #include "io/stamps.h"

@@ -6,8 +6,7 @@
 
 typedef struct Assembler Assembler;
 
-// Inside a guard.
-Assembler *assembler_create(Arena *arena, Motion *motion);
+RAISES Assembler *assembler_create(Arena *arena, Motion *motion);
 
 // What is known of one state before assembly.
 typedef struct Prior {

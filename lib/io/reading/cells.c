@@ -81,7 +81,8 @@ static char mark_ahead(const Notation *notation) {
     return 0;
 }
 
-// With nothing to go by, the mark that is usual beside the file's separator is believed and the other is not.
+// The file's decimal mark, or 0 if it cannot be told. Without other evidence, only the usual mark for the file's
+// separator is believed: a comma with semicolons, and otherwise a point.
 static char settle_mark(const Notation *notation, char seen, bool ambiguous) {
     if (!ambiguous)
         return seen;

@@ -10,8 +10,8 @@ typedef struct Notation {
     bool stated;
     char separator;
     const char *ahead,
-        *ahead_end; // the text at hand, from the present line on, to settle whether 1,234 is large or small
-    bool in_doubt;  // a cell failed over its mark, which casts doubt on other rows too
+        *ahead_end; // the text at hand, from the present line on, to settle what 1,234 means
+    bool in_doubt;  // a cell's decimal mark was in conflict, so other rows may have been misread too
 } Notation;
 
 // Fills `number`, unless the text means no value.

@@ -25,7 +25,7 @@ void clock_start(Clock *clock, const int64_t *resumed) {
 
 // ---- Stamps ----
 
-// Of the stamps that the clock would show alike, the one nearest to the latest.
+// Of the stamps that are equal modulo the clock's wrap, takes the one nearest to the latest.
 static bool unwrap(Clock *clock, int64_t *stamp) {
     int64_t modulus = clock->table->mapping->modulus, latest = clock->latest;
     if (modulus && clock->has_latest) {
@@ -50,7 +50,7 @@ static ReadStatus read_good(Clock *clock, Record *record, sheave_error *error) {
         ReadStatus reading = table->next(table, record, error);
         if (reading == READ_OTHER)
             continue;
-        record->index = clock->index++; // a bad row takes its turn too
+        record->index = clock->index++; // a bad row counts too, so a fixed rate stays true
         if (reading != READ_BAD_ROW)
             return reading;
         if (!table->mapping->skip_bad_rows)
@@ -114,7 +114,8 @@ static bool is_suspect(const Clock *clock, const Record *record) {
     return !clock->has_last || span(clock->last, record->stamp) > SUSPECT_STEP * clock->usual_step;
 }
 
-// Whether the next row follows on from the last, and lies nearer to it than to this one.
+// Whether this row's stamp is a stray leap: the next row continues from the previous one, and lies nearer to it than to
+// this one.
 static bool leaps(Clock *clock, const Record *record) {
     const Mapping *mapping = clock->table->mapping;
     const Record *next = is_suspect(clock, record) ? peek(clock, 0) : NULL;

@@ -1,5 +1,5 @@
 // A table's rows with their stamps as times: unwrapped, delayed or made from a rate. Rows that are not wanted, that are
-// bad and may be skipped, or whose stamp leaps ahead of its neighbours, go no further.
+// bad and may be skipped, or whose stamp leaps ahead of its neighbours, are dropped here.
 #ifndef IO_READING_CLOCK_H
 #define IO_READING_CLOCK_H
 
@@ -13,14 +13,14 @@ typedef struct Clock {
     int64_t last;      // the time last given out
     double usual_step; // nanoseconds; 0 until there has been one
 
-    // Read ahead, to judge a leap by: some rows, and then what ended them.
+    // Up to two rows that were read ahead to tell a leap from a gap, and the status that ended that reading.
     Record ahead[2];
     int ahead_count;
     ReadStatus ending; // READ_ROW if nothing did
     sheave_error error;
 } Clock;
 
-void clock_open(Arena *arena, Clock *clock, Table *table); // raises inside a guard
+RAISES void clock_open(Arena *arena, Clock *clock, Table *table);
 
 // Starts from where the table stands. With `resumed`, goes on from that earlier time.
 void clock_start(Clock *clock, const int64_t *resumed);

@@ -89,7 +89,7 @@ static void read_place(const Columns *columns, int index, const Node *from, cons
         key_source(draft, columns->value ? columns->value : from, binding);
 }
 
-// `where` serves unless the entry has its own.
+// `where` is the default, for an entry that has none of its own.
 static void read_entry(const Columns *columns, int index, const Node *entry, const Node *where) {
     Arena *arena = columns->draft->arena;
     Binding *binding = binding_at(columns, index);

@@ -28,7 +28,7 @@ static void weigh_repeat(Doubts *doubts, const Table *table, const Record *recor
     }
 }
 
-// Day numbers are as large as an afternoon's seconds from midnight, so only their steps tell them apart.
+// Day numbers are as large as an afternoon's seconds from midnight, so only the size of their steps tells them apart.
 static void weigh_days(const Doubts *doubts, const Table *table, const Record *record) {
     const Mapping *mapping = table->mapping;
     int64_t day = doubts->first / NANOSECONDS_PER_SECOND;

@@ -8,10 +8,10 @@
 #include <strings.h>
 
 typedef enum HeadingMatch {
-    FIT_NONE,
-    FIT_SYNONYM, // "time" for "t"
-    FIT_LOOSE,   // but for case, spaces in place of underscores, or a unit in brackets
-    FIT_EXACT
+    MATCH_NONE,
+    MATCH_SYNONYM, // "time" for "t"
+    MATCH_LOOSE,   // but for case, spaces in place of underscores, or a unit in brackets
+    MATCH_EXACT
 } HeadingMatch;
 
 static int fold(char c) {
@@ -35,7 +35,7 @@ static const char *wanted_name(const Binding *binding) {
     return binding->from ? binding->from : binding->name;
 }
 
-// With both t and T in a model, neither may take the other's column.
+// Whether a binding asks for exactly this heading. With both t and T in a model, neither may take the other's column.
 static bool is_spoken_for(const Mapping *mapping, const char *heading) {
     for (const Binding *other = mapping->bindings; other <= mapping->time; other++)
         if (!other->position && !strcmp(heading, wanted_name(other)))
@@ -45,12 +45,13 @@ static bool is_spoken_for(const Mapping *mapping, const char *heading) {
 
 static HeadingMatch fit_of(const Mapping *mapping, const Binding *binding, const char *heading) {
     bool any_time = binding == mapping->time && !binding->from && !binding->position;
-    HeadingMatch fit = fits_loosely(heading, wanted_name(binding))                                         ? FIT_LOOSE
-                       : any_time && (fits_loosely(heading, "time") || fits_loosely(heading, "timestamp")) ? FIT_SYNONYM
-                                                                                                           : FIT_NONE;
-    if (fit == FIT_LOOSE && !strcmp(heading, wanted_name(binding)))
-        return FIT_EXACT;
-    return fit != FIT_NONE && is_spoken_for(mapping, heading) ? FIT_NONE : fit;
+    HeadingMatch fit = fits_loosely(heading, wanted_name(binding)) ? MATCH_LOOSE
+                       : any_time && (fits_loosely(heading, "time") || fits_loosely(heading, "timestamp"))
+                           ? MATCH_SYNONYM
+                           : MATCH_NONE;
+    if (fit == MATCH_LOOSE && !strcmp(heading, wanted_name(binding)))
+        return MATCH_EXACT;
+    return fit != MATCH_NONE && is_spoken_for(mapping, heading) ? MATCH_NONE : fit;
 }
 
 // Whether a heading that spells its name would be the same column.
@@ -62,17 +63,17 @@ int headings_find(const Headings *headings, const Mapping *mapping, const Bindin
     int found = *rival = -1;
     if (binding->position && !binding_is_named(mapping, binding))
         return -1;
-    HeadingMatch best = FIT_NONE;
+    HeadingMatch best = MATCH_NONE;
     for (int i = 0; i < headings->count; i++) {
         HeadingMatch fit = fit_of(mapping, binding, headings->names[i]);
         if (i == 0 && headings->marked && binding->from && !strcmp(binding->from + 1, headings->names[0]) &&
             strchr("#%", *binding->from)) // as ROS heads its first column %time
-            fit = FIT_EXACT;
+            fit = MATCH_EXACT;
         if (fit > best) {
             best = fit;
             found = i;
             *rival = -1;
-        } else if (fit == best && fit != FIT_NONE) {
+        } else if (fit == best && fit != MATCH_NONE) {
             *rival = i;
         }
     }

@@ -26,19 +26,20 @@ void heed_number_as_heading(const Table *table, const Headings *header, Binding 
 
 // Sets each binding's source in a table of `width` columns, whose first row is at `place`. The header may be empty.
 // Raises if a column is missing or in doubt.
+RAISES void headings_bind(Arena *arena, const Table *table, const Headings *header, int width, const char *place);
+
 // After the columns are found: a time that was not required and is not there becomes the row's number.
 void number_rows_without_time(Mapping *mapping);
 
-void headings_bind(Arena *arena, const Table *table, const Headings *header, int width, const char *place);
-
 // Raises if the file gives a column a unit that is not SI, or not UTF-8, and the model states none. Warns if the model
 // states another, or if the file's is unknown.
-void binding_check_unit(Arena *arena, const Table *table, const char *place, const Binding *binding, const char *unit);
+RAISES void binding_check_unit(Arena *arena, const Table *table, const char *place, const Binding *binding,
+                               const char *unit);
 
 // The size in SI of a unit as files spell it, or 0 if it is unknown.
 double unit_in_file(const char *unit);
 
 // The unit in "torque (mNm)" or "[mNm]", or NULL.
-const char *heading_unit(Arena *arena, const char *heading);
+RAISES const char *heading_unit(Arena *arena, const char *heading);
 
 #endif

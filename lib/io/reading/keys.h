@@ -1,4 +1,4 @@
-// What the readers of the parts of a log: section share. Everything here raises inside a guard.
+// What the readers of the parts of a log: section share.
 #ifndef IO_READING_KEYS_H
 #define IO_READING_KEYS_H
 
@@ -22,27 +22,27 @@ typedef struct MappingDraft {
 } MappingDraft;
 
 // Gives the index.
-int draft_add(MappingDraft *draft, Binding binding);
+RAISES int draft_add(MappingDraft *draft, Binding binding);
 
 bool key_is_blank(const Node *node);
-int key_entries(Arena *arena, const Node *map); // of a map whose keys are the user's
-double key_number(Arena *arena, const Node *node, double least, double most);
-int64_t key_span(Arena *arena, const Node *node, double least); // nanoseconds; 0 if the node is NULL
+RAISES int key_entries(Arena *arena, const Node *map); // of a map whose keys are the user's
+RAISES double key_number(Arena *arena, const Node *node, double least, double most);
+RAISES int64_t key_span(Arena *arena, const Node *node, double least); // nanoseconds; 0 if the node is NULL
 
 // A heading, a path or a column number.
-void key_source(const MappingDraft *draft, const Node *node, Binding *binding);
+RAISES void key_source(const MappingDraft *draft, const Node *node, Binding *binding);
 
 // Adds the request's columns, and then their tags and operands.
-void read_column_keys(MappingDraft *draft, const LogRequest *request, int file, Settings settings);
+RAISES void read_column_keys(MappingDraft *draft, const LogRequest *request, int file, Settings settings);
 
 // Raises what is wrong with any entry under `columns`, wanted or not.
-void check_column_keys(Arena *arena, const Node *columns);
+RAISES void check_column_keys(Arena *arena, const Node *columns);
 
 // Adds the parts of the time, and then the time.
-void read_time_keys(MappingDraft *draft, Settings time);
+RAISES void read_time_keys(MappingDraft *draft, Settings time);
 
-// Such a delay is the model's to apply, and it knows only of the columns that the file claims.
-bool is_delay_a_parameter(Arena *arena, const Node *settings);
+// Whether the file's delay names a parameter. The model then applies it, and only to the columns that the file claims.
+RAISES bool is_delay_a_parameter(Arena *arena, const Node *settings);
 
 const Node *file_settings(const LogRequest *request, int file);
 

@@ -57,11 +57,11 @@ typedef struct Binding {
     const char *key;    // the key that says where it is, for advice
     const char *from;   // a heading or an HDF5 path; NULL for the name itself
     int position;       // a column number from 1, or 0
-    const char *quoted; // the same number if it was in quotes, when a heading of that text comes first
+    const char *quoted; // the same number if it was in quotes, in which case a heading of that text wins
     bool count, required;
     bool increments;      // counts that may be scaled or fractional, since a remainder can be carried to the next
     bool excluded;        // it is not looked for: it is another file's or computed; for the time, there is a fixed rate
-    bool unit_stated;     // a unit or a scale is
+    bool unit_stated;     // the model states a unit or a scale
     double unit_size;     // of the stated unit in SI, or 0
     double scale, offset; // for a time, the scale is its unit in seconds
     int power;            // a time's unit is 10^power nanoseconds, or this is -1
@@ -70,7 +70,7 @@ typedef struct Binding {
     int64_t delay;        // nanoseconds
     BindingRange tags;    // it has a value only in the rows where all these match
     MissingValue tag;     // what a tag must be to match
-    struct Term *formula; // NULL unless it is computed, from
+    struct Term *formula; // NULL unless it is computed from `operands`
     BindingRange operands;
     struct Term *variable; // what stands for an operand in the formula
 
@@ -110,7 +110,7 @@ typedef struct Mapping {
     BindingRange time_parts; // added to it; they stand just before it
     bool has_epoch;
     Epoch epoch;
-    double rate, steady; // rows a second, or 0: in place of stamps, and behind stamps that come in bursts
+    double rate, steady;                    // rows a second, or 0: log.time.rate and log.time.steady
     int64_t modulus, window, delay, period; // nanoseconds
     Backward backward;
 
@@ -125,8 +125,8 @@ typedef struct Mapping {
     TimeAxis time_axis;
 } Mapping;
 
-// For file number `file` of a request. Raises inside a guard.
-Mapping *mapping_read(Arena *arena, const LogRequest *request, int file);
+// For file number `file` of a request.
+RAISES Mapping *mapping_read(Arena *arena, const LogRequest *request, int file);
 
 // Forgets all that describes the user's own files, for one that Sheave wrote.
 void mapping_make_plain(Mapping *mapping);

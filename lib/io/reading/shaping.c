@@ -131,7 +131,7 @@ static sheave_status join(Shaper *shaper, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-// Whether the logger looked again before the next row, and found nothing to write.
+// For a logger that writes only changes, every log.time.period: whether a scan with no row came before the next row.
 static bool is_silent_scan(const Shaper *shaper, const Record *next) {
     uint64_t period = (uint64_t)table_of(shaper)->mapping->period;
     uint64_t gap = (uint64_t)next->stamp - (uint64_t)shaper->row.stamp;

@@ -15,8 +15,8 @@ typedef struct Shaper {
     double *carried; // [column_count] the part of a count that increments have left over
 } Shaper;
 
-// These are as the timeline's.
-void shaper_open(Arena *arena, Shaper *shaper, Table *table);
+// These work as timeline_open(), timeline_start() and timeline_advance() do.
+RAISES void shaper_open(Arena *arena, Shaper *shaper, Table *table);
 sheave_status shaper_start(Shaper *shaper, const int64_t *resumed, sheave_error *error);
 sheave_status shaper_advance(Shaper *shaper, sheave_error *error);
 

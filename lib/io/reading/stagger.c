@@ -57,7 +57,7 @@ static sheave_status hold_row(Stagger *stagger, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-// Moves a lane's cells into the row, and tells whether that gave it any reason to be.
+// Moves a lane's cells into the row, and tells whether the row must be given out for their sake.
 static bool take_cells(Stagger *stagger, Lane *lane) {
     const Mapping *mapping = table_of(stagger)->mapping;
     const Record *row = held(stagger, lane->next++);

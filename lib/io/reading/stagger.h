@@ -4,7 +4,7 @@
 
 #include "io/reading/shaping.h"
 
-// The columns that share a delay go through the rows held at their own pace.
+// The columns that share a delay, and how far they have come through the rows that are held.
 typedef struct Lane {
     int64_t delay;
     int64_t next; // the row that it has come to
@@ -19,8 +19,8 @@ typedef struct Stagger {
     Record row;
 } Stagger;
 
-// These are as the timeline's.
-void stagger_open(Arena *arena, Stagger *stagger, Table *table);
+// These work as timeline_open(), timeline_start() and timeline_advance() do.
+RAISES void stagger_open(Arena *arena, Stagger *stagger, Table *table);
 sheave_status stagger_start(Stagger *stagger, const int64_t *resumed, sheave_error *error);
 sheave_status stagger_advance(Stagger *stagger, sheave_error *error);
 

@@ -80,8 +80,9 @@ static inline bool table_is_stopped(const Table *table) {
 }
 
 // Where rows have tags or keys, only they can show which columns a table has. Reads until it has seen them all, and
-// goes back; unbinds those that are not there, or raises if they are required. A stream is taken on trust.
-void table_survey(Arena *arena, Table *table);
+// goes back; unbinds those that are not there, or raises if they are required. A stream cannot go back, so its columns
+// are assumed to be there.
+RAISES void table_survey(Arena *arena, Table *table);
 
 // What a column is called in rows that name their cells.
 const char *binding_label(const Mapping *mapping, const Binding *binding);
@@ -91,7 +92,7 @@ const char *binding_label(const Mapping *mapping, const Binding *binding);
 // A source of rows is one of these, in a file of its own, and one entry in the list in log.c.
 typedef struct SourceKind {
     bool (*recognises)(const LogFile *file); // NULL for text, which takes whatever is left
-    // Takes a table with its first three fields set, and binds the mapping's columns. Raises inside a guard.
+    // Takes a table with its first three fields set, and binds the mapping's columns.
     void (*open)(Arena *arena, Table *table, const LogFile *file);
 } SourceKind;
 

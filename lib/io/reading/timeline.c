@@ -70,7 +70,7 @@ static int by_time(const void *left, const void *right) {
     return a->stamp != b->stamp ? (a->stamp > b->stamp ? 1 : -1) : (a->index > b->index) - (a->index < b->index);
 }
 
-// Whether no row that is still to come bears on the first one held.
+// Whether the first row held can be given out: no row still to come could go before it.
 static bool is_settled(const Timeline *timeline) {
     const Mapping *mapping = timeline->clock.table->mapping;
     if (timeline->ended || mapping->backward == BACKWARD_SORT)
@@ -107,7 +107,7 @@ static sheave_status read_row(Timeline *timeline, sheave_error *error) {
 
 // ---- A steady source ----
 
-// The least latency of the rows held, were the first of them taken when it arrived. It is never above 0.
+// The least latency among the rows held, supposing that the first had none. So it is never above 0.
 static double least_latency(const Timeline *timeline) {
     const Record *first = held(timeline, 0);
     double least = 0;

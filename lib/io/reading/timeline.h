@@ -22,8 +22,8 @@ typedef struct Timeline {
     int64_t start, lines; // of the steady line, and how many there have been
 } Timeline;
 
-// For an open table. Raises inside a guard.
-void timeline_open(Arena *arena, Timeline *timeline, Table *table);
+// For an open table.
+RAISES void timeline_open(Arena *arena, Timeline *timeline, Table *table);
 
 // Reads the first row, from where the table stands. With `resumed`, goes on from that earlier time.
 sheave_status timeline_start(Timeline *timeline, const int64_t *resumed, sheave_error *error);

@@ -1,6 +1,7 @@
 #include "io/reading/values.h"
 
 #include "core/numbers.h"
+#include "io/format.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -44,6 +45,12 @@ void fault_describe(const Table *table, const Record *record, Fault fault, const
         snprintf(column, sizeof column, ":%d", number);
     error_set(error, SHEAVE_BAD_INPUT, "%s:%" PRId64 "%s: '%s' in column '%.60s' %s", table->name, record->line, column,
               datum_text(fault.binding->datum).text, heading, fault.text);
+}
+
+void check_format_version(Arena *arena, const Table *table, Datum mark) {
+    if (number_read(datum_text(mark).text, NULL) > FORMAT_VERSION)
+        arena_raise(arena, SHEAVE_BAD_INPUT, "%s: a later version of Sheave wrote this file; upgrade to read it",
+                    table->name);
 }
 
 // ---- Cells ----

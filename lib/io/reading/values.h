@@ -13,7 +13,7 @@ typedef struct Fault {
 // READ_BAD_ROW or READ_FAILED.
 ReadStatus values_read(Table *table, Record *record, Fault *fault);
 
-// Words a fault in the column of that heading. `number` is the column's, or 0 to leave it out.
+// Fills in the message for a fault in the column of that heading. `number` is the column's, or 0 to leave it out.
 void fault_describe(const Table *table, const Record *record, Fault fault, const char *heading, int number,
                     sheave_error *error);
 
@@ -24,6 +24,9 @@ typedef struct DatumText {
 DatumText datum_text(Datum datum);
 
 double datum_number(Datum datum); // of any kind but none and text
+
+// Refuses a log whose FORMAT_MARK holds a later version than this one reads.
+RAISES void check_format_version(Arena *arena, const Table *table, Datum mark);
 
 // Fails unless the value is whole and fits 64 bits, with or without a sign.
 bool count_of_value(double value, int64_t *count);

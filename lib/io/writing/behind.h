@@ -2,12 +2,13 @@
 #ifndef IO_WRITING_BEHIND_H
 #define IO_WRITING_BEHIND_H
 
+#include "core/arena.h"
 #include "io/result.h"
 
 typedef struct Behind Behind;
 
 // NULL if there is no memory or no thread for it. From now on, call the result's writer only just after a drain.
-Behind *behind_start(Result *result);
+RAISES Behind *behind_start(Result *result);
 
 sheave_status behind_write(Behind *behind, const ResultRow *row, sheave_error *error);
 

@@ -176,7 +176,7 @@ static sheave_status write_block(Result *result, sheave_error *error) {
     hsize_t chunk_rows = hdf5->created || !result->finished ? hdf5->block_rows : rows ? rows : 1;
     if (hdf5->created && first + rows == (hsize_t)result->stored)
         return SHEAVE_OK;
-    hdf5_begin(); // which holds for one thread
+    hdf5_begin(); // HDF5 keeps its error settings for each thread
     int number = reserve(result, (size_t)chunk_rows * hdf5->row_bytes);
     if (number)
         return output_failure(&result->output, number, error);
@@ -271,7 +271,7 @@ static size_t description_bytes(const ResultRequest *request) {
 static void start(Result *result) {
     Hdf5Writer *hdf5 = result->state = lay_out(&result->arena, &result->request);
     hdf5_begin();
-    // Creating the file empties it, so the first claim is only a trial.
+    // Creating the file truncates it and loses the reservation, so the first one only tests for room.
     int number = reserve(result, description_bytes(&result->request));
     hdf5->reserved = 0;
     if (!number && (hdf5->file = create_file(result->output.working)) < 0)

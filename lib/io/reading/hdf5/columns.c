@@ -25,10 +25,10 @@ typedef struct Catalogue {
     LIST(Dataset) datasets;
     LIST(Hdf5Place) places;
     LIST(char *) headings; // the last part of each place's path, or "" outside the scope
-    bool pandas;           // it wrote the file
+    bool pandas;           // pandas wrote the file
     // While one dataset is looked at:
     const char *group, *link;
-    bool alias;                       // it can be found by the same name elsewhere, so only its path leads here
+    bool alias;                       // the same name leads to it elsewhere, so here only its full path matches
     hid_t space, types[MOST_NESTING]; // its type, and those of the members that are being listed
     char *member;
     sheave_status status;
@@ -270,7 +270,7 @@ static void find_by_number(Catalogue *catalogue, const Binding *binding, Hdf5Pla
     Hdf5Place named = {0};
     find_by_name(catalogue, binding, &named);
     const Dataset *dataset = numbered_dataset(catalogue);
-    if (!dataset) { // the numbers are for the model's CSV logs
+    if (!dataset) { // the model's column numbers must be meant for CSV, so go by name
         *place = named;
         return;
     }

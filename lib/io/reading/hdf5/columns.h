@@ -18,7 +18,7 @@ typedef struct Hdf5Place {
     hsize_t rows;
 } Hdf5Place;
 
-// Gives a place for each binding, and sets `source` in those that have one. Raises inside a guard.
-Hdf5Place *hdf5_find_columns(Arena *arena, hid_t file, const Table *table);
+// Gives a place for each binding, and sets `source` in those that have one.
+RAISES Hdf5Place *hdf5_find_columns(Arena *arena, hid_t file, const Table *table);
 
 #endif

@@ -16,7 +16,8 @@ static _Noreturn void refuse(Arena *arena, const Table *table, const Hdf5Column 
 
 // ---- MATLAB and pandas ----
 
-// An empty array holds its own dimensions, and text and objects are stored as numbers.
+// MATLAB stores an empty array as its dimensions, and text and objects as numbers; none may pass for readings. The
+// search for the class also finds int8 to int64, as the ends of the unsigned names.
 static void heed_matlab(Arena *arena, const Table *table, const Hdf5Column *column) {
     AttributeText class = attribute_text(column->dataset, "MATLAB_class");
     if (attribute_number(column->dataset, "MATLAB_empty", 0) != 0)
@@ -54,7 +55,7 @@ static void heed_pandas(Arena *arena, const Table *table, Hdf5Column *column) {
 
 // ---- netCDF and CF ----
 
-// What netCDF puts where nothing was written. Bytes have too few values to spare one.
+// What netCDF puts where nothing was written. Bytes have no default fill.
 static void add_default_fill(Hdf5Column *column) {
     uint64_t top = UINT64_C(1) << (8 * column->size - 1);
     int wide = column->size == 8;
@@ -94,7 +95,7 @@ static bool is_near(double value, double other) {
     return fabs(fabs(value / other) - 1) < 1e-3;
 }
 
-// A model may repeat the file's scale and offset, as it once had to. They are not applied twice.
+// A model may repeat the file's scale and offset, as version 1.0 needed. They are not applied twice.
 static void heed_packing(const Table *table, Hdf5Column *column, const char *unit) {
     Binding *binding = column->binding;
     double scale = attribute_number(column->dataset, "scale_factor", 1);
@@ -118,7 +119,8 @@ static void heed_packing(const Table *table, Hdf5Column *column, const char *uni
     }
 }
 
-// "milliseconds since 2026-03-01 10:00:00". What the model states comes first. Leaves the unit alone in `units`.
+// "milliseconds since 2026-03-01 10:00:00". What the model states comes first. Cuts `units` down to the part that is
+// still to be checked.
 static void heed_time_units(Arena *arena, Table *table, const Hdf5Column *column, char *units) {
     Mapping *mapping = table->mapping;
     char *since = strcasestr(units, " since ");
@@ -164,7 +166,8 @@ static bool source_exists(const char *log, const char *file_name, const char *da
     return has_dataset(beside, dataset_name) || has_dataset(file_name, dataset_name);
 }
 
-// HDF5 gives zeros for a source that it cannot find. Sources that are numbered by a pattern end where they end.
+// HDF5 gives zeros for a source that it cannot find. Sources named by a %b pattern are not checked, since any number of
+// them may exist.
 static void check_sources(Arena *arena, const Table *table, const Hdf5Column *column) {
     hid_t layout = H5Dget_create_plist(column->dataset);
     size_t count = 0;

@@ -21,15 +21,15 @@ typedef struct Hdf5Column {
     // What the items mean.
     Hdf5Item fills[MOST_FILLS]; // no value
     int fill_count;
-    double least, most;   // nor has anything outside these
+    double least, most;   // items outside this range mean no value too
     uint64_t mask;        // of the bits of an unsigned number that is stored as signed, or 0
-    double scale, offset; // by which they are packed, unless the binding's own have taken these in
+    double scale, offset; // that unpack the items, unless they were folded into the binding's own
     DatumKind moment;     // DATUM_DATE or DATUM_SPAN if they count ticks of time, or else none
     int64_t tick;         // in nanoseconds
 } Hdf5Column;
 
 // Fills in what the items of an open column mean. Raises if they are not the readings that they seem to be.
-void heed_conventions(Arena *arena, Table *table, hid_t file, Hdf5Column *column);
+RAISES void heed_conventions(Arena *arena, Table *table, hid_t file, Hdf5Column *column);
 
 Datum column_datum(const Hdf5Column *column, size_t at);
 

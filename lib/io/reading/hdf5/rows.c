@@ -47,7 +47,7 @@ static bool read_block(const Table *table, Hdf5Column *column, hsize_t first, hs
         count[i] = i == column->place.axis ? rows : 1;
     }
     vigil_parse(table->tally->request->vigil, table->name);
-    // HDF5 copies whole runs only between spaces of the same shape.
+    // With a memory space of the same rank, HDF5 copies in bulk and not item by item.
     hid_t from = H5Dget_space(column->dataset), to = H5Screate_simple(H5Sget_simple_extent_ndims(from), count, NULL);
     void *buffer = column->storage == AS_FIXED_TEXT ? (void *)column->texts : column->items;
     bool done = H5Sselect_hyperslab(from, H5S_SELECT_SET, start, NULL, count, NULL) >= 0 &&
@@ -178,8 +178,7 @@ static void heed_format_mark(Arena *arena, Table *table, hid_t file) {
     int version;
     if (!attribute_items(file, FORMAT_MARK, H5T_NATIVE_INT, &version, 1))
         return;
-    if (version > FORMAT_VERSION)
-        arena_raise(arena, SHEAVE_BAD_INPUT, FORMAT_TOO_NEW, table->name);
+    check_format_version(arena, table, (Datum){DATUM_SIGNED, .whole = version});
     Mapping *mapping = table->mapping;
     mapping_make_plain(mapping);
     mapping->time->from = "t_ns";

@@ -142,7 +142,8 @@ RowEnding csv_ending(const Csv *csv) {
     return shorter ? ENDING_SHORT : csv->fields.count <= csv->last_used + 1 ? ENDING_OPEN : ENDING_WHOLE;
 }
 
-// A first column that is not read may hold notes such as #2, so a comment that would be a row is not passed in silence.
+// Skips a comment. If the first column is unused it may hold notes such as #2, so a comment that looks like a row gets
+// a warning.
 static ReadStatus pass_comment(Csv *csv, const Table *table, const TextLine *line) {
     bool first_is_read = false;
     for (const Binding *b = table->mapping->bindings; b <= table->mapping->time; b++)

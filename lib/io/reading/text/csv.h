@@ -21,14 +21,13 @@ typedef struct Csv {
     int64_t doubted_comments;
 } Csv;
 
-// These three raise inside a guard.
 typedef struct HeaderSearch HeaderSearch;
-HeaderSearch *csv_search(Arena *arena, Csv *csv, Lines *lines, Table *table);
-TextLine csv_search_line(HeaderSearch *search); // reads the next
+RAISES HeaderSearch *csv_search(Arena *arena, Csv *csv, Lines *lines, Table *table);
+RAISES TextLine csv_search_line(HeaderSearch *search); // reads the next
 
 // Whether the table starts at that line. If so, binds the columns and leaves the lines at the first row. Raises if
 // there is no more hope of a table.
-bool csv_starts(HeaderSearch *search);
+RAISES bool csv_starts(HeaderSearch *search);
 
 // `line` is left as the row's last.
 ReadStatus csv_next(Csv *csv, Table *table, Record *record, TextLine *line, sheave_error *error);

@@ -110,7 +110,8 @@ static bool try_as_header(HeaderSearch *search, const TextLine *line, char separ
     return complete;
 }
 
-// How many numbered columns hold numbers, or 0 if more hold words. One word is a fault to report, not a title to pass.
+// How many numbered columns hold numbers, or 0 if more hold words. So a row with one bad cell is reported, and not
+// skipped as a title.
 static int score_as_row(HeaderSearch *search, const TextLine *line, char separator) {
     const Mapping *mapping = search->mapping;
     Headings cells = search_split(search, line, separator, false);

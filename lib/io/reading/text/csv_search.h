@@ -1,4 +1,4 @@
-// What the search for a CSV file's header shares with the start of its table. Everything here raises inside a guard.
+// What the search for a CSV file's header shares with the start of its table.
 #ifndef IO_READING_TEXT_CSV_SEARCH_H
 #define IO_READING_TEXT_CSV_SEARCH_H
 
@@ -15,18 +15,18 @@ struct HeaderSearch {
     int numeric;      // lines in a row that began with a digit
     bool by_number;   // no header is needed
     int score;        // of the line most like a header so far, which is kept in csv->header
-    const char *hint; // why there may be no better
+    const char *hint; // advice for the message, if no header is found
 };
 
-const char *search_place(HeaderSearch *search); // "FILE:LINE"
+RAISES const char *search_place(HeaderSearch *search); // "FILE:LINE"
 
 // For a header, `marked` takes off the comment's mark that NumPy and MATLAB put before it.
-Headings search_split(HeaderSearch *search, const TextLine *line, char separator, bool marked);
+RAISES Headings search_split(HeaderSearch *search, const TextLine *line, char separator, bool marked);
 
 // Binds the columns in a table of that width.
-void search_bind(HeaderSearch *search, int width);
+RAISES void search_bind(HeaderSearch *search, int width);
 
 // From the header, or the first row if there is none: binds the columns, and leaves the lines at the first row.
-void search_start_table(HeaderSearch *search, char separator);
+RAISES void search_start_table(HeaderSearch *search, char separator);
 
 #endif

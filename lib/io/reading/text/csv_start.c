@@ -2,6 +2,7 @@
 #include "io/format.h"
 #include "io/reading/limits.h"
 #include "io/reading/text/csv_search.h"
+#include "io/reading/values.h"
 
 #include <string.h>
 #include <strings.h>
@@ -63,7 +64,8 @@ static bool take_units(HeaderSearch *search, const Headings *cells) {
     return words > 0;
 }
 
-// A row may leave out notes at its end. One that lacks a number has lost a cell, and any cell may be the one.
+// Sets how many cells a row must have. Trailing notes may be left out, but trailing numbers may not: any cell might be
+// the lost one, and the rest would then be shifted.
 static void take_first_row(HeaderSearch *search, const Headings *cells) {
     Csv *csv = search->csv;
     csv->fewest = csv->last_used + 1;
@@ -71,12 +73,9 @@ static void take_first_row(HeaderSearch *search, const Headings *cells) {
         if (cell_is_numeric(cells->names[i]))
             csv->fewest = i + 1;
     csv->fewest = search->mapping->tagged ? 0 : csv->fields.separator == ' ' ? csv->most : csv->fewest;
-    for (int i = 0; i < csv->header.count && i < cells->count; i++) {
-        Decimal version;
-        if (!strcasecmp(csv->header.names[i], FORMAT_MARK) && decimal_scan(cells->names[i], &version) &&
-            decimal_value(&version, cells->names[i]) > FORMAT_VERSION)
-            arena_raise(search->arena, SHEAVE_BAD_INPUT, FORMAT_TOO_NEW, search->table->name);
-    }
+    for (int i = 0; i < csv->header.count && i < cells->count; i++)
+        if (!strcasecmp(csv->header.names[i], FORMAT_MARK))
+            check_format_version(search->arena, search->table, (Datum){DATUM_TEXT, .text = cells->names[i]});
     lines_put_back(csv->lines);
 }
 

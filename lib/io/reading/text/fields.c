@@ -11,8 +11,8 @@ enum {
 void fields_open(Arena *arena, Fields *fields, bool quotes) {
     fields->texts = NEW(arena, char *, MOST_COLUMNS);
     fields->store = NEW(arena, char, STORE_BYTES);
-    // Not strict, since a note such as  5" wheel  is no fault. Every line end is reported, so that silence means
-    // quotes.
+    // Not strict, since a note such as  5" wheel  is no fault. Every line end is reported, so a line with no reported
+    // end is inside quotes.
     csv_init(&fields->parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     csv_set_blk_size(&fields->parser, 1 << 14);
     csv_set_quote(&fields->parser, quotes ? '"' : '\0'); // no line has a zero byte

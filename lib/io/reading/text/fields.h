@@ -16,8 +16,8 @@ typedef struct Fields {
     struct csv_parser parser;
 } Fields;
 
-// Raises inside a guard. Closing a zeroed one does nothing.
-void fields_open(Arena *arena, Fields *fields, bool quotes);
+// Closing a zeroed one does nothing.
+RAISES void fields_open(Arena *arena, Fields *fields, bool quotes);
 void fields_close(Fields *fields);
 
 // Forgets any open row.

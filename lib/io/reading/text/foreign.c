@@ -1,5 +1,7 @@
 #include "io/reading/text/foreign.h"
 
+#include "io/shell.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,19 +36,14 @@ static const struct {
 };
 
 typedef struct ShellWord {
-    char text[256];
+    char text[1024];
 } ShellWord;
 
 // A path as one word for a shell, or `otherwise` if it is none or too long.
 static ShellWord shell_word(const char *path, const char *otherwise) {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
-    ShellWord word = {""};
-    char *end = word.text;
-    path = path && strcmp(path, "-") != 0 ? path : otherwise;
-    const char *quote = path[strspn(path, PLAIN)] ? "'" : "";
-    for (end = stpcpy(end, quote); *path && end < word.text + sizeof word.text - 6; path++)
-        end = *path == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, path, 1);
-    snprintf(*path ? word.text : end, *path ? sizeof word.text : 2, "%s", *path ? otherwise : quote);
+    ShellWord word;
+    bool usable = path && strcmp(path, "-") != 0 && shell_room(path) <= sizeof word.text;
+    shell_quote(word.text, usable ? path : otherwise);
     return word;
 }
 

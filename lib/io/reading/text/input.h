@@ -24,8 +24,8 @@ typedef struct ByteStream {
     size_t raw_count;
 } ByteStream;
 
-// Sets the table's `stream`. Raises inside a guard. Closing a zeroed one does nothing.
-void input_open(Arena *arena, ByteStream *input, Table *table, const char *path);
+// Sets the table's `stream`. Closing a zeroed one does nothing.
+RAISES void input_open(Arena *arena, ByteStream *input, Table *table, const char *path);
 void input_close(ByteStream *input);
 
 // Waits for some bytes. *count is 0 at the end, and once a stream has been told to stop. `line` is for messages.

@@ -17,8 +17,8 @@ void keyed_open(Arena *arena, Keyed *keyed, Lines *lines, const Mapping *mapping
     pairs_open(arena, &keyed->pairs);
 }
 
-// A column number is for the model's CSV logs. A name with a unit must be asked for as it is, or have the unit stated,
-// since a key can first appear at any row, too late to refuse the file.
+// Column numbers are ignored here. A name with a unit must be asked for as it is, or have the unit stated, since a key
+// can first appear at any row, too late to refuse the file.
 static int find_place(Keyed *keyed, const Mapping *mapping, const Binding *binding) {
     Headings headings = {.names = keyed->pairs.names, .count = keyed->pairs.count};
     int rival, place = binding->excluded ? -1 : headings_find(&headings, mapping, binding, &rival);
@@ -86,7 +86,7 @@ void keyed_bind(Keyed *keyed, Table *table) {
     }
     keyed->layout = 0;
     place_bindings(keyed, mapping);
-    for (int i = 0; i < mapping->column_count; i++) // all that can be known of a stream
+    for (int i = 0; i < mapping->column_count; i++) // a stream cannot be surveyed, so its first line must do
         mapping->bindings[i].seen = table->stream && !mapping->tagged && keyed->places[i] >= 0;
 }
 

@@ -14,7 +14,7 @@ typedef struct Keyed {
     const Binding *doubled; // one that two of those names fit
 } Keyed;
 
-void keyed_open(Arena *arena, Keyed *keyed, Lines *lines, const Mapping *mapping); // raises inside a guard
+RAISES void keyed_open(Arena *arena, Keyed *keyed, Lines *lines, const Mapping *mapping);
 
 // Whether the table starts at this line. With no line, at the end, whether what went before was such a table.
 bool keyed_starts(Keyed *keyed, Table *table, const TextLine *line);

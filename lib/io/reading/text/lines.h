@@ -21,8 +21,8 @@ typedef struct Lines {
     int64_t number;             // of the last line
 } Lines;
 
-// Raises inside a guard. To close, close the input.
-void lines_open(Arena *arena, Lines *lines, Table *table, const char *path);
+// To close, close the input.
+RAISES void lines_open(Arena *arena, Lines *lines, Table *table, const char *path);
 
 // Leaves out a byte-order mark, and the mapping's prefix.
 sheave_status lines_next(Lines *lines, TextLine *line, sheave_error *error);

@@ -1,5 +1,6 @@
 #include "io/reading/text/pairs.h"
 
+#include "io/decimal.h"
 #include "io/reading/limits.h"
 
 #include <stdio.h>
@@ -140,10 +141,6 @@ const char *pairs_from_json(Pairs *pairs, const TextLine *line) {
 }
 
 // ---- Labels ----
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
 
 static size_t trimmed(const char *start, const char *end) {
     while (end > start && (end[-1] == ' ' || end[-1] == '\t'))

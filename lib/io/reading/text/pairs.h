@@ -11,7 +11,7 @@ typedef struct Pairs {
     char *store, *free, *end;
 } Pairs;
 
-void pairs_open(Arena *arena, Pairs *pairs); // raises inside a guard
+RAISES void pairs_open(Arena *arena, Pairs *pairs);
 
 // Each of these gives NULL, or what is wrong with the line.
 

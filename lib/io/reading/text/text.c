@@ -1,8 +1,11 @@
 // A log that is text. Its lines are tried in turn until one starts a table, either of CSV or of keyed lines.
+#include "io/format.h"
 #include "io/reading/text/csv.h"
 #include "io/reading/text/keyed.h"
+#include "io/reading/values.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct TextReader {
     Lines lines;
@@ -51,9 +54,13 @@ static void close_file(Table *table) {
     input_close(&text->lines.input);
 }
 
-// In a file, the JSON that went before it was known for a table is read too.
+// A file is read again from its first JSON line, since it may have taken several lines to recognise the table.
 static void start_keyed(Arena *arena, TextReader *text, Table *table) {
     sheave_error error;
+    const Pairs *pairs = &text->keyed.pairs;
+    for (int i = 0; i < pairs->count; i++)
+        if (!strcmp(pairs->names[i], FORMAT_MARK))
+            check_format_version(arena, table, (Datum){DATUM_TEXT, .text = pairs->texts[i]});
     keyed_bind(&text->keyed, table);
     lines_put_back(&text->lines);
     text->lines_above = text->keyed.objects ? text->keyed.first_object - 1 : text->lines.number;
