@@ -8,8 +8,7 @@
 
 enum {
     TRACE_CHANNELS = 3,
-    TRACE_LEAST = 32, // the smallest limit
-    SPANS_LIMIT = 512
+    TRACE_LEAST = 32 // the smallest limit
 };
 
 typedef struct Sample {
@@ -39,17 +38,5 @@ void trace_print_times(const Trace *trace, FILE *stream);
 void trace_print_channel(const Trace *trace, int channel, int digits, FILE *stream);
 
 void trace_free(Trace *trace);
-
-// The times during which something held. When there are too many, the nearest are joined; none is dropped.
-typedef struct Spans {
-    int count;
-    int64_t gap; // spans no further apart than this are joined
-    struct Span {
-        int64_t from, to;
-    } items[SPANS_LIMIT];
-} Spans; // starts zeroed
-
-// Spans come in order of time.
-void spans_add(Spans *spans, int64_t from, int64_t to);
 
 #endif
