@@ -36,7 +36,7 @@ static CyclicSignal search(Course *course, Sampling sampling, bool is_point) {
     return signal;
 }
 
-#define assert_near(value, expected, share) ck_assert_double_eq_tol(value, expected, (share) * fabs((double)(expected)))
+#define assert_near(value, expected, share) ck_assert_double_eq_tol(value, expected, (share)*fabs((double)(expected)))
 
 static const Sampling SAMPLINGS[] = {
     {30, 0.01, .sd = 1e-3},
@@ -190,7 +190,7 @@ START_TEST(a_motion_without_cycles_has_none) {
 }
 
 static Random walker;
-static int observed; // the stage
+static int observed;             // the stage
 static double memory, stages[2]; // each stage keeps this share of its last value
 
 static void coloured_noise(double t, double *place) {
@@ -208,7 +208,8 @@ START_TEST(noise_of_any_colour_has_no_cycles) {
         memory = memories[_i];
         observed = seed % 2;
         stages[0] = stages[1] = 0;
-        ck_assert_msg(search(coloured_noise, (Sampling){50 + 25 * seed, 1, .sd = 0}, false).count == 0, "seed %d", seed);
+        ck_assert_msg(search(coloured_noise, (Sampling){50 + 25 * seed, 1, .sd = 0}, false).count == 0, "seed %d",
+                      seed);
     }
 }
 

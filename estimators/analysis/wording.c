@@ -22,7 +22,7 @@ Prefix prefix_for(double size, const char *unit) {
         return size < 0.9995e-3 ? (Prefix){"u", 1e6} : (Prefix){"m", 1e3};
     if (takes_prefix(unit) && size >= 999.5 && isupper((unsigned char)*unit))
         return (Prefix){"k", 1e-3};
-    return (Prefix){"", 1};
+    return NO_PREFIX;
 }
 
 Amount amount_with(Prefix prefix, double value, const char *unit) {
@@ -40,7 +40,7 @@ Amount amount_text(double value, const char *unit) {
 
 Amount uncertain_text(double value, double sd, const char *unit) {
     if (!(sd > 1e-12 * fabs(value)))
-        return amount_with((Prefix){"", 1}, value, unit);
+        return amount_with(NO_PREFIX, value, unit);
     int places = (int)fmin(fmax(0, 1 - floor(log10(sd))), 15);
     Amount amount;
     snprintf(amount.text, sizeof amount.text, fmax(fabs(value), sd) < 1e9 ? "%.*f ± %.*f%s%.20s" : "%.*e ± %.*e%s%.20s",

@@ -18,6 +18,7 @@ typedef struct Prefix {
     const char *symbol;
     double factor; // from the plain unit
 } Prefix;
+#define NO_PREFIX ((Prefix){"", 1})
 Prefix prefix_for(double size, const char *unit);
 Amount amount_with(Prefix prefix, double value, const char *unit);
 

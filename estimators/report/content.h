@@ -10,8 +10,8 @@
 struct Report {
     char *dygraphs;
     json_t *root;
-    json_t *scope;   // the root or the present run: it takes facts and findings
-    json_t *entries; // of the present table or chart
+    json_t *scope;           // the root or the present run: it takes facts and findings
+    json_t *block, *entries; // the present table or chart, and its entries
     Tone gravest;
     bool out_of_memory;
     ReportRun *runs; // the latest first
@@ -27,6 +27,9 @@ json_t *content_number(double value);
 // Both take over `value`, which is NULL if memory ran out.
 void content_set(Report *report, json_t *object, const char *key, json_t *value);
 void content_append(Report *report, json_t *list, json_t *value);
+
+// Starts a table or a chart, and gives its object for the caller to add to.
+json_t *content_block(Report *report, const char *kind, const char *title);
 
 // page.c
 sheave_status page_read_dygraphs(char **script, sheave_error *error);

@@ -1,4 +1,4 @@
-// Starts a run: finds the bodies, lines and parameters among a model's columns.
+// Starts a run: finds the bodies and parameters among a model's columns.
 #include "content.h"
 
 #include "model/model.h"
@@ -14,13 +14,14 @@ enum {
 typedef struct RunLayout {
     ReportRun *run;
     const sheave_model *model;
+    int plotted;
 } RunLayout;
 
 static ColumnKind kind_of(sheave_kind declared, const char *unit) {
-    if (declared == SHEAVE_KIND_TENSION)
+    if (declared == SHEAVE_KIND_TENSION || declared == SHEAVE_KIND_PEAK_TENSION)
         return COLUMN_TENSION;
     if (declared == SHEAVE_KIND_TAUT)
-        return COLUMN_TAUT;
+        return COLUMN_UNPLOTTED;
     if (strcmp(unit, "m") == 0 || strcmp(unit, "rad") == 0)
         return COLUMN_POSITION;
     return strcmp(unit, "m/s") == 0 || strcmp(unit, "rad/s") == 0 ? COLUMN_VELOCITY : COLUMN_OTHER;
@@ -31,6 +32,7 @@ static void add_columns(ReportRun *run, const sheave_model *model) {
         RunColumn *column = PUSH(&run->arena, run->columns);
         column->name = arena_print(&run->arena, "%s", sheave_model_name(model, SHEAVE_COLUMNS, i));
         column->unit = arena_print(&run->arena, "%s", sheave_model_unit(model, SHEAVE_COLUMNS, i));
+        column->part = arena_print(&run->arena, "%s", sheave_model_part(model, SHEAVE_COLUMNS, i));
         column->kind = kind_of(sheave_model_kind(model, SHEAVE_COLUMNS, i), column->unit);
     }
     for (int i = 0; i < sheave_model_count(model, SHEAVE_PARAMETERS); i++) {
@@ -67,7 +69,8 @@ static int rate_column(const sheave_model *model, int column) {
 
 // A body is a part with at least two components of its position among the columns. It is added at the first.
 static void add_body(ReportRun *run, const sheave_model *model, int column) {
-    RunBody body = {.name = arena_print(&run->arena, "%s", sheave_model_part(model, SHEAVE_COLUMNS, column))};
+    RunBody body = {.name = run->columns.items[column].part};
+    body.label = run->columns.items[column].kind == COLUMN_UNPLOTTED ? NULL : body.name;
     int axes = 0, first = -1;
     for (int axis = 2; axis >= 0; axis--) {
         body.position[axis] = model_find_kind(model, SHEAVE_COLUMNS, body.name, SHEAVE_KIND_POSITION, axis);
@@ -81,18 +84,6 @@ static void add_body(ReportRun *run, const sheave_model *model, int column) {
     for (int axis = 0; axis < 3; axis++)
         body.velocity[axis] = rate_column(model, body.position[axis]);
     *PUSH(&run->arena, run->bodies) = body;
-}
-
-static void add_line(ReportRun *run, const sheave_model *model, int column) {
-    const char *name = arena_print(&run->arena, "%s", sheave_model_part(model, SHEAVE_COLUMNS, column));
-    int tension = model_find_kind(model, SHEAVE_COLUMNS, name, SHEAVE_KIND_TENSION, -1);
-    int taut = model_find_kind(model, SHEAVE_COLUMNS, name, SHEAVE_KIND_TAUT, -1);
-    if (column != (tension >= 0 ? tension : taut))
-        return;
-    RunLine *line = PUSH(&run->arena, run->lines);
-    line->name = name;
-    line->tension = tension;
-    line->taut = taut;
 }
 
 static void add_trace(ReportRun *run, Trace *trace, int channels) {
@@ -141,16 +132,15 @@ static void lay_out(void *context) {
     add_columns(run, layout->model);
     add_sensors(run, layout->model);
     for (int i = 0; i < run->columns.count; i++) {
-        const RunColumn *column = &run->columns.items[i];
-        if (column->kind == COLUMN_POSITION)
+        if (i >= layout->plotted)
+            run->columns.items[i].kind = COLUMN_UNPLOTTED;
+        if (sheave_model_kind(layout->model, SHEAVE_COLUMNS, i) == SHEAVE_KIND_POSITION)
             add_body(run, layout->model, i);
-        if (column->kind == COLUMN_TENSION || column->kind == COLUMN_TAUT)
-            add_line(run, layout->model, i);
     }
     add_traces(run);
 }
 
-void report_begin_run(Report *report, const sheave_model *model, const char *name) {
+void report_begin_run(Report *report, const sheave_model *model, int plotted, const char *name) {
     if (!report)
         return;
     run_end(report);
@@ -165,7 +155,7 @@ void report_begin_run(Report *report, const sheave_model *model, const char *nam
     run->content = json_pack("{so s[] s[] s[]}", "name", content_text(name), "findings", "facts", "blocks");
     content_append(report, json_object_get(report->root, "runs"), json_incref(run->content));
     report->scope = run->content;
-    report->out_of_memory |= arena_guard(&run->arena, lay_out, &(RunLayout){run, model}, NULL) != SHEAVE_OK;
+    report->out_of_memory |= arena_guard(&run->arena, lay_out, &(RunLayout){run, model, plotted}, NULL) != SHEAVE_OK;
     rig_begin(report, run, model);
 }
 

@@ -62,8 +62,21 @@ static Tone gravest_of(const json_t *findings) {
 
 static void conclude(Report *report) {
     run_end(report);
-    for (ReportRun *run = report->runs; run; run = run->earlier)
-        give_verdict(report, run->content, gravest_of(json_object_get(run->content, "findings")));
+    int runs = 0, gravest = 0; // the second counts the runs that are as doubtful as the page
+    for (ReportRun *run = report->runs; run; run = run->earlier, runs++) {
+        Tone tone = gravest_of(json_object_get(run->content, "findings"));
+        give_verdict(report, run->content, tone);
+        gravest += tone == report->gravest;
+    }
+    if (runs > 1 && !json_object_get(report->root, "headline")) {
+        if (report->gravest < TONE_WARNING)
+            report_headline(report, "All %d estimates look sound.", runs);
+        else if (gravest > 0)
+            report_headline(report,
+                            report->gravest == TONE_BAD ? "Do not rely on %d of these %d estimates."
+                                                        : "Use %d of these %d estimates with care.",
+                            gravest, runs);
+    }
     give_verdict(report, report->root, report->gravest);
 }
 

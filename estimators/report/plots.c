@@ -45,36 +45,40 @@ static json_t *spans_json(Report *report, const Spans *spans) {
     return list;
 }
 
-static json_t *column_json(Report *report, ReportRun *run, const RunColumn *column) {
-    static const char *const kinds[] = {
-        [COLUMN_POSITION] = "position", [COLUMN_VELOCITY] = "velocity",   [COLUMN_TENSION] = "tension",
-        [COLUMN_TAUT] = "taut",         [COLUMN_PARAMETER] = "parameter", [COLUMN_OTHER] = "other"};
-    json_t *result = json_pack(
-        "{so so ss so so so}", "name", content_text(column->name), "unit", content_text(column->unit), "kind",
-        kinds[column->kind], "estimate", trace_json(report, &column->estimate, VALUE_DIGITS), "truth",
-        trace_json(report, &column->truth, VALUE_DIGITS), "error", trace_json(report, &column->error, ERROR_DIGITS));
-    FOR_EACH (line, run->lines)
-        if (line->tension == column - run->columns.items)
-            content_set(report, result, "slack", spans_json(report, &line->spans));
-    return result;
+static json_t *column_json(Report *report, const RunColumn *column) {
+    static const char *const kinds[] = {[COLUMN_POSITION] = "position",
+                                        [COLUMN_VELOCITY] = "velocity",
+                                        [COLUMN_TENSION] = "tension",
+                                        [COLUMN_PARAMETER] = "parameter",
+                                        [COLUMN_OTHER] = "other"};
+    return json_pack("{so so so ss so so so}", "name", content_text(column->name), "unit", content_text(column->unit),
+                     "part", content_text(column->part), "kind", kinds[column->kind], "estimate",
+                     trace_json(report, &column->estimate, VALUE_DIGITS), "truth",
+                     trace_json(report, &column->truth, VALUE_DIGITS), "error",
+                     trace_json(report, &column->error, ERROR_DIGITS));
+}
+
+static json_t *body_json(Report *report, const RunBody *body) {
+    const double *centre = body->centre;
+    return json_pack("{so so so so}", "name", content_text(body->label), "path",
+                     trace_json(report, &body->path, PATH_DIGITS), "truth",
+                     trace_json(report, &body->true_path, PATH_DIGITS), "centre",
+                     body->circles ? json_pack("[fff]", centre[0], centre[1], centre[2]) : json_null());
 }
 
 void plots_of_run(Report *report, ReportRun *run) {
     json_t *columns = json_array(), *sensors = json_array(), *bodies = json_array();
     FOR_EACH (column, run->columns)
         if (column->estimate.count > 0)
-            content_append(report, columns, column_json(report, run, column));
+            content_append(report, columns, column_json(report, column));
     FOR_EACH (sensor, run->sensors)
         content_append(report, sensors,
                        json_pack("{so so so so}", "name", content_text(sensor->name), "unit",
                                  content_text(sensor->unit), "used", trace_json(report, &sensor->used, ERROR_DIGITS),
                                  "rejected", trace_json(report, &sensor->rejected, ERROR_DIGITS)));
     FOR_EACH (body, run->bodies)
-        if (body->path.count > 0)
-            content_append(report, bodies,
-                           json_pack("{so so so}", "name", content_text(body->name), "path",
-                                     trace_json(report, &body->path, PATH_DIGITS), "truth",
-                                     trace_json(report, &body->true_path, PATH_DIGITS)));
+        if (body->label && body->path.count > 0)
+            content_append(report, bodies, body_json(report, body));
     content_set(report, run->content, "columns", columns);
     content_set(report, run->content, "sensors", sensors);
     content_set(report, run->content, "bodies", bodies);

@@ -114,12 +114,11 @@ void report_fact(Report *report, const char *label, const char *format, ...) {
     va_end(arguments);
 }
 
-// Starts a table or a chart, and gives its object for the caller to add to.
-static json_t *begin_block(Report *report, const char *kind, const char *title) {
+json_t *content_block(Report *report, const char *kind, const char *title) {
     json_t *block = json_pack("{ss so s[]}", "kind", kind, "title", content_text(title), "entries");
     json_t *blocks = json_object_get(report->scope, "blocks");
     content_append(report, blocks, block);
-    block = report->out_of_memory ? NULL : block;
+    report->block = block = report->out_of_memory ? NULL : block;
     report->entries = json_object_get(block, "entries");
     return block;
 }
@@ -127,7 +126,7 @@ static json_t *begin_block(Report *report, const char *kind, const char *title) 
 void report_table(Report *report, const char *title, const char *note, const char *const *headings) {
     if (!report)
         return;
-    json_t *table = begin_block(report, "table", title), *list = json_array();
+    json_t *table = content_block(report, "table", title), *list = json_array();
     for (; *headings; headings++)
         content_append(report, list, content_text(*headings));
     content_set(report, table, "headings", list);
@@ -146,7 +145,7 @@ void report_cell(Report *report, const char *format, ...) {
 void report_intervals(Report *report, const char *title, const char *axis, bool logarithmic, double reference) {
     if (!report)
         return;
-    json_t *chart = begin_block(report, "intervals", title);
+    json_t *chart = content_block(report, "intervals", title);
     content_set(report, chart, "axis", content_text(axis));
     content_set(report, chart, "logarithmic", json_boolean(logarithmic));
     content_set(report, chart, "reference", content_number(reference));
@@ -162,7 +161,7 @@ void report_interval(Report *report, const char *label, double value, double low
 void report_curves(Report *report, const char *title, const char *x_axis, const char *y_axis, bool logarithmic) {
     if (!report)
         return;
-    json_t *chart = begin_block(report, "curves", title);
+    json_t *chart = content_block(report, "curves", title);
     content_set(report, chart, "xAxis", content_text(x_axis));
     content_set(report, chart, "yAxis", content_text(y_axis));
     content_set(report, chart, "logarithmic", json_boolean(logarithmic));
@@ -177,4 +176,20 @@ void report_ranged_point(Report *report, const char *curve, double x, double y, 
 
 void report_point(Report *report, const char *curve, double x, double y) {
     report_ranged_point(report, curve, x, y, NAN, NAN);
+}
+
+void report_choice(Report *report, const char *name) {
+    if (report)
+        content_set(report, report->block, "chosen", content_text(name));
+}
+
+void report_spans(Report *report, const char *title) {
+    if (report)
+        content_block(report, "spans", title);
+}
+
+void report_span(Report *report, const char *label, const char *state, int64_t from, int64_t to) {
+    if (report)
+        content_append(report, report->entries,
+                       json_pack("[osff]", content_text(label), state, (double)from / 1e9, (double)to / 1e9));
 }

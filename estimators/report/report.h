@@ -7,6 +7,7 @@
 #define REPORT_REPORT_H
 
 #include "analysis/diagnosis/finding.h"
+#include "analysis/review/review.h"
 
 #include <sheave/observer.h>
 
@@ -51,9 +52,9 @@ void report_fact(Report *report, const char *label, const char *format, ...) PRI
 
 // ---- Runs ----
 
-// Starts a run, and ends the one before. The model is needed only during this call. Memory and the size of the page are
-// bounded, however long the run.
-void report_begin_run(Report *report, const sheave_model *model, const char *name);
+// Starts a run, and ends the one before. The first `plotted` of the model's columns get plots. The model is needed only
+// during this call. Memory and the size of the page are bounded, however long the run.
+void report_begin_run(Report *report, const sheave_model *model, int plotted, const char *name);
 
 // Call it after each step that succeeded: it takes the innovations, events and health.
 void report_step(Report *report, sheave_observer *observer);
@@ -61,6 +62,9 @@ void report_step(Report *report, sheave_observer *observer);
 // One result row, with an entry for each of the model's columns. `truth` is NULL, or holds NaN where there is none.
 // Rows come in order of time, but need not keep pace with the steps: smoothed ones come after them all.
 void report_result(Report *report, int64_t time, const double *values, const double *sds, const double *truth);
+
+// Adds the finished review of the present run's rows, which may be NULL.
+void report_review(Report *report, const Review *review);
 
 // ---- Tables: cells fill the rows from left to right ----
 
@@ -83,5 +87,12 @@ void report_point(Report *report, const char *curve, double x, double y);
 
 // A point with a bar from `low` to `high`, which may be NaN.
 void report_ranged_point(Report *report, const char *curve, double x, double y, double low, double high);
+
+// Marks the present chart's value or curve of that name as the one to choose. It is drawn on top of the others.
+void report_choice(Report *report, const char *name);
+
+// For a run: a strip for each label, which shows when it was in a state. That is "slack", "raised" or "unknown".
+void report_spans(Report *report, const char *title);
+void report_span(Report *report, const char *label, const char *state, int64_t from, int64_t to);
 
 #endif

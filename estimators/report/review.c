@@ -41,9 +41,10 @@ static void tabulate_lines(Report *report, Arena *arena, const Review *review) {
     bool snatched = false;
     FOR_EACH (line, review->lines)
         snatched |= line->snatches > 0;
-    const char *note = snatched ? "± is one sd. A rigid line snaps taut in an instant, so its snatch is given as an impulse, "
-                                  "and is no part of its peak tension. Give the line a stiffness to learn that force."
-                                : "± is one sd. A peak between two rows counts too.";
+    const char *note =
+        snatched ? "± is one sd. A rigid line snaps taut in an instant, so its snatch is given as an impulse, "
+                   "and is no part of its peak tension. Give the line a stiffness to learn that force."
+                 : "± is one sd. A peak between two rows counts too.";
     report_table(report, "Lines", note,
                  snatched ? (const char *[]){"Line", "Peak tension", "Largest snatch", "Slack", "When slack", NULL}
                           : (const char *[]){"Line", "Peak tension", "Slack", "When slack", NULL});
@@ -54,7 +55,7 @@ static void tabulate_lines(Report *report, Arena *arena, const Review *review) {
             load_cell(report, line->largest_snatch, "N s", line->impulse < 0 ? "in its peak" : "none");
         if (line->spells)
             report_cell(report, "%" PRId64 " time%s, %s in all", line->spells, plural(line->spells),
-                        amount_with((Prefix){"", 1}, line->slack_seconds, "s").text);
+                        amount_with(NO_PREFIX, line->slack_seconds, "s").text);
         else
             report_cell(report, "never");
         report_cell(report, "%s", slack_in_words(arena, &line->spans));
@@ -69,7 +70,8 @@ static void tabulate_lines(Report *report, Arena *arena, const Review *review) {
 
 // Where one body has all the mass, the centroid would only repeat it.
 static bool moves_with_centroid(const Review *review, const CyclicSignal *signal) {
-    if (!review->centroid || signal == review->centroid || !signal->is_point || !signal->count || !review->centroid->count)
+    if (!review->centroid || signal == review->centroid || !signal->is_point || !signal->count ||
+        !review->centroid->count)
         return false;
     const Oscillation *own = signal->oscillations, *whole = review->centroid->oscillations;
     double difference = fabs(own->major - whole->major) + fabs(own->minor - whole->minor);
@@ -83,7 +85,8 @@ static const char *label_of(Arena *arena, const Review *review, const CyclicSign
     if (signal->count == 0)
         return NULL;
     if (signal != review->centroid)
-        return moves_with_centroid(review, signal) ? arena_print(arena, "%s (the centroid)", signal->name) : signal->name;
+        return moves_with_centroid(review, signal) ? arena_print(arena, "%s (the centroid)", signal->name)
+                                                   : signal->name;
     FOR_EACH (other, review->signals)
         if (moves_with_centroid(review, other))
             return NULL;
@@ -122,7 +125,8 @@ static void centre_cell(Report *report, Arena *arena, const CyclicSignal *signal
 }
 
 static const char *steadiness_in_words(Arena *arena, const Oscillation *found, Prefix prefix, const char *unit) {
-    Amount largest = amount_with(prefix, found->largest, unit), doubling = amount_text(M_LN2 / fabs(found->growth), "s");
+    Amount largest = amount_with(prefix, found->largest, unit),
+           doubling = amount_text(M_LN2 / fabs(found->growth), "s");
     switch (found->steadiness) {
     case SIZE_GROWING:
         return arena_print(arena, "grows to %s, doubling in %s", largest.text, doubling.text);
@@ -150,7 +154,8 @@ static void oscillation_cells(Report *report, Arena *arena, const CyclicSignal *
     motion_cell(report, signal, found);
     report_cell(report, "%.3g Hz", found->frequency);
     if (found->circles)
-        report_cell(report, "%s × %s", amount_with(prefix, found->major, unit).text, amount_with(prefix, found->minor, unit).text);
+        report_cell(report, "%s × %s", amount_with(prefix, found->major, unit).text,
+                    amount_with(prefix, found->minor, unit).text);
     else
         report_cell(report, "%s", amount_with(prefix, found->major, unit).text);
     report_cell(report, "%s", steadiness_in_words(arena, found, prefix, unit));
@@ -161,10 +166,11 @@ static void oscillation_cells(Report *report, Arena *arena, const CyclicSignal *
 
 // A point gets a row for each of its oscillations, and a scalar for its largest; the spectra mark them all.
 static void tabulate_cycles(Report *report, Arena *arena, const Review *review) {
-    report_table(report, "Orbits and vibrations",
-                 "The size is an amplitude, or an orbit's two half axes, as a mean over the cycles that are larger than two "
-                 "sds. An orbit turns by the right-hand rule. The centre's wander is an RMS distance.",
-                 (const char *[]){"Of", "Motion", "Frequency", "Size", "Steadiness", "Centre", "Wander", "Cycles", NULL});
+    report_table(
+        report, "Orbits and vibrations",
+        "The size is an amplitude, or an orbit's two half axes, as a mean over the cycles that are larger than two "
+        "sds. An orbit turns by the right-hand rule. The centre's wander is an RMS distance.",
+        (const char *[]){"Of", "Motion", "Frequency", "Size", "Steadiness", "Centre", "Wander", "Cycles", NULL});
     FOR_EACH (signal, review->signals) {
         const char *label = label_of(arena, review, signal);
         for (int i = 0; label && i < (signal->is_point ? signal->count : 1); i++) {
@@ -231,7 +237,8 @@ static void show_review(void *context) {
     FOR_EACH (signal, review->signals)
         found += signal->count > 0;
     if (review->signals_left_out)
-        report_fact(report, "Searched for cycles", "the first %d of %d", MOST_SIGNALS, MOST_SIGNALS + review->signals_left_out);
+        report_fact(report, "Searched for cycles", "the first %d of %d", MOST_SIGNALS,
+                    MOST_SIGNALS + review->signals_left_out);
     if (review->signals.count && !found)
         report_fact(report, "Orbits and vibrations", "none of three cycles or more");
     tabulate_lines(report, arena, review);
@@ -242,5 +249,6 @@ static void show_review(void *context) {
 
 void report_review(Report *report, const Review *review) {
     if (report && !report->out_of_memory && review && review->rows > 0)
-        report->out_of_memory |= arena_guard(&report->runs->arena, show_review, &(ShownReview){report, review}, NULL) != SHEAVE_OK;
+        report->out_of_memory |=
+            arena_guard(&report->runs->arena, show_review, &(ShownReview){report, review}, NULL) != SHEAVE_OK;
 }

@@ -25,9 +25,6 @@ static void count_miss(Misses *misses, double miss, double sd) {
 
 static void record_reading(Report *report, RunSensor *sensor, int64_t time, const sheave_sensor_health *health) {
     const double innovation[] = {health->innovation, health->innovation_sd};
-    sensor->enabled = health->enabled;
-    sensor->silent = health->silent;
-    sensor->resets = health->resets;
     sensor->readings += health->outcome != SHEAVE_READING_NONE;
     if (health->outcome == SHEAVE_READING_USED) {
         count_miss(&sensor->innovations, health->innovation, health->innovation_sd);
@@ -44,8 +41,6 @@ void report_step(Report *report, sheave_observer *observer) {
     if (!run || sheave_observer_health(observer, &health, NULL) != SHEAVE_OK)
         return;
     run->steps++;
-    run->gaps += (health.events & SHEAVE_EVENT_GAP) != 0;
-    run->failures += (health.events & SHEAVE_EVENT_FAILURE) != 0;
     if (health.events & (SHEAVE_EVENT_GAP | SHEAVE_EVENT_FAILURE))
         spans_add(&run->restarts, health.time, health.time);
     for (int i = 0; i < run->sensors.count; i++) {
@@ -56,7 +51,7 @@ void report_step(Report *report, sheave_observer *observer) {
 }
 
 static void record_column(Report *report, RunColumn *column, int64_t time, double truth) {
-    if (column->kind == COLUMN_TAUT)
+    if (column->kind == COLUMN_UNPLOTTED)
         return;
     record(report, &column->estimate, time, (double[]){column->value, column->sd});
     if (isfinite(truth) && isfinite(column->value)) {
@@ -84,19 +79,6 @@ static void record_body(Report *report, RunBody *body, int64_t time, const doubl
         record(report, &body->true_path, time, true_place);
 }
 
-// A line counts as slack from the row that says so until the next row.
-static void record_line(RunLine *line, int64_t previous, int64_t time, const double *values) {
-    bool slack = line->taut >= 0 ? values[line->taut] < 0.5 : values[line->tension] <= 0;
-    if (line->slack) {
-        line->slack_time += time - previous;
-        spans_add(&line->spans, previous, time);
-    } else if (slack) {
-        line->episodes++;
-        spans_add(&line->spans, time, time);
-    }
-    line->slack = slack;
-}
-
 void report_result(Report *report, int64_t time, const double *values, const double *sds, const double *truth) {
     ReportRun *run = present_run(report);
     if (!run)
@@ -109,8 +91,6 @@ void report_result(Report *report, int64_t time, const double *values, const dou
     }
     FOR_EACH (body, run->bodies)
         record_body(report, body, time, values, truth);
-    FOR_EACH (line, run->lines)
-        record_line(line, run->last_time, time, values);
     rig_add_truth(run->rig, time, values, truth);
     if (run->rows++ == 0)
         run->first_time = time;

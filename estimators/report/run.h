@@ -2,6 +2,7 @@
 #ifndef REPORT_RUN_H
 #define REPORT_RUN_H
 
+#include "analysis/review/spans.h"
 #include "core/arena.h"
 #include "report/trace.h"
 
@@ -11,7 +12,7 @@ typedef enum ColumnKind {
     COLUMN_POSITION, // angles too
     COLUMN_VELOCITY,
     COLUMN_TENSION,
-    COLUMN_TAUT,
+    COLUMN_UNPLOTTED, // a line's mode, or a column that only the review asked for
     COLUMN_PARAMETER,
     COLUMN_OTHER
 } ColumnKind;
@@ -26,7 +27,7 @@ typedef struct Misses {
 } Misses;
 
 typedef struct RunColumn {
-    const char *name, *unit;
+    const char *name, *unit, *part;
     ColumnKind kind;
     Trace estimate, error; // the value and its sd
     Trace truth;
@@ -39,23 +40,16 @@ typedef struct RunSensor {
     const char *name, *unit;
     Trace used, rejected; // the innovation and its sd
     Misses innovations;
-    int64_t readings, rejections, resets;
-    bool enabled, silent; // after the last step
+    int64_t readings, rejections;
 } RunSensor;
 
 typedef struct RunBody {
-    const char *name;
+    const char *name, *label;     // its path is shown only if it has a label
     int position[3], velocity[3]; // columns, or -1
     Trace path, true_path;        // x, y, z
+    bool circles;
+    double centre[3]; // of its orbit
 } RunBody;
-
-typedef struct RunLine {
-    const char *name;
-    int tension, taut; // columns, or -1
-    bool slack;
-    int64_t episodes, slack_time;
-    Spans spans;
-} RunLine;
 
 typedef struct RunRig RunRig;
 
@@ -69,10 +63,9 @@ struct ReportRun {
     LIST(RunColumn) columns;
     LIST(RunSensor) sensors;
     LIST(RunBody) bodies;
-    LIST(RunLine) lines;
     LIST(Trace *) traces; // all of the above
     int64_t rows, first_time, last_time;
-    int64_t steps, gaps, failures;
+    int64_t steps;
     Spans restarts;
     RunRig *rig; // NULL if there is nothing to draw
 };

@@ -33,10 +33,10 @@ sheave_kind sheave_model_kind(const sheave_model *model, sheave_list list, int i
 }
 
 const char *sheave_kind_text(sheave_kind kind) {
-    static const char *const NAMES[] = {"other",        "position",     "angle",   "rotation",    "velocity",
-                                        "acceleration", "force",        "tension", "taut",        "unknown_force",
-                                        "offset",       "parameter",    "reading", "white_noise", "walk_noise",
-                                        "slip_noise",   "reading_noise"};
+    static const char *const NAMES[] = {"other",        "position",      "angle",        "rotation",    "velocity",
+                                        "acceleration", "force",         "tension",      "taut",        "unknown_force",
+                                        "offset",       "parameter",     "reading",      "white_noise", "walk_noise",
+                                        "slip_noise",   "reading_noise", "peak_tension", "impulse"};
     return NAMES[(size_t)kind < sizeof NAMES / sizeof *NAMES ? kind : SHEAVE_KIND_OTHER];
 }
 

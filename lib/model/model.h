@@ -6,6 +6,13 @@
 
 #include <sheave/model.h>
 
+// The part that stands for the mechanism as a whole. Its position is the centroid.
+#define WHOLE_PART "system"
+
+static inline bool kind_is_force(sheave_kind kind) {
+    return kind == SHEAVE_KIND_FORCE || kind == SHEAVE_KIND_TENSION || kind == SHEAVE_KIND_PEAK_TENSION;
+}
+
 // A key of the model file that states a noise level. Copies made by `each` are listed one by one.
 typedef struct NoiseLevel {
     const char *path; // as --set names it

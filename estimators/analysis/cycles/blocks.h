@@ -10,10 +10,10 @@ enum {
     BLOCK_ROWS = 16000,
     GRID_CELLS = 32768, // the most that a block is spread over, and the longest Fourier transform
     FEWEST_CYCLES = 3,
-    ROWS_A_CYCLE = 4,    // the fewest
-    ROWS_A_WINDOW = 6,   // the fewest to which a sinusoid is fitted; a window is as many whole cycles as that takes
-    MOST_PEAKS = 4,      // that are tried in one block of one signal
-    MOST_TALLIES = 8     // of one signal
+    ROWS_A_CYCLE = 4,  // the fewest
+    ROWS_A_WINDOW = 6, // the fewest to which a sinusoid is fitted; a window is as many whole cycles as that takes
+    MOST_PEAKS = 4,    // that are tried in one block of one signal
+    MOST_TALLIES = 8   // of one signal
 };
 
 // Frequencies within this factor are taken as one, whose size varies.
@@ -41,13 +41,13 @@ typedef struct BlockSignal {
 // ---- spectrum.c ----
 
 typedef struct BlockSpectrum {
-    int length; // of the transform
+    int length;  // of the transform
     double gain; // from a term's size to an amplitude
     double complex twiddles[GRID_CELLS / 2], terms[GRID_CELLS];
     double taper[GRID_CELLS], total[GRID_CELLS / 2]; // the last is the terms' squared amplitude, over all axes
     int bands[GRID_CELLS / 2];                       // of each term, or -1
     double power[3][BANDS];                          // the largest squared amplitude in each band, or NaN
-} BlockSpectrum; // starts zeroed
+} BlockSpectrum;                                     // starts zeroed
 
 // Lays the grid over the `stamps` and `rows`.
 void grid_lay_out(BlockTimes *times);
@@ -69,7 +69,7 @@ int spectrum_peaks(const BlockSpectrum *spectrum, const BlockTimes *times, doubl
 
 // Within one window, each axis is: centre + Re(phasor exp(2 pi i frequency t)) + a drift that has been taken out.
 typedef struct CycleWindow {
-    int number; // those with too few rows are left out
+    int number;  // those with too few rows are left out
     double time; // of its middle, in seconds since the block's first row
     double centre[3], sd[3];
     double complex phasor[3];

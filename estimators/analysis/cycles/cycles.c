@@ -157,7 +157,8 @@ static void search_signal(CycleFinder *finder, SignalTotals *totals) {
             taken[peak] = count > 1 && regularity.chance < 1;
             if (taken[peak])
                 take_out(finder, peak);
-            if (round == ROUNDS && regularity.chance < FALSE_CHANCE && answers_for(&finder->times, regularity.frequency))
+            if (round == ROUNDS && regularity.chance < FALSE_CHANCE &&
+                answers_for(&finder->times, regularity.frequency))
                 tallies_add(totals->tallies, &finder->windows, regularity, (double)finder->times.stamps[0] / 1e9);
         }
 }
@@ -177,7 +178,8 @@ static void lay_out_filter(double weights[2 * REACH + 1]) {
 }
 
 // The smoothed row at a cell of the grid, with the sds of the row there. False if gaps weigh more than a tenth in it.
-static bool smooth_at(const CycleFinder *finder, const CycleLevel *level, const double *weights, int middle, double *row) {
+static bool smooth_at(const CycleFinder *finder, const CycleLevel *level, const double *weights, int middle,
+                      double *row) {
     const BlockTimes *times = &finder->times;
     ptrdiff_t width = finder->width;
     const double *own = level->cells + times->row_before[middle] * width;

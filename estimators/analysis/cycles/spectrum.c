@@ -11,8 +11,8 @@ static const double TAPERED = 0.1;  // the share at each end, kept small so that
 static const double PROMINENCE = 6; // of a peak's power over that on either side
 
 enum {
-    PADDING = 8,                          // a short block is padded with zeros to this many times its length
-    NEAR = BANDS_PER_DECADE / 10,         // the bands within SAME_FREQUENCY
+    PADDING = 8,                  // a short block is padded with zeros to this many times its length
+    NEAR = BANDS_PER_DECADE / 10, // the bands within SAME_FREQUENCY
     OCTAVE = 3 * BANDS_PER_DECADE / 10
 };
 

@@ -5,9 +5,9 @@
 #include <string.h>
 
 static const double STEADY_SCATTER = 0.1;
-static const double TRENDING = 0.8;      // the share of the variance of log(major) that a straight line must explain
-static const double LEAST_WIDTH = 0.1;   // of an orbit, as a share of its length
-static const double ONE_WAY = 0.8;       // the length of the mean normal, as a share of the mean of their lengths
+static const double TRENDING = 0.8;    // the share of the variance of log(major) that a straight line must explain
+static const double LEAST_WIDTH = 0.1; // of an orbit, as a share of its length
+static const double ONE_WAY = 0.8;     // the length of the mean normal, as a share of the mean of their lengths
 
 static double dot(const double *a, const double *b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-static const double LEAST_COVER = 0.7;      // of a window's cycle by its rows; see fit_window()
-static const double LEAST_SHARE = 0.01;     // of the largest window's size, for another to count
-static const double ROUNDING = 1e-9;        // of a value, or of its unit
-static const double LEAST_COHERENCE = 0.5;  // the share of a window's power that the one before must explain
+static const double LEAST_COVER = 0.7;     // of a window's cycle by its rows; see fit_window()
+static const double LEAST_SHARE = 0.01;    // of the largest window's size, for another to count
+static const double ROUNDING = 1e-9;       // of a value, or of its unit
+static const double LEAST_COHERENCE = 0.5; // the share of a window's power that the one before must explain
 
 static void fill_turns(CycleWindows *windows, const BlockTimes *times) {
     double complex *turns = windows->turns, advance = 1;
@@ -147,8 +147,8 @@ void windows_fit(CycleWindows *windows, const BlockTimes *times, const BlockSign
     mark_those_that_count(windows);
 }
 
-// The coherence c of n pairs of independent phasors exceeds x with the chance (1 - x)^(n - 1). Where their sizes differ,
-// n is the number of equal pairs that would weigh as much.
+// The coherence c of n pairs of independent phasors exceeds x with the chance (1 - x)^(n - 1). Where their sizes
+// differ, n is the number of equal pairs that would weigh as much.
 Regularity windows_regularity(const CycleWindows *windows) {
     double complex advance = 0;
     double earlier = 0, later = 0, weights = 0, weight_squares = 0;

@@ -20,8 +20,7 @@ static sheave_kind kind_of(const sheave_model *model, int state) {
 }
 
 static bool reads_force(const sheave_model *model, int sensor) {
-    sheave_kind kind = sheave_model_kind(model, SHEAVE_SENSORS, sensor);
-    return kind == SHEAVE_KIND_TENSION || kind == SHEAVE_KIND_FORCE;
+    return kind_is_force(sheave_model_kind(model, SHEAVE_SENSORS, sensor));
 }
 
 void lay_out_states(Diagnosis *diagnosis) {

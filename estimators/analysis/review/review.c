@@ -17,16 +17,28 @@ static bool is_column(const sheave_model *model, const char *name) {
 
 static void add_column(Arena *arena, const sheave_model *model, const char *part, sheave_kind kind, int axis,
                        Texts *columns) {
-    const char *name = sheave_model_name(model, SHEAVE_QUANTITIES, model_find_kind(model, SHEAVE_QUANTITIES, part, kind, axis));
+    const char *name =
+        sheave_model_name(model, SHEAVE_QUANTITIES, model_find_kind(model, SHEAVE_QUANTITIES, part, kind, axis));
     if (name && !is_column(model, name))
-        texts_add(arena, columns, arena_print(arena, "%s", name));
+        texts_add(arena, columns, name);
 }
 
+typedef struct WiderColumns {
+    const sheave_model *model;
+    Arena arena;
+    Texts names;
+} WiderColumns;
+
 // A line is a part with a peak tension. Where its ends pull differently, its first scalar force is the far end's.
-void review_add_columns(Arena *arena, const sheave_model *model, Texts *columns) {
-    static const sheave_kind of_lines[] = {SHEAVE_KIND_PEAK_TENSION, SHEAVE_KIND_IMPULSE, SHEAVE_KIND_TAUT, SHEAVE_KIND_FORCE};
-    if (model_is_still(model))
-        return;
+static void list_columns(void *context) {
+    WiderColumns *wider = context;
+    const sheave_model *model = wider->model;
+    Arena *arena = &wider->arena;
+    Texts *columns = &wider->names;
+    static const sheave_kind of_lines[] = {SHEAVE_KIND_PEAK_TENSION, SHEAVE_KIND_IMPULSE, SHEAVE_KIND_TAUT,
+                                           SHEAVE_KIND_FORCE};
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_COLUMNS); i++)
+        texts_add(arena, columns, sheave_model_name(model, SHEAVE_COLUMNS, i));
     for (int i = 0; i < sheave_model_count(model, SHEAVE_QUANTITIES); i++) {
         bool is_line = sheave_model_kind(model, SHEAVE_QUANTITIES, i) == SHEAVE_KIND_PEAK_TENSION;
         for (size_t k = 0; is_line && k < sizeof of_lines / sizeof *of_lines; k++)
@@ -34,6 +46,21 @@ void review_add_columns(Arena *arena, const sheave_model *model, Texts *columns)
     }
     for (int axis = 0; axis < 3; axis++)
         add_column(arena, model, WHOLE_PART, SHEAVE_KIND_POSITION, axis, columns);
+}
+
+sheave_status review_widen_model(const char *const *settings, sheave_model **model, sheave_error *error) {
+    WiderColumns wider = {.model = *model};
+    sheave_status status = model_is_still(*model) ? SHEAVE_OK : arena_guard(&wider.arena, list_columns, &wider, error);
+    if (status == SHEAVE_OK && wider.names.count > sheave_model_count(*model, SHEAVE_COLUMNS)) {
+        const SourceFile *file = model_document(*model)->files.items;
+        sheave_model_options options = {.size = sizeof options, .settings = settings, .columns = wider.names.items};
+        sheave_model *loaded = NULL;
+        status = sheave_model_parse(file->text, file->name, &options, &loaded, error);
+        sheave_model_free(*model);
+        *model = loaded;
+    }
+    arena_free(&wider.arena);
+    return status;
 }
 
 static void add_line(Review *review, const sheave_model *model, int peak) {
@@ -72,7 +99,8 @@ static bool may_oscillate(const sheave_model *model, int column) {
     switch (sheave_model_kind(model, SHEAVE_COLUMNS, column)) {
     case SHEAVE_KIND_VELOCITY:
     case SHEAVE_KIND_ACCELERATION:
-        return !is_column(model, sheave_model_name(model, SHEAVE_QUANTITIES, model_integral(model, SHEAVE_COLUMNS, column)));
+        return !is_column(model,
+                          sheave_model_name(model, SHEAVE_QUANTITIES, model_integral(model, SHEAVE_COLUMNS, column)));
     case SHEAVE_KIND_POSITION:
     case SHEAVE_KIND_ANGLE:
     case SHEAVE_KIND_ROTATION:
@@ -109,7 +137,8 @@ static void lay_out(void *context) {
     for (int i = 0; i < columns; i++)
         if (!taken[i] && may_oscillate(model, i))
             add_signal(review, (CyclicSignal){sheave_model_name(model, SHEAVE_COLUMNS, i),
-                                              sheave_model_unit(model, SHEAVE_COLUMNS, i), {i},
+                                              sheave_model_unit(model, SHEAVE_COLUMNS, i),
+                                              {i},
                                               .wraps = turns_of(model, i) != TURNS_COUNT});
     review->centroid = has_centroid ? review->signals.items : NULL;
 }

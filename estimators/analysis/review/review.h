@@ -40,8 +40,8 @@ typedef struct Review {
     double interval; // before the last row, in seconds
 } Review;
 
-// Adds the names of what a review needs, and the model's columns lack, to a list of columns. Raises.
-void review_add_columns(Arena *arena, const sheave_model *model, Texts *columns);
+// Loads a model again, with its settings, if its columns lack anything that a review needs. Those come after its own.
+sheave_status review_widen_model(const char *const *settings, sheave_model **model, sheave_error *error);
 
 // It reviews what the model's columns hold. The model must outlive it. Free it even if this fails.
 sheave_status review_create(const sheave_model *model, Review **review, sheave_error *error);

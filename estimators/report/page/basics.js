@@ -46,16 +46,20 @@ function readContent() {
         typeof value !== "string" ? value : ["name", "subject", "line"].includes(key) ? decoded(value) : withMicro(decoded(value)));
 }
 
-// A trace's times in seconds, and a list of numbers for each of its channels. The content has each as a string of
-// numbers; that of the times holds the first time and a tick in nanoseconds, then the ticks between samples.
+// Long lists of numbers come as strings, which take less room.
+function numbersIn(text) {
+    return text.split(" ").map(Number);
+}
+
+// A trace's times in seconds, and a list of numbers for each of its channels. The times come as the first one and a
+// tick, in nanoseconds, and then the ticks from each sample to the next.
 function unpack(trace) {
     if (!trace)
         return null;
-    const numbers = words => words.split(" ").map(Number);
-    const [start, tick, ...steps] = numbers(trace.times);
+    const [start, tick, ...steps] = numbersIn(trace.times);
     let ticks = 0;
     const times = steps.map(step => (start + tick * (ticks += step)) / 1e9);
-    return {times, channels: trace.channels.map(numbers), thinned: trace.thinned};
+    return {times, channels: trace.channels.map(numbersIn), thinned: trace.thinned};
 }
 
 // ---- Arithmetic ----

@@ -114,9 +114,20 @@ function fillSpans(pen, spans, color, x, top, height) {
     }
 }
 
+function spansOf(block) {
+    return block.entries.map(([label, state, from, to]) => ({label, state, from, to}));
+}
+
+// The spans [from, to] in which a line of a run was slack.
+function slackSpans(run, line) {
+    return run.blocks.filter(block => block.kind === "spans").flatMap(spansOf)
+        .filter(({label, state}) => label === line && state === "slack").map(({from, to}) => [from, to]);
+}
+
 // A row for each line or alarm, which shows when it was in a state. It zooms with the plots.
-function spansBlock({title, entries}, timeline) {
+function spansBlock(block, timeline) {
     const STATE_COLORS = {slack: "#f2b705", raised: COLORS.bad, unknown: COLORS.muted};
+    const {title} = block, entries = spansOf(block);
     const rows = [...new Set(entries.map(entry => entry.label))].map(label => ({label})), bottom = ROW_HEIGHT * rows.length + 4;
     const canvas = drawing(bottom + X_AXIS_HEIGHT, title, (pen, width) => {
         const left = rowLabelsWidth(pen, rows, width), x = axis(timeline.span, [left, width - 14]);
@@ -128,13 +139,15 @@ function spansBlock({title, entries}, timeline) {
     timeline.on("span", canvas.repaint);
     return drawingFigure(title, canvas, {
         legend: keys(...[...new Set(entries.map(entry => entry.state))].map(state => [state, STATE_COLORS[state], "area"])),
-        numbers: () => [["name", "state", "from (s)", "to (s)"], ...entries.map(at => [at.label, at.state, at.from, at.to])]});
+        numbers: () => [["name", "state", "from (s)", "to (s)"], ...block.entries]});
 }
 
 // ---- Spectra ----
 
 // Amplitudes against frequency, on logarithmic axes, with a labelled line at each of the `peaks`.
-function spectrumFigure({name, unit, frequencies, curves, peaks}) {
+function spectrumFigure({name, unit, peaks, ...spectrum}) {
+    const frequencies = numbersIn(spectrum.frequencies);
+    const curves = spectrum.curves.map((text, axis, all) => ({name: all.length > 1 ? "xyz"[axis] : name, amplitudes: numbersIn(text)}));
     const DEPTH = 1e-4, title = "Spectrum of " + name; // the axis reaches this far below the highest amplitude
     const top = Math.max(...curves.map(curve => extent(curve.amplitudes)[1])), floor = DEPTH * top;
     const shown = curves.map((curve, i) => ({...curve, color: PALETTE[i]})).filter(curve => extent(curve.amplitudes)[1] > floor);
@@ -158,8 +171,11 @@ function spectrumFigure({name, unit, frequencies, curves, peaks}) {
                         ...frequencies.map((frequency, i) => [frequency, ...curves.map(curve => curve.amplitudes[i])])]});
 }
 
+// All but the first few are folded away.
 function spectraBlock({entries}) {
-    return element("div", "whole", gridOf(entries.map(spectrumFigure)));
+    const OPEN = 6, figures = entries.map(spectrumFigure), rest = figures.slice(OPEN);
+    return element("div", "whole", gridOf(figures.slice(0, OPEN)),
+        rest.length && element("details", "", element("summary", "", `More spectra: ${rest.length}`), element("div", "grid", rest)));
 }
 
 Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curves: curvesBlock, spans: spansBlock,

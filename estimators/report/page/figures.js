@@ -73,6 +73,7 @@ function tableByTime(columns, span) {
 // width beforehand, and is drawn at that. Tables that are still too wide shrink.
 function fitTo(paper) {
     document.body.classList.toggle("paper", paper);
+    document.querySelectorAll("details").forEach(folded => folded.open ||= paper);
     document.querySelectorAll("canvas").forEach(canvas => canvas.repaint?.());
     for (const table of document.querySelectorAll("table")) {
         table.style.zoom = "";

@@ -19,7 +19,7 @@ function gridOf(figures) {
 function constantOf(column) {
     const ROUNDING = 1e-12, [values, sds] = column.estimate.channels.map(extent);
     const error = column.error ? extent(column.error.channels[0].map(Math.abs))[1] : 0;
-    const still = Math.max(values[1] - values[0], sds[1], error) < ROUNDING && !column.slack?.length;
+    const still = Math.max(values[1] - values[0], sds[1], error) < ROUNDING && !column.slack.length;
     return still ? (Math.abs(values[0]) < ROUNDING ? 0 : values[0]) : null;
 }
 
@@ -36,19 +36,20 @@ function columnLegend(run, columns, errors) {
     const meaning = [asErrors && "estimate − truth", asErrors < columns.length && "estimate"].filter(Boolean).join(", or ");
     return keys([meaning, COLORS.estimate], ["± 2 sd", COLORS.band, "area"],
                 !errors && columns.some(column => column.truth) && ["truth", COLORS.truth, "wide"],
-                columns.some(column => column.slack?.length) && ["slack", COLORS.slack, "area"],
+                columns.some(column => column.slack.length) && ["slack", COLORS.slack, "area"],
                 run.restarts.length && ["restart", COLORS.bad]);
 }
 
 function columnSection(run, timeline, kind) {
     const all = run.columns.filter(column => column.kind === kind)
         .map(column => ({...column, estimate: unpack(column.estimate), truth: unpack(column.truth), error: unpack(column.error)}))
+        .map(column => ({...column, slack: kind === "tension" ? slackSpans(run, column.part) : []}))
         .map(column => ({...column, constant: constantOf(column)}));
     const columns = all.filter(column => column.constant === null), legend = keys();
     const constants = all.filter(column => column.constant !== null)
         .map(({name, constant, unit}) => `${name} = ${numberText(constant, 7)} ${unit}`.trim());
     const plots = columns.map(column => new Plot(timeline, column.unit,
-        [{spans: column.slack ?? [], color: COLORS.slack}, {spans: run.restarts, color: COLORS.bad}]));
+        [{spans: column.slack, color: COLORS.slack}, {spans: run.restarts, color: COLORS.bad}]));
     return all.length && {
         plots,
         element: element("section", "", element("h2", "", SECTION_TITLES[kind]), columns.length && legend,

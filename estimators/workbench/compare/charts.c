@@ -15,14 +15,12 @@ typedef struct Chart {
 } Chart;
 
 static Chart chart_of(Comparison *comparison, Measure measure, const char *title) {
-    const char *unit = measure_unit(comparison, measure), *prefix = "";
-    Chart chart = {measure, title, measure_names[measure].heading, 1};
-    if (takes_prefix(unit)) {
-        prefix = measure == MEASURE_STEP_TIME ? "µ" : "m";
-        chart.factor = measure == MEASURE_STEP_TIME ? 1e6 : 1e3;
-    }
+    const char *unit = measure_unit(comparison, measure);
+    Prefix prefix = measure_prefix(comparison, measure);
+    Chart chart = {measure, title, measure_names[measure].heading, prefix.factor};
     if (*unit)
-        chart.axis = arena_print(&comparison->arena, "%s (%s%s)", chart.axis, prefix, unit);
+        chart.axis =
+            arena_print(&comparison->arena, "%s (%s%s)", chart.axis, *prefix.symbol == 'u' ? "µ" : prefix.symbol, unit);
     return chart;
 }
 
@@ -85,11 +83,15 @@ void chart_comparison(Compare *compare) {
             chart_sweep(compare, chart);
         else
             chart_entries(compare, chart);
+        if (compare->chosen)
+            report_choice(compare->workbench.task->report,
+                          (sweeps_numbers(comparison) ? entry_name : entry_label)(comparison, compare->best));
     }
 }
 
 typedef struct Showing {
     Report *report;
+    Review *review;
     double *values, *sds; // [columns]
 } Showing;
 
@@ -98,6 +100,7 @@ static void see_step(void *context, sheave_observer *observer, int64_t time, con
     report_step(showing->report, observer);
     if (!judge || sheave_observer_read(observer, showing->values, showing->sds, NULL) != SHEAVE_OK)
         return;
+    review_add(showing->review, time, showing->values, showing->sds);
     report_pose(showing->report, time, observer);
     report_result(showing->report, time, showing->values, showing->sds, judge->count ? judge->true_values : NULL);
 }
@@ -107,7 +110,15 @@ sheave_status chart_entry(Compare *compare, const Contender *entry, const char *
     double *values = NEW(&compare->comparison.arena, double, 2 * columns);
     if (!values)
         return out_of_memory(error);
-    report_begin_run(compare->workbench.task->report, entry->model, label);
-    Spectator spectator = {see_step, &(Showing){compare->workbench.task->report, values, values + columns}};
-    return comparison_show(&compare->comparison, entry, &spectator, error);
+    Showing showing = {compare->workbench.task->report, .values = values, .sds = values + columns};
+    report_begin_run(showing.report, entry->model, columns, label);
+    sheave_status status = review_create(entry->model, &showing.review, error);
+    if (status == SHEAVE_OK)
+        status = comparison_show(&compare->comparison, entry, &(Spectator){see_step, &showing}, error);
+    if (status == SHEAVE_OK) {
+        review_finish(showing.review);
+        report_review(showing.report, showing.review);
+    }
+    review_free(showing.review);
+    return status;
 }

@@ -31,8 +31,9 @@ static void conclude(void *context) {
     Comparison *comparison = &compare->comparison;
     Ruling ruling = rule_on_comparison(comparison);
     present_comparison(compare, &ruling);
-    chart_comparison(compare);
     compare->best = ruling.best;
+    compare->chosen = ruling.choice != NULL;
+    chart_comparison(compare);
     if (ruling.best)
         compare->shown = entry_label(comparison, ruling.best);
     if (ruling.best && comparison->simulating)

@@ -3,6 +3,7 @@
 #define WORKBENCH_COMPARE_COMPARE_H
 
 #include "analysis/compare/comparison.h"
+#include "analysis/wording.h"
 #include "workbench/account.h"
 #include "workbench/workbench.h"
 
@@ -27,6 +28,7 @@ typedef struct Compare {
     Comparison comparison;
     Account account;
     const Contender *best; // the filter to show, or NULL if all failed
+    bool chosen;           // it is recommended over others
     const char *shown;     // the name of its run in the report
 } Compare;                 // starts with its task and options, and must stay in one place
 
@@ -90,6 +92,10 @@ extern const MeasureName measure_names[MEASURES];
 // NULL for a ratio.
 const char *measure_unit(const Comparison *comparison, Measure measure);
 
+// For a measure with a unit: the prefix that suits the geometric mean of all entries, and one entry's mean with that.
+Prefix measure_prefix(const Comparison *comparison, Measure measure);
+Amount mean_text(const Comparison *comparison, const Contender *entry, Measure measure);
+
 // Whether any entry has a mark for it.
 bool is_measured(const Comparison *comparison, Measure measure);
 
@@ -112,10 +118,16 @@ const Contender *first_of_the_least(const ContenderField *field, Measure measure
 typedef struct Ruling {
     const char *headline;
     const Contender *best; // the filter to show, or NULL if all failed
+    const char *choice;    // its name, if it is recommended over others
+    Measure measure;       // that the filters were ranked on
     Findings findings;
 } Ruling;
 
 Ruling rule_on_comparison(Comparison *comparison);
+
+// choice.c. Which filter to choose and what each sweep buys.
+void recommend(Comparison *comparison, Ruling *ruling);
+void tabulate_sweeps(Comparison *comparison, const Ruling *ruling, Report *report);
 
 // present.c. The table and the ruling, into the account and the report.
 void present_comparison(Compare *compare, const Ruling *ruling);

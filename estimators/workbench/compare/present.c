@@ -18,8 +18,9 @@ static const char *measure_cell(Comparison *comparison, const Contender *entry, 
     if (measure == MEASURE_CONSTRAINT)
         return spread->most == 0 ? "0" : arena_print(arena, "%.0e", spread->most);
     if (isnan(spread->sd) || spread->mean == 0)
-        return arena_print(arena, "%s", amount_text(spread->mean, unit).text);
-    return arena_print(arena, "%s ±%.0f%%", amount_text(spread->mean, unit).text, 100 * spread->sd / spread->mean);
+        return arena_print(arena, "%s", mean_text(comparison, entry, measure).text);
+    return arena_print(arena, "%s ±%.0f%%", mean_text(comparison, entry, measure).text,
+                       100 * spread->sd / spread->mean);
 }
 
 // The headings, if `entry` is NULL.
@@ -81,5 +82,8 @@ void present_comparison(Compare *compare, const Ruling *ruling) {
     compare->account.findings = ruling->findings;
     if (!ruling->best)
         finding_add(arena, &compare->account.findings, FAILED_KIND, GRAVITY_UNRELIABLE, NULL, "%s", ruling->headline);
+    if (ruling->choice)
+        report_fact(compare->workbench.task->report, "Choose", "%s", ruling->choice);
+    tabulate_sweeps(&compare->comparison, ruling, compare->workbench.task->report);
     account_report(arena, &compare->account, compare->workbench.task->report);
 }

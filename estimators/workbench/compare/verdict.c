@@ -22,10 +22,6 @@ static double mean_of(const Contender *entry, Measure measure) {
     return entry->spreads[measure].mean;
 }
 
-static Amount mean_text(const Comparison *comparison, const Contender *entry, Measure measure) {
-    return amount_text(mean_of(entry, measure), measure_unit(comparison, measure));
-}
-
 // The filters that saw the same logs, and how they came out.
 typedef struct Race {
     int scene; // or ALL_SCENES
@@ -196,10 +192,14 @@ static void tell_coverage(Comparison *comparison, Ruling *ruling) {
 Ruling rule_on_comparison(Comparison *comparison) {
     bool apart = comparison->simulating && comparison->scenes.count > 1;
     Race race = race_in(comparison, apart ? 0 : ALL_SCENES);
-    for (int scene = 1; apart && !race.best && scene < comparison->scenes.count; scene++)
-        race = race_in(comparison, scene);
-    Ruling ruling = {outcome_of(comparison, &race), race.best, {0}};
+    for (int scene = 1; apart && scene < comparison->scenes.count; scene++) {
+        Race other = race_in(comparison, scene);
+        if (other.best && (!race.best || mean_of(other.best, race.measure) < mean_of(race.best, race.measure)))
+            race = other;
+    }
+    Ruling ruling = {.headline = outcome_of(comparison, &race), .best = race.best, .measure = race.measure};
     if (race.best && !isnan(mean_of(race.best, race.measure))) {
+        recommend(comparison, &ruling);
         if (apart)
             judge_scenes(comparison, &ruling);
         else

@@ -19,6 +19,21 @@ const char *measure_unit(const Comparison *comparison, Measure measure) {
     return measure == MEASURE_STEP_TIME ? "s" : measure == MEASURE_CONSTRAINT ? "" : NULL;
 }
 
+Prefix measure_prefix(const Comparison *comparison, Measure measure) {
+    double logs = 0, count = 0;
+    FOR_EACH (entry, comparison->entries)
+        if (entry->spreads[measure].mean > 0) {
+            logs += log(entry->spreads[measure].mean);
+            count++;
+        }
+    return prefix_for(exp(logs / count), measure_unit(comparison, measure));
+}
+
+Amount mean_text(const Comparison *comparison, const Contender *entry, Measure measure) {
+    return amount_with(measure_prefix(comparison, measure), entry->spreads[measure].mean,
+                       measure_unit(comparison, measure));
+}
+
 bool is_measured(const Comparison *comparison, Measure measure) {
     FOR_EACH (entry, comparison->entries)
         if (!isnan(entry->spreads[measure].mean))

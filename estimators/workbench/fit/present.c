@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 // The result goes to the terminal and to the page in the same words.
 typedef struct Audience {
@@ -74,6 +75,15 @@ static void show_values(Audience *audience) {
     }
 }
 
+// Sensors of one unit share the prefix that suits the largest of their errors.
+static Prefix prefix_of_misfits(const sheave_model *model, const Misfit *misfits, const char *unit) {
+    double largest = 0;
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++)
+        if (misfits[i].readings && strcmp(sheave_model_unit(model, SHEAVE_SENSORS, i), unit) == 0)
+            largest = fmax(largest, misfits[i].rms);
+    return prefix_for(largest, unit);
+}
+
 static void show_sensors(Audience *audience) {
     const sheave_model *model = audience->study->model;
     begin_table(audience, "Sensors", "How far readings lay from their predictions, before and after the fit.",
@@ -81,11 +91,12 @@ static void show_sensors(Audience *audience) {
     for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
         const Misfit *before = &audience->fit->before[i], *after = &audience->fit->after[i];
         const char *unit = sheave_model_unit(model, SHEAVE_SENSORS, i);
+        Prefix prefix = prefix_of_misfits(model, audience->fit->before, unit);
         add_row(audience,
                 (const char *[]){sheave_model_name(model, SHEAVE_SENSORS, i),
                                  arena_print(audience->arena, "%" PRId64, after->readings),
-                                 before->readings ? amount_text(before->rms, unit).text : "-",
-                                 after->readings ? amount_text(after->rms, unit).text : "-",
+                                 before->readings ? amount_with(prefix, before->rms, unit).text : "-",
+                                 after->readings ? amount_with(prefix, after->rms, unit).text : "-",
                                  ratio_text(before->consistency).text, ratio_text(after->consistency).text, NULL});
     }
 }
@@ -173,6 +184,10 @@ static Gains gains_of(const HeldOut *held, int sensors) {
                    gains.typical};
 }
 
+static const char *horizon_in_words(Arena *arena, const HeldOut *held) {
+    return held->horizon > 0 ? arena_print(arena, "%s", amount_text(held->horizon, "s").text) : "one reading";
+}
+
 static void tell_of_held_out(Audience *audience) {
     Arena *arena = audience->arena;
     const sheave_model *model = audience->study->model;
@@ -187,8 +202,7 @@ static void tell_of_held_out(Audience *audience) {
     bool noise = fit_is_of_noise(audience->fit);
     double percent = round(100 * fabs(1 - gains.ratio));
     const char *unit = sheave_model_unit(model, SHEAVE_SENSORS, gains.typical);
-    const char *errors = arena_print(arena, "the error of predictions %s ahead",
-                                     held->horizon > 0 ? amount_text(held->horizon, "s").text : "one reading");
+    const char *errors = arena_print(arena, "the error of predictions %s ahead", horizon_in_words(arena, held));
     const char *change =
         percent == 0 || fabs(log(gains.ratio)) < 1 / sqrt(gains.readings)
             ? arena_print(arena, "left %s much as it was", errors)
@@ -200,6 +214,39 @@ static void tell_of_held_out(Audience *audience) {
                                       ratio_text(gains.before).text, ratio_text(gains.after).text);
     finding_add(arena, &audience->account->findings, "held_out", GRAVITY_NOTE, NULL,
                 "On %s that it held out, the fit %s%s.", held->by_logs ? "logs" : "rows", change, noise ? honesty : "");
+}
+
+// For the page alone; the terminal has the finding.
+static void tabulate_held_out(const Audience *audience, Report *report) {
+    const sheave_model *model = audience->study->model;
+    const HeldOut *held = &audience->fit->held_out;
+    Gains gains = gains_of(held, sheave_model_count(model, SHEAVE_SENSORS));
+    if (gains.typical < 0) {
+        report_fact(report, "Error on held-out data", "not known: too few readings to hold any out");
+        return;
+    }
+    report_fact(report, "Error on held-out data", "%+.0f%%%s", round(100 * (gains.ratio - 1)) + 0.0,
+                held->worse ? ", so the stated values are kept" : "");
+    report_table(report, "What the fit gained on held-out data",
+                 arena_print(audience->arena,
+                             "Predictions %s ahead, on %s that took no part in the fit. Consistency should be near 1.",
+                             horizon_in_words(audience->arena, held), held->by_logs ? "logs" : "rows"),
+                 (const char *[]){"sensor", "readings", "RMS error, stated", "fitted", "change", "consistency, stated",
+                                  "fitted", NULL});
+    for (int i = 0; i < sheave_model_count(model, SHEAVE_SENSORS); i++) {
+        const Misfit *before = &held->before[i], *after = &held->after[i];
+        const char *unit = sheave_model_unit(model, SHEAVE_SENSORS, i);
+        if (!(before->rms > 0 && after->rms > 0))
+            continue;
+        Prefix prefix = prefix_of_misfits(model, held->before, unit);
+        report_cell(report, "%s", sheave_model_name(model, SHEAVE_SENSORS, i));
+        report_cell(report, "%" PRId64, after->readings);
+        report_cell(report, "%s", amount_with(prefix, before->rms, unit).text);
+        report_cell(report, "%s", amount_with(prefix, after->rms, unit).text);
+        report_cell(report, "%+.0f%%", round(100 * (after->rms / before->rms - 1)) + 0.0);
+        report_cell(report, "%s", ratio_text(before->consistency).text);
+        report_cell(report, "%s", ratio_text(after->consistency).text);
+    }
 }
 
 // New noise counts if the model had been far too sure of itself without it.
@@ -266,5 +313,6 @@ void present_fit(const Task *task, const Study *study, const Fit *fit, Account *
     tell_of_values(&audience);
     tell_of_sensors(&audience);
     account_report(audience.arena, account, report);
+    tabulate_held_out(&audience, report);
     draw(fit, report);
 }

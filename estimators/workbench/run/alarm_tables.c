@@ -69,6 +69,52 @@ SpanTexts span_texts(const Run *run, const AlarmSpan *span) {
     return texts;
 }
 
+// Those that were never raised too, with how near they came.
+static void tabulate_courses(Report *report, const Run *run) {
+    const sheave_model *model = run->plan->model;
+    report_table(report, "Alarms",
+                 "The extreme is where a quantity came nearest to its limit, or went farthest past it.",
+                 (const char *[]){"Alarm", "Severity", "Raised", "Could not be judged", "Extreme", "At the end", NULL});
+    for (int i = 0; i < run->alarms.count; i++) {
+        const AlarmCourse *course = &run->alarms.courses[i];
+        Extreme extreme = course->extreme;
+        report_cell(report, "%s", sheave_model_name(model, SHEAVE_ALARMS, i));
+        report_cell(report, "%s", severity_of(model, i));
+        if (course->raises)
+            report_cell(report, "%" PRId64 " time%s, %s in all", course->raises, plural(course->raises),
+                        amount_with(NO_PREFIX, course->raised_for, "s").text);
+        else
+            report_cell(report, "never");
+        report_cell(report, "%s",
+                    course->unknown_for > 0 ? amount_with(NO_PREFIX, course->unknown_for, "s").text : "never");
+        if (isfinite(extreme.margin))
+            report_cell(report, "%s at %s s",
+                        uncertain_text(extreme.value, extreme.sd, sheave_model_unit(model, SHEAVE_ALARMS, i)).text,
+                        stamp_seconds(extreme.time).text);
+        else
+            report_cell(report, "–");
+        report_cell(report, "%s", sheave_alarm_state_text(course->state));
+    }
+}
+
+static void show_spans(Report *report, const Run *run) {
+    const AlarmRecord *record = &run->alarms;
+    char note[100];
+    snprintf(note, sizeof note, "%" PRId64 " later spans are left out.", record->spans_left_out);
+    report_spans(report, "When alarms were raised");
+    for (const AlarmSpan *span = record->spans; span < record->spans + record->span_count; span++)
+        report_span(report, sheave_model_name(run->plan->model, SHEAVE_ALARMS, span->alarm),
+                    sheave_alarm_state_text(span->state), span->from, span->ended ? span->to : run->last.time);
+    report_table(report, "The alarms in order of time", record->spans_left_out ? note : NULL,
+                 (const char *[]){"Alarm", "Severity", "State", "From (s)", "To (s)", "Extreme, or why unknown", NULL});
+    for (int i = 0; i < record->span_count; i++) {
+        SpanTexts texts = span_texts(run, &record->spans[i]);
+        const char *cells[] = {texts.name, texts.severity, texts.state, texts.from.text, texts.to.text, texts.detail};
+        for (size_t k = 0; k < sizeof cells / sizeof *cells; k++)
+            report_cell(report, "%s", cells[k]);
+    }
+}
+
 void report_alarms(const Run *run) {
     Report *report = run->plan->task->report;
     const AlarmRecord *record = &run->alarms;
@@ -78,17 +124,7 @@ void report_alarms(const Run *run) {
     for (int i = 0; i < record->count; i++)
         raised += record->courses[i].raises > 0;
     report_fact(report, "Alarms", "%d of %d raised", raised, record->count);
-    if (!record->span_count)
-        return;
-    char title[300], note[100];
-    snprintf(title, sizeof title, "Alarms in %s", run->name);
-    snprintf(note, sizeof note, "%" PRId64 " later spans are left out.", record->spans_left_out);
-    report_table(report, title, record->spans_left_out ? note : NULL,
-                 (const char *[]){"Alarm", "Severity", "State", "From (s)", "To (s)", "Extreme, or why unknown", NULL});
-    for (int i = 0; i < record->span_count; i++) {
-        SpanTexts texts = span_texts(run, &record->spans[i]);
-        const char *cells[] = {texts.name, texts.severity, texts.state, texts.from.text, texts.to.text, texts.detail};
-        for (size_t k = 0; k < sizeof cells / sizeof *cells; k++)
-            report_cell(report, "%s", cells[k]);
-    }
+    tabulate_courses(report, run);
+    if (record->span_count)
+        show_spans(report, run);
 }

@@ -1,4 +1,5 @@
-// Results, on their way to the output, the score and the report. One that none of them wants is never computed.
+// Results, on their way to the output, the score, the review and the report. One that none of them wants is never
+// computed.
 #include "workbench/run/run.h"
 
 #include "report/rig.h"
@@ -79,6 +80,8 @@ sheave_status open_answers(Run *run, sheave_error *error) {
     if (run->truth_file)
         TRY(open_scorer(run, error));
     Task *task = run->plan->task;
+    if (is_reviewed(task))
+        TRY(review_create(run->plan->model, &run->review, error));
     if (!task->keeps_rows)
         return run->output_path ? open_output(run, error) : SHEAVE_OK;
     TRY(kept_open(&task->rows, task->arena, &run->plan->request, error));
@@ -91,7 +94,7 @@ static bool is_written(const Run *run) {
 }
 
 static bool is_wanted(const Run *run, int64_t time) {
-    return in_window(run, time) && (is_written(run) || run->scorer || run->plan->task->report);
+    return in_window(run, time) && (is_written(run) || run->scorer || run->review);
 }
 
 // Passes on what is in run->values and run->sds.
@@ -102,6 +105,7 @@ static sheave_status pass_on(Run *run, int64_t time, sheave_error *error) {
         for (int i = 0; run->plan->task->report && i < run->truth.count; i++)
             run->true_values[run->truth.columns[i].column] = truth[i];
     }
+    review_add(run->review, time, run->values, run->sds);
     report_result(run->plan->task->report, time, run->values, run->sds, run->scorer ? run->true_values : NULL);
     if (!is_written(run))
         return SHEAVE_OK;

@@ -67,22 +67,29 @@ int budget_next(const Run *run, const double *shares, int last) {
     return next;
 }
 
+// Each quantity's leading source comes first, so that a table of many sources is read at a glance.
 void budget_report(Run *run) {
     Report *report = run->plan->task->report;
+    if (!budget_sources(run))
+        report_fact(report, "Error budget", "all %s; no tolerance is stated", REST);
     if (!report || !budget_sources(run))
         return;
-    const char **headings = NEW(&run->arena, const char *, budget_sources(run) + 2);
-    headings[0] = "Quantity";
-    for (int k = 0; k < budget_sources(run); k++)
-        headings[k + 1] = budget_source(run, k);
-    report_table(report, arena_print(&run->arena, "Error budget of %s", run->name),
-                 "The share of each quantity's variance, averaged over the run. The largest is what to measure better.",
-                 headings);
+    report_table(
+        report, "Error budget",
+        "The shares of each quantity's variance, averaged over the run. The largest is what to measure better.",
+        (const char *[]){"Quantity", "Largest source", "Share", "Other sources", NULL});
     for (int i = 0; i < run->plan->given_columns; i++) {
         const double *shares = budget_shares(run, i);
-        if (shares)
-            report_cell(report, "%s", sheave_model_name(run->plan->model, SHEAVE_COLUMNS, i));
-        for (int k = 0; shares && k < budget_sources(run); k++)
-            report_cell(report, "%.0f%%", 100 * shares[k]);
+        int largest = shares ? budget_next(run, shares, -1) : -1;
+        if (largest < 0)
+            continue;
+        const char *others = "";
+        for (int k = budget_next(run, shares, largest); k >= 0; k = budget_next(run, shares, k))
+            others = arena_print(&run->arena, "%s%s%s %.0f%%", others, *others ? ", " : "", budget_source(run, k),
+                                 100 * shares[k]);
+        report_cell(report, "%s", sheave_model_name(run->plan->model, SHEAVE_COLUMNS, i));
+        report_cell(report, "%s", budget_source(run, largest));
+        report_cell(report, "%.0f%%", 100 * shares[largest]);
+        report_cell(report, "%s", others);
     }
 }

@@ -37,12 +37,13 @@ static sheave_status open_run(Run *run, sheave_error *error) {
     TRY(watch_start(run, error));
     TRY(alarms_start(run, error));
     TRY(budget_open(run, error));
-    report_begin_run(plan->task->report, plan->model, run->name);
+    report_begin_run(plan->task->report, plan->model, plan->shown_columns, run->name);
     return SHEAVE_OK;
 }
 
 void run_close(Run *run) {
     diagnosis_free(run->diagnosis);
+    review_free(run->review);
     scorer_free(run->scorer);
     truth_close(&run->truth);
     log_close(run->log);
@@ -194,10 +195,12 @@ static void find(void *context) {
 // Makes the findings, and gives them to the page and the summary.
 static sheave_status conclude(Run *run, sheave_status status, sheave_error *error) {
     Task *task = run->plan->task;
+    review_finish(run->review);
+    report_alarms(run);
+    report_review(task->report, run->review);
     sheave_status found =
         arena_guard(&run->arena, find, &(RunEnding){run, status, error}, status == SHEAVE_OK ? error : NULL);
     report_findings(task->report, &run->findings);
-    report_alarms(run);
     if (run->tally.rows > 0)
         report_fact(task->report, "Estimate", "%s", run->smoother ? "smoothed" : "filtered");
     Section section = put_object(put_list(summary_root(&task->summary), "runs"), NULL);

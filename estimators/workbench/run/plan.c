@@ -39,11 +39,13 @@ static sheave_status load(Plan *plan, sheave_error *error) {
     plan->given_columns = sheave_model_count(plan->model, SHEAVE_COLUMNS);
     if (plan->truths)
         TRY(truth_widen_columns(task, plan->model, plan->truths, task->runs.count, &widened, error));
-    if (!widened)
-        return SHEAVE_OK;
-    sheave_model_free(plan->model);
-    plan->model = NULL;
-    return load_model(task, false, &plan->model, error);
+    if (widened) {
+        sheave_model_free(plan->model);
+        plan->model = NULL;
+        TRY(load_model(task, false, &plan->model, error));
+    }
+    plan->shown_columns = sheave_model_count(plan->model, SHEAVE_COLUMNS);
+    return is_reviewed(task) ? review_widen_model(task->settings.items, &plan->model, error) : SHEAVE_OK;
 }
 
 sheave_status plan_format(Plan *plan, const char *path, sheave_error *error) {

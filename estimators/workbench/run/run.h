@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis/diagnosis.h"
 #include "analysis/feed.h"
+#include "analysis/review/review.h"
 #include "analysis/wording.h"
 #include "workbench/outputs.h"
 #include "workbench/run/alarms.h"
@@ -28,7 +29,8 @@ typedef struct Plan {
     const sheave_kernel *kernel;
     Feed feed;
     int columns;           // the model's
-    int given_columns;     // the first of them, which the output holds; the rest are only scored
+    int given_columns;     // the first of them, which the output holds
+    int shown_columns;     // those, and the ones that are only scored; the rest are only reviewed
     ResultRequest request; // all that is the same for every run
 } Plan;                    // starts with its task, options, truths and request.format
 
@@ -72,6 +74,7 @@ typedef struct Run {
     Truth truth;
     Scorer *scorer;
     Diagnosis *diagnosis;
+    Review *review; // NULL unless there is a summary or a page
     KnownTroubles watch;
     AlarmRecord alarms;
     Budget budget;
@@ -165,12 +168,20 @@ void warn_of_unused_data(const Run *run);
 // False unless the parameter is estimated.
 bool run_parameter(const Run *run, int parameter, sheave_parameter_info *stated, double *value, double *sd);
 
+// review_sections.c
+void put_lines(Section to, const Run *run);
+void put_oscillations(Section to, const Run *run);
+
 // sections.c
 void summarize_run(Section to, const Run *run);
 
 // Several logs are shared out among the processors instead.
 static inline int spare_processors(const Plan *plan) {
     return plan->task->runs.count == 1 ? plan->task->jobs - 1 : 0;
+}
+
+static inline bool is_reviewed(const Task *task) {
+    return task->summary_path || task->keeps_summary || task->page_path || task->keeps_page;
 }
 
 static inline bool has_output(const Run *run) {

@@ -67,7 +67,7 @@ static void put_last(Section to, const Run *run) {
     Section last = put_list(to, "last");
     if (sheave_observer_read(run->observer, run->values, run->sds, NULL) != SHEAVE_OK)
         return;
-    for (int i = 0; i < run->plan->columns; i++) {
+    for (int i = 0; i < run->plan->shown_columns; i++) {
         Section column =
             put_named(last, sheave_model_name(model, SHEAVE_COLUMNS, i), sheave_model_unit(model, SHEAVE_COLUMNS, i));
         put_number(column, "value", run->values[i]);
@@ -129,7 +129,8 @@ static void put_levels(Section to, const Run *run) {
 }
 
 static void (*const sections[])(Section to, const Run *run) = {
-    put_rows, put_sensors, put_parameters, put_last, put_errors, put_alarms, put_budget, put_levels,
+    put_rows,   put_sensors, put_parameters, put_last,  put_errors,
+    put_alarms, put_budget,  put_levels,     put_lines, put_oscillations,
 };
 
 void summarize_run(Section to, const Run *run) {

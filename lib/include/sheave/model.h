@@ -50,7 +50,9 @@ typedef enum sheave_kind {
     SHEAVE_KIND_WHITE_NOISE,   /* a noise level: of a force or acceleration that is new at every moment */
     SHEAVE_KIND_WALK_NOISE,    /* a noise level: of something that wanders */
     SHEAVE_KIND_SLIP_NOISE,    /* a noise level: of a wheel's slip */
-    SHEAVE_KIND_READING_NOISE  /* a noise level: of a sensor's readings */
+    SHEAVE_KIND_READING_NOISE, /* a noise level: of a sensor's readings */
+    SHEAVE_KIND_PEAK_TENSION,  /* a line's greatest tension since the row before */
+    SHEAVE_KIND_IMPULSE        /* what a rigid line took in snapping taut since the row before */
 } sheave_kind;
 
 typedef struct sheave_sensor_info {

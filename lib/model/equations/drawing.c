@@ -139,7 +139,7 @@ static Expr quantity_of_kind(const Part *part, sheave_kind kind) {
 static bool is_load_of(const Part *part, Expr value) {
     FOR_EACH (quantity, part->quantities)
         if (quantity->value == value && quantity->axis < 0)
-            return quantity->kind == SHEAVE_KIND_TENSION || quantity->kind == SHEAVE_KIND_FORCE;
+            return kind_is_force(quantity->kind);
     return false;
 }
 

@@ -24,14 +24,15 @@ static Expr lesser(Expr a, Expr b) {
 static Expr offer_peak(LineVariables *line, Expr tension) {
     line->tension = add(tension, line->doubt);
     Expr latest = add(line->tension, line->excess);
-    offer(line->part, "peak", "N", choose(apply2(OP_LESS, latest, line->peak), line->peak, latest), SHEAVE_KIND_FORCE);
+    offer(line->part, "peak", "N", choose(apply2(OP_LESS, latest, line->peak), line->peak, latest),
+          SHEAVE_KIND_PEAK_TENSION);
     return line->tension;
 }
 
 Expr add_rigid_line(Part *part, Constraint *constraint) {
     LineVariables *line = add_line(part);
     line->constraint = constraint;
-    offer(part, "impulse", "N s", line->impulse, SHEAVE_KIND_OTHER);
+    offer(part, "impulse", "N s", line->impulse, SHEAVE_KIND_IMPULSE);
     return offer_peak(line, constraint->multiplier);
 }
 

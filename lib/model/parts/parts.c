@@ -116,10 +116,10 @@ static void begin_world(Builder *builder) {
 }
 
 void build_parts(Builder *builder) {
-    static const PartType whole_type = {"system", "", NULL, NULL, NULL};
+    static const PartType whole_type = {WHOLE_PART, "", NULL, NULL, NULL};
     for (ModelSection section = 0; section < SECTION_WHOLE; section++)
         list_section(builder, section);
-    builder->whole = add_part(builder, SECTION_WHOLE, "system", builder->root, builder->root);
+    builder->whole = add_part(builder, SECTION_WHOLE, WHOLE_PART, builder->root, builder->root);
     builder->whole->type = &whole_type;
     read_tolerances(builder);
     begin_world(builder);
