@@ -1,4 +1,5 @@
 // What can be told of reports without a browser. tests/browser/ has the rest.
+#include "analysis/review/spans.h"
 #include "core/random.h"
 #include "report/trace.h"
 #include "support/command.h"
