@@ -36,7 +36,8 @@ $(filter %.c,$(TIDIED)): tidy/%.c: $(BUILD)/objects/%.o
 $(filter %.cpp,$(TIDIED)):
 	@$(TIDY) -std=c++17 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags eigen3))
 
-# Compiles the library and the command for 64-bit Arm. Nothing is linked or run.
+# Compiles the command and the workbench for 64-bit Arm, and links nothing. test-arm64 builds and runs the library.
+ARM_SOURCES := $(TOOL_SOURCES) $(call sources,estimators/export)
 arm:
 	@$(MAKE) -s BUILD=$(BUILD)/arm CC='clang --target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include' \
-	    CFLAGS=-Werror $(BUILD)/arm/internal.a
+	    CFLAGS=-Werror $(ARM_SOURCES:%.c=$(BUILD)/arm/objects/%.o)

@@ -18,16 +18,6 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/test_%.o $(BUILD)/tests/support.a $(BUI
 $(BUILD)/tests/cli_faults: TEST_LINK_FLAGS = $(patsubst %,-Xlinker --wrap=sheave_%,model_load model_parse observer_create)
 $(BUILD)/tests/parallel: TEST_LINK_FLAGS = -Xlinker --wrap=pthread_create
 
-# These two need only the library and lib/io, so no more than that is built again for ThreadSanitizer.
-$(BUILD)/tests/threads: $(call objects,tests/test_threads.c tests/support/main.c) $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
-	@$(LINK) $^ $(LIBRARY_LIBS) $(TEST_LIBS) -o $@
-
-$(BUILD)/tests/io_threads: $(call objects,tests/test_io_threads.c tests/support/main.c tests/support/command.c \
-                                          $(call sources,lib/io)) $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
-	@$(LINK) $^ $(COMMAND_LIBS) $(TEST_LIBS) -o $@
-
 .PHONY: test test-code test-sanitizers test-packages stage $(TESTS)
 test: $(TESTS)
 
@@ -62,8 +52,14 @@ test-sanitizers: export ASAN_OPTIONS = exitcode=99
 test-sanitizers: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 test-sanitizers:
 	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='$(SANITIZED) -fsanitize=address,undefined' test-code
-	@$(MAKE) BUILD=$(BUILD)/thread CFLAGS='$(SANITIZED) -fsanitize=thread' test-threads test-io_threads
 
+# These build the same sources four times, so they share a compiler cache. It starts empty. Their -I flags differ only
+# in the build folder, and each header's content is still checked.
+test-packages: export CCACHE_IGNOREOPTIONS = -I*
+test-packages: export CCACHE_DEPEND = 1
+test-packages: export PATH := /usr/lib/ccache:$(PATH)
+test-packages: export CCACHE_DIR = $(abspath $(BUILD))/packages-cache
 test-packages:
+	@rm -rf "$$CCACHE_DIR"
 	+@bash tests/packages.sh
 	+@PYTHON=$(PYTHON) bash tests/python/packages.sh

@@ -1,5 +1,5 @@
-// Prints an observer as C that needs no library, and wraps that or the stateless crowfoot as an FMU.
-// Everything here runs inside a guard of the arena, and what it gives lasts as long as that.
+// Prints an observer as C that needs no library, and wraps that or the stateless crowfoot as an FMU. What these
+// functions give lasts as long as the arena.
 #ifndef EXPORT_EXPORT_H
 #define EXPORT_EXPORT_H
 
@@ -23,7 +23,7 @@ typedef struct Export {
 
 void export_free(Export *export);
 
-// What is printed on export->out between these two.
+// end_text() gives all that was printed on export->out since begin_text().
 RAISES void begin_text(Export *export);
 RAISES const char *end_text(Export *export);
 

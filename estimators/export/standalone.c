@@ -27,7 +27,8 @@ const char *export_formulation(const Export *export) {
     return export->observer->motion->formulation->name;
 }
 
-// Nothing is larger on a smaller processor. The caller's memory may have to be aligned first.
+// The size on this machine is an upper bound for a processor with smaller words. Eight bytes more allow for aligning
+// the caller's memory.
 static size_t memory_size(const Export *export) {
     return arena_size(&export->observer->arena, 8) + 8;
 }

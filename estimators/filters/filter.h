@@ -37,7 +37,7 @@ typedef struct Measurement {
     double variance;   // of the reading
 } Measurement;
 
-// A reading that is this much surer than its prediction, in variance, leaves no digit of a P that is kept as it is.
+// If a prediction's variance is this many times the reading's, the update cancels every digit of an unfactored P.
 #define ROUNDED_AWAY 1e15
 
 struct FilterMethod {

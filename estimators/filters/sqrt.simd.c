@@ -111,7 +111,7 @@ static const double *covariance(Filter *filter) {
     return filter->scratch;
 }
 
-// What is given may be what covariance() left at the start of the scratch.
+// `given` may overlap the scratch, where covariance() leaves its result.
 static void set_covariance(Filter *filter, const double *given) {
     ptrdiff_t states = filter->states;
     covariance_factor(filter->uncertainty, given, filter->states, filter->scratch + states * PADDED(states));

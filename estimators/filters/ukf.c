@@ -71,7 +71,8 @@ static void add_direction(const Workspace *work) {
 static bool predict(Filter *filter, const Transition *transition, const double *before, double *after,
                     const Sampler *sampler) {
     Workspace work = begin(filter);
-    // The centre goes the points' way too: any difference between that and the way of `after` would be magnified.
+    // The centre is advanced by the same code as the points, not taken from `after`: the bend would magnify any
+    // difference between the two.
     memcpy(work.centre, before, sizeof(double) * work.states);
     if (work.rank && !sampler->advance(sampler->context, work.centre))
         return false;

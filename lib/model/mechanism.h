@@ -51,12 +51,13 @@ typedef struct Input {
     bool scripted; // simulate.inputs gives it
 } Input;
 
-// A recall is a reading that the tapes can use: its sensor's latest, or its first. Until then it holds this.
+// A recall is a past reading that the tapes can use: its sensor's latest, or its first. Before there is one, it holds
+// this value.
 #define NOTHING_RECALLED 1e30
 
 typedef struct Backlash {
     bool present;
-    bool drives;          // the sensor is on the side that does
+    bool drives;          // the sensor is on the driving side
     int play_at, side_at; // in the memory
 } Backlash;
 
@@ -76,7 +77,7 @@ typedef struct Sensor {
     bool sees_motion; // it depends on more than positions
     double size;      // of one unit of the reading, in the unit of its sd: 1, but metres per radian for a latitude
     double largest;   // that a reading can be, either way; or 0
-    int recall;       // the one that is given its readings, or -1
+    int recall;       // the recall that holds its reading, or -1
     bool recalls_first;
     int delay;            // the estimated parameter, among the states, that its delay depends on; or -1
     int change_at;        // where a probe leaves the rate of a delayed reading that depends on the solution; or 0
@@ -143,7 +144,7 @@ typedef struct StateInfo {
     bool swings;   // it is an angle on which a weight or a spring depends
     bool sensed;   // a sensor depends on it
     bool curved;   // a sensor of positions depends on it, and not linearly
-    bool circled;  // it is an angle that readings could find, and that a filter can find only from nearby
+    bool circled;  // it is an angle that readings determine, but only from a near enough guess
 } StateInfo;
 
 // A method's name is checked by the code that has the methods.
@@ -207,7 +208,7 @@ struct sheave_model {
     Shape shape;
     Tape tapes[TAPE_COUNT];
     const Curve *curves;
-    const double *memory; // what a new one is copied from
+    const double *memory; // the initial memory of a new motion
     int memory_size;
     Probe readings; // each sensor's quantity, and then the rates of these
     Probe columns, quantities;

@@ -13,7 +13,7 @@ PACKAGES_FOR_test-arm64    := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-u
 PACKAGES_FOR_test-cortex-m7 := gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
 PACKAGES_FOR_test-mqtt     := mosquitto mosquitto-clients
 PACKAGES_FOR_test-bags     := python3-rosbag python3-geometry-msgs python3-sensor-msgs python3-std-msgs
-PACKAGES_FOR_test-packages := $(PACKAGES_FOR_deb) $(PACKAGES_FOR_dist) python3-venv
+PACKAGES_FOR_test-packages := $(PACKAGES_FOR_deb) $(PACKAGES_FOR_dist) python3-venv ccache
 PACKAGES_FOR_test-report   := chromium
 
 GOALS     := $(filter-out deps,$(MAKECMDGOALS))

@@ -12,8 +12,8 @@
 // Relative to the largest singular value: a departure that changes nothing by more than this is neutral.
 static const double NEUTRAL_TOLERANCE = 1e-12;
 
-// In 1/s. A free motion has the double eigenvalue 0, which an error e parts into two of the size sqrt(e). So how far a
-// growth can be believed depends on how steady the motion is.
+// Growth rates, in 1/s, below which a mode does not count as unstable. A free motion has the double eigenvalue 0, which
+// an error e splits into two of the size sqrt(e). So the threshold depends on how steady the motion is.
 static const double EXACT_DOUBT = 1e-7, TURNING_DOUBT = 1e-3, UNSTEADY_DOUBT = 0.1, ROUNDING_MISS = 1e-9;
 static const double SLOWEST_OSCILLATION = 0.01;
 

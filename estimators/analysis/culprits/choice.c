@@ -38,8 +38,8 @@ static double least_gain(const Search *search, const Mistake *mistake) {
     return readings * (scales_noise ? LEAST_GAIN_OF_A_FACTOR : LEAST_GAIN);
 }
 
-// Whether the mistake is in other channels than some sensor that is in doubt. No mere change of its own noise would
-// then have set that one right.
+// Whether some doubted sensor lies outside the mistake's channels. If the mistake mends that sensor too, it is doing
+// more than a change of noise could.
 static bool has_witness(const Search *search, const Judged *base, const Mistake *mistake) {
     for (int i = search->feed.inputs; mistake->kind < MISTAKE_STUCK && i < search->channels; i++) {
         bool member = false;
@@ -132,8 +132,8 @@ static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Cu
            pick_culprit(search, base, &attempts, plain->score, false, culprit);
 }
 
-// Noise that is overstated hides mistakes, and rewards any that makes the motion rougher. So unless the stated levels
-// lead to a cure, the race is run again with those lowered that the log shows to be too high.
+// Noise that is overstated hides mistakes, and favours any that makes the motion rougher. So unless a mistake clears
+// the run at the stated levels, the search is repeated with the overstated levels lowered.
 static bool find_mendable(Search *search, Judged *base, Culprit *culprit, int *tried) {
     bool found = race_mendable(search, base, &base->attempt, culprit, tried);
     if (found && !culprit->mended.doubtful)

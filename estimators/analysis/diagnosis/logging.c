@@ -13,7 +13,7 @@ static const double CROWDED = 0.1, BURSTS_SHARE = 0.3;
 static const double LONGEST_STAGGER = 2; // seconds between the ends of two sensors' readings
 
 enum {
-    ONSET_READINGS = 5 // within which a sudden standstill surprises the filter
+    ONSET_READINGS = 5 // within which a sudden standstill shows as a large innovation
 };
 
 // White noise gives successive second differences a covariance of -4 variances. Motion only lowers this.
@@ -21,8 +21,8 @@ double noise_of(const Logging *own) {
     return sqrt(fmax(-own->jitter / (4 * (double)(own->readings - own->repeats)), 0));
 }
 
-// Noise makes a value repeat only as often as the log's rounding allows, or as it did before. Without noise it repeats
-// at every rest, so it must have stopped dead against the model.
+// Whether a sensor has stuck. A noisy one repeats a value only as often as the log's rounding allows, or as it did
+// before. A noiseless one repeats at every rest, so it counts only if it stopped while the model expected motion.
 static bool is_frozen(const Sensor *sensor, const Logging *own) {
     if (own->finest == 0)
         return false;
@@ -143,7 +143,7 @@ static bool is_stale(const Logging *own) {
 static void judge_freezing(const Judging *judging, int sensor) {
     const Logging *own = &judging->diagnosis->logging[sensor];
     bool lasts = own->frozen_time == own->moved_time;
-    // A count that moves again has only met something that stopped it.
+    // A count that later moves again was not stuck; the mechanism had only stopped.
     if (!own->frozen || (!lasts && (judging->model->sensors[sensor].step != 0 || is_stale(own))))
         return;
     bool long_spell = (double)own->frozen > LARGE_SHARE * (double)own->readings;

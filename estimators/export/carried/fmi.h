@@ -25,7 +25,7 @@ typedef struct Variables {
 
 typedef struct Instance {
     Variables now;
-    bool previewed; // during initialisation: the outputs follow from the present inputs
+    bool previewed; // during initialisation: the outputs have been computed from the present inputs
     void (*logger)(void);
     void *environment;
     char name[128];
@@ -198,7 +198,8 @@ static int state_read(Instance *instance, const void *bytes, size_t size, void *
         return state_read(instance, bytes, length, state);                                                             \
     }
 
-// An importer looks for every function of the standard. These read none of their later arguments.
+// Stubs, since an importer looks up every function of the standard. They read only their first argument, so they need
+// declare no more.
 #define FMI_ACCEPTED(name)                                                                                             \
     FMI_EXPORT int FMI(name)(Instance * instance) {                                                                    \
         return FMI_OK;                                                                                                 \

@@ -59,7 +59,7 @@ FMI_EXPORT int FMI(DoStep)(Instance *instance, double time, double step, bool no
     return status;
 }
 
-// The variable after the last is the time.
+// The value reference after the last variable's is the time.
 static int get_real(Instance *instance, const uint32_t *references, size_t count, double *values) {
     FMI_GET(real, 'r');
 }

@@ -24,7 +24,7 @@ typedef struct BackwardSweep {
     pthread_mutex_t lock; // for all that follows
     pthread_cond_t changed;
     int next[TURN_COUNT]; // the sector whose turn it is
-    int failed;           // the first sector that has, or their number
+    int failed;           // the first sector that has failed, or the number of sectors
 } BackwardSweep;
 
 // ---- A thread's workspace ----

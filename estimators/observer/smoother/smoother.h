@@ -21,10 +21,10 @@ typedef struct Segment {
 
 // All that the segments which have been smoothed hand to the one before them.
 typedef struct Border {
-    bool joined;             // the first of them follows from it
+    bool joined;             // the first of them continues from this segment's last estimate
     int64_t round;           // of hypotheses, in which that one begins
     Ranking ending;          // of that round
-    int64_t first_row, time; // theirs
+    int64_t first_row, time; // of the first row that they gave
     double *evidence;        // l
     Filter information;      // L
 } Border;

@@ -18,7 +18,7 @@ typedef struct WitnessedLog {
     struct Side {
         RowSource *source;
         Row row;
-        bool waiting, ended; // the former if `row` has not been given out
+        bool waiting, ended; // `waiting` if `row` has not been given out
     } log, true_values;
     bool begun;
     int width; // of the log's rows
@@ -110,7 +110,8 @@ static bool is_pose(const sheave_model *model, int quantity) {
            (node_get(node_get(root, "bodies"), part) || node_get(node_get(root, "outputs"), part));
 }
 
-// A log may be its own truth, and there the name of an input or a sensor heads what was read.
+// Whether a truth's quantity is fitted to. A log may be its own truth, and there an input's or a sensor's name heads
+// readings, not true values.
 static bool is_witnessed(const SourceOpening *opening, int quantity) {
     const sheave_model *model = opening->workbench->model;
     const char *name = sheave_model_name(model, SHEAVE_QUANTITIES, quantity);

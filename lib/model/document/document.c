@@ -70,7 +70,8 @@ static void check_chain(Loader *loader, const char *name, const Node *extends) {
             node_raise(loader->tree.arena, extends, "%s would extend itself; break the circle", name);
 }
 
-// Other libraries write an empty value back as null, and may put `off` in quotes. A log's cells may be such words.
+// Undoes how other YAML libraries respell a file: null for an empty value, and quotes around `off`. The words for a
+// log's cells are left alone, since they may be just these.
 static void respell(Node *node, const Node *parent, const Node *key) {
     for (int i = 0; i < node->count; i++)
         respell(node->items[i], key, node->keys ? node->keys[i] : NULL);

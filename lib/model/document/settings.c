@@ -98,7 +98,7 @@ static bool may_create(const Setting *setting, const char *path, int from) {
 
 // Where a new key ends. A column's name may hold dots, and runs up to one of the column's own keys.
 static int end_of_new_key(const Setting *setting, const char *path, int from) {
-    if (!lists_columns(path) || strchr(setting->segments[from], '.')) // quotes have settled it
+    if (!lists_columns(path) || strchr(setting->segments[from], '.')) // a quoted segment is already a whole key
         return strcmp(path, "simulate.set") ? from + 1 : setting->count;
     const Node *last = tree_text(setting->tree, setting->segments[setting->count - 1], setting->place);
     return setting->count - (from + 1 < setting->count && node_is_among(last, COLUMN_KEYS));
@@ -126,7 +126,7 @@ static void descend(Setting *setting, Node *parent, const char *path, int from) 
                        setting->segments[from]);
         parent->kind = NODE_MAP;
     }
-    // Of the keys `a` and `a.b`, the path a.b.c means the longer.
+    // If there are keys `a` and `a.b`, the path a.b.c goes through the longer one.
     int *taken = NEW(setting->tree->arena, int, parent->count), longest = 0;
     for (int i = 0; i < parent->count; i++) {
         taken[i] = segments_naming(setting, from, parent->keys[i]->text);

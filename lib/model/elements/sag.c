@@ -1,6 +1,6 @@
 #include "model/elements/sag.h"
 
-// A line with no weight, or with one end straight above the other, is taken to be this near it.
+// Floors that keep the equations regular for a weightless line, and for one whose ends are in a vertical line.
 static const double LEAST_STRAIN = 1e-15, LEAST_OFFSET = 1e-9;
 
 Sag sag_between(Vector span, Expr length, Expr ea, Vector up, Expr weight) {

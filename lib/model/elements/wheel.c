@@ -43,7 +43,8 @@ static Expr hold(Part *part, Expr sliding, Expr speed) {
     Expr slip = read_noise_level(part, optional(part, "slip"), SHEAVE_KIND_SLIP_NOISE);
     constraint->row.slips = !is_zero(slip);
     Expr root = apply(OP_SQRT, apply(OP_ABS, speed));
-    constraint->slip = optional(part, "slip") ? mul(slip, root) : root; // the latter awaits a default level
+    // Without `slip`, add_default_slips() supplies the level.
+    constraint->slip = optional(part, "slip") ? mul(slip, root) : root;
     return constraint->multiplier;
 }
 

@@ -2,8 +2,8 @@
 #include "linalg/simd.h"
 #include "model/equations/equations.h"
 
-// Without masses, what encoders read leads and all else follows: otherwise a filter would read the geometry out of
-// invented dynamics.
+// In a model without masses, the coordinates that encoders read get unit mass, and all others this much. So the rest
+// follow the encoders, and the filter cannot infer the geometry from invented dynamics.
 static const double FOLLOWER_MASS = 1e-4;
 
 // The acceleration noise of a model that states none.

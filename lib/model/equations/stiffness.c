@@ -2,7 +2,8 @@
 // be stiff without it is still integrated rightly, in more sub-steps, or else refused.
 #include "model/equations/equations.h"
 
-// Of the step and a state's own rate of decay or swing, at the nominal values.
+// A model may be stiff if the step times a state's own rate of decay or oscillation, at the nominal values, exceeds
+// this.
 static const double STIFF_REACH = 2;
 
 static bool has_fast_coordinate(const Equations *equations, double step) {
