@@ -177,6 +177,25 @@ START_TEST(a_restart_takes_a_load_along_on_its_elastic_line) {
     assert_value(rig, "wire.tension", 981, 50);
 }
 
+// Rows are 40 ms apart. The camera, which alone sees the swing, reads in the first row after the gap or 1 to 4 later.
+START_TEST(a_restart_keeps_a_swinging_bridle_taut) {
+    const char *model = "datasets/lifting-bridle/model.yaml";
+    Rig *truth = rig_simulator(model, NULL, 1),
+        *rig = rig_observer(model, SETTINGS("filter.max_gap=0.25", "alarms=off"));
+    double squares = 0;
+    for (int row = 0, back = 200 - _i; row < back + 40; row++) {
+        rig_step(truth, 0.04 * row);
+        if (row > 5 && row < back)
+            continue;
+        rig_pass_on(truth, rig);
+        rig_step(rig, 0.04 * row);
+        if (row >= back)
+            squares += pow(rig_value(rig, "leg1.tension") / rig_value(truth, "leg1.tension") - 1, 2);
+    }
+    assert_near(sqrt(squares / 40), 0, 0.5);
+    assert_value(rig, "skid.y", rig_value(truth, "skid.y"), 0.2);
+}
+
 // The readings give the sum of two parameters, and neither alone.
 START_TEST(a_restart_keeps_the_correlations_of_what_was_learnt) {
     Rig *rig = rig_observer("parameters: {a: {value: 0, sd: 1}, b: {value: 0, sd: 1}}\n"
@@ -211,5 +230,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_restart_covers_the_way_that_may_have_been_driven);
     tcase_add_loop_test(tests, a_heading_keeps_its_whole_turns_through_a_restart, 0, 6);
     tcase_add_test(tests, a_restart_takes_a_load_along_on_its_elastic_line);
+    tcase_add_loop_test(tests, a_restart_keeps_a_swinging_bridle_taut, 0, 5);
     tcase_add_test(tests, a_restart_keeps_the_correlations_of_what_was_learnt);
 }

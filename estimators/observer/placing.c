@@ -32,6 +32,17 @@ static bool lacks_prior(const sheave_observer *observer, int state) {
                                            : model_is_rate(model, state) && !stated && !restarted;
 }
 
+bool is_tied(const sheave_observer *observer, int state) {
+    const sheave_model *model = observer->model;
+    for (int i = model->shape.one_sided_rows; observer->ledger->restarts && i < model->shape.lines; i++) {
+        const ProbeRow *stretch = &model->lines.rows[LINE_STRETCH * model->shape.lines + i];
+        for (int k = 0; k < stretch->count; k++)
+            if (stretch->columns[k] == state)
+                return model_is_position(model, state);
+    }
+    return false;
+}
+
 static bool go_together(const StateInfo *a, const StateInfo *b) {
     return (a->looped && b->looped) || (a->part == b->part && a->is_length && b->is_length);
 }
@@ -106,13 +117,14 @@ static Settled settled_so_far(sheave_observer *observer) {
 
 // What a move in some direction would touch.
 typedef struct Touched {
-    bool curved, looped, stated, guessed;
+    bool curved, looped, tied, stated, guessed;
 } Touched;
 
 static Touched touched_by(const sheave_observer *observer, const double *direction) {
     Touched touched = {0};
     for (int i = 0; i < observer->states; i++) {
         touched.curved |= direction[i] != 0 && observer->model->states[i].curved;
+        touched.tied |= direction[i] != 0 && is_tied(observer, i);
         touched.looped |= direction[i] != 0 && observer->model->states[i].looped;
         touched.guessed |= direction[i] != 0 && observer->model->states[i].firmness == START_GUESSED;
         touched.stated |= direction[i] != 0 && !lacks_prior(observer, i);
@@ -146,6 +158,8 @@ static bool place_reading(sheave_observer *observer, int index, double reading, 
     Touched touched = touched_by(observer, direction);
     // A guess keeps its sd of 1, unless the reading contradicts it.
     bool narrow = prior < WIDE * noise && (!touched.guessed || outlying || observer->ledger->restarts);
+    if (touched.tied && !assembled)
+        return false;
     if (touched.curved || touched.looped) {
         if (!assembled && (touched.curved || outlying))
             return false;

@@ -132,7 +132,7 @@ static void plan_placing(const sheave_observer *observer, Prior *priors) {
         const StateInfo *info = &model->states[i];
         bool related = model_is_position(model, i) && model->starts.rows[i].count && is_near_start(observer);
         bool disputed = (info->circled || info->curved) && spread_of_state(observer, i) > OPEN_VARIANCE;
-        if (related || disputed || ((info->curved || info->looped) && open[i] != 0))
+        if (related || disputed || ((info->curved || info->looped || is_tied(observer, i)) && open[i] != 0))
             reopen(observer, i, info->is_length ? sd : LOOSE_SD, priors);
     }
 }

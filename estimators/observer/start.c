@@ -108,7 +108,8 @@ sheave_status observer_start(sheave_observer *observer, StartKind kind, int64_t 
         for (int i = 0; i < observer->sensors; i++)
             observer->tracks[i].outdated = true;
     }
-    StartRequest request = {position_readings(observer), priors, .under_way = kind > START_POSE};
+    StartRequest request = {position_readings(observer), priors, .under_way = kind > START_POSE,
+                            .restarted = !is_partial(kind) || observer->ledger->restarts};
     if (kind == START_PLACING)
         add_last_readings(observer);
     if (kind == START_FIRST && has_tolerances(observer))

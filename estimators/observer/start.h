@@ -75,6 +75,9 @@ static inline bool was_heard(const Track *track) {
 // Marks with 1, in [PADDED(states)], the positions and rates that are as good as unknown and have no stated start.
 void find_open(const sheave_observer *observer, double *open);
 
+// Whether a position was outdated by a restart, and stretches an elastic line. It cannot then be moved alone.
+bool is_tied(const sheave_observer *observer, int state);
+
 // The estimate's error e becomes  e - d (h e) + d w,  with the direction d, the row h, which may be empty, and a new
 // error w of the given variance. If h d = 1, that forgets what was known of h e.
 void observer_widen(sheave_observer *observer, const double *direction, SparseRow row, double variance);

@@ -314,7 +314,7 @@ sheave_status assemble(Assembler *assembler, StartRequest request, sheave_error 
     if (!motion_probe(motion, &assembler->model->readings, true, false))
         return motion_report(motion, error);
     spread_stated(assembler);
-    spread_on_constraints(assembler);
+    spread_on_constraints(assembler, stretched && request.restarted);
     return SHEAVE_OK;
 }
 

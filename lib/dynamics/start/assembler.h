@@ -68,8 +68,8 @@ double reading_error(const Assembler *assembler, int sensor);
 // Fills `sources` from the stated uncertainties alone.
 void spread_stated(Assembler *assembler);
 
-// Makes them meet the constraints, and leaves them in the transition matrix.
-void spread_on_constraints(Assembler *assembler);
+// Makes them meet the constraints, and if `stretched` keep near the `stretches`. Leaves them in the transition matrix.
+void spread_on_constraints(Assembler *assembler, bool stretched);
 
 // ---- equilibrium.c ----
 

@@ -25,6 +25,7 @@ typedef struct StartRequest {
     const double *readings; // [sensors], NaN where there is none to go by; may be NULL
     const Prior *priors;    // [states], or NULL for what the file states
     bool under_way;         // the motion has begun: it is not at rest, and its angles keep their whole turns
+    bool restarted;         // and was lost from sight, so the priors are those of a restart
 } StartRequest;
 
 // Sets the motion's state and modes, at its present time and inputs. Leaves in its transition matrix a square F, whose
