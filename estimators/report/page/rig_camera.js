@@ -9,7 +9,7 @@ class RigCamera {
         this.up = Vec.scale(Vec.axis(axis), Math.sign(up[axis]));
         this.first = Vec.axis(axis === 0 ? 1 : 0);
         this.second = Vec.cross(this.up, this.first);
-        const [wide, deep] = [this.first, this.second].map(side => Vec.diagonal(corners.map(corner => Vec.scale(side, Vec.dot(corner, side)))));
+        const [wide, deep] = [this.first, this.second].map(side => Vec.breadth(corners, side));
         // Azimuth and elevation, in degrees.
         this.views = {Angled: [deep > 1.5 * wide ? 62 : 28, 22], Top: [0, 90], Front: [0, 0], Side: [90, 0]};
     }
@@ -20,6 +20,7 @@ class RigCamera {
 
     take(view) {
         this.view = view;
+        this.zoom = 1;
         this.turnTo(...this.views[view]);
     }
 
@@ -43,12 +44,13 @@ class RigCamera {
         });
     }
 
-    // Before each painting. `origin` is what the fitted points were measured from.
+    // Before each painting. `origin` is what the fitted points were measured from; the view spans at least `least`.
     aim(width, height, origin, least) {
         const margin = Math.min(36, 0.1 * Math.min(width, height));
         this.centre = Vec.add(origin, this.target);
         this.screen = [width, height];
-        this.scale = this.zoom * Math.min(...this.screen.map((room, i) => (room - 2 * margin) / Math.max(this.extents[i], least)));
+        const scales = this.screen.map((room, i) => (room - 2 * margin) / Math.max(this.extents[i], least));
+        this.scale = this.zoom * Math.min(...scales);
     }
 
     // A direction, in pixels.
@@ -90,7 +92,8 @@ function steerByPointers(canvas, camera, changed) {
         const before = held.get(event.pointerId), now = [event.clientX, event.clientY];
         if (!before)
             return;
-        const other = [...held.values()].find(place => place !== before), moved = now.map((value, i) => value - before[i]);
+        const other = [...held.values()].find(place => place !== before);
+        const moved = now.map((value, i) => value - before[i]);
         held.set(event.pointerId, now);
         if (other) {
             const apart = place => Math.max(Math.hypot(place[0] - other[0], place[1] - other[1]), 1);

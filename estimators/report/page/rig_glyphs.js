@@ -3,17 +3,29 @@
 const RIG_COLORS = {body: "#bcd6f2d0", line: "#2b3949", slack: "#b07d00", sensor: "#1b7f4b", force: "#8e44ad",
                     tyre: "#3a4756", ground: "#eef1ea", rest: "#d5dae1"};
 
+// Points on the screen.
 const Flat = {
     add: (a, b, factor = 1) => [a[0] + factor * b[0], a[1] + factor * b[1]],
     mix: (a, b, share) => [between(a[0], b[0], share), between(a[1], b[1], share)],
+    distance: (a, b) => Math.hypot(b[0] - a[0], b[1] - a[1]),
+    mean: points => points.reduce((mean, point) => Flat.add(mean, point, 1 / points.length), [0, 0]),
+    // The point at a share of a path's length.
+    along(points, share) {
+        const lengths = points.slice(1).map((point, i) => Flat.distance(points[i], point));
+        let left = share * lengths.reduce((sum, length) => sum + length, 0);
+        const piece = lengths.findIndex(length => (left -= length) <= 0);
+        return lengths[piece] ? Flat.mix(points[piece + 1], points[piece], -left / lengths[piece]) : points[0];
+    },
     // The length from a to b, and a function from [along, across] in pixels to the screen.
     frame(a, b) {
-        const length = Math.hypot(b[0] - a[0], b[1] - a[1]), [c, s] = length ? [(b[0] - a[0]) / length, (b[1] - a[1]) / length] : [1, 0];
+        const length = Flat.distance(a, b);
+        const [c, s] = length ? [(b[0] - a[0]) / length, (b[1] - a[1]) / length] : [1, 0];
         return [length, ([along, across]) => [a[0] + c * along - s * across, a[1] + s * along + c * across]];
     },
     // The convex hull, by Andrew's monotone chain.
     hull(points) {
-        const sorted = points.map(point => point.map(value => Math.round(8 * value) / 8)).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+        const sorted = points.map(point => point.map(value => Math.round(8 * value) / 8))
+            .sort((a, b) => a[0] - b[0] || a[1] - b[1]);
         const turnsLeft = (a, b, c) => (b[0] - a[0]) * (c[1] - a[1]) > (b[1] - a[1]) * (c[0] - a[0]);
         const half = list => list.reduce((chain, point) => {
             while (chain.length > 1 && !turnsLeft(chain.at(-2), chain.at(-1), point))
@@ -76,11 +88,12 @@ function paintAnchor(pen, place, toward) {
 
 // A slack line hangs in the parabola that takes up its spare length: spare = 8 sag^2 / (3 chord).
 function saggingPath(places, spare, up) {
-    const [from, to] = places.slice(-2), chord = Vec.add(to, from, -1), length = Vec.length(chord), along = Vec.unit(chord);
-    const down = Vec.add(Vec.scale(up, -1), along, Vec.dot(up, along));
+    const [from, to] = places.slice(-2), chord = Vec.add(to, from, -1), length = Vec.length(chord);
+    const along = Vec.unit(chord), down = Vec.add(Vec.scale(up, -1), along, Vec.dot(up, along));
     const side = Vec.length(down) > 1e-3 ? down : Vec.axis((Vec.nearestAxis(up) + 1) % 3);
     const sag = Vec.scale(Vec.unit(side), Math.min(Math.sqrt(3 * length * spare / 8), (length + spare) / 2));
-    return [...places.slice(0, -2), ...Array.from({length: 17}, (_, i) => Vec.add(Vec.add(from, chord, i / 16), sag, i * (16 - i) / 64))];
+    const at = share => Vec.add(Vec.add(from, chord, share), sag, 4 * share * (1 - share));
+    return [...places.slice(0, -2), ...Array.from({length: 17}, (_, i) => at(i / 16))];
 }
 
 function paintEffort(heads) {
@@ -116,7 +129,8 @@ const RIG_SOLIDS = {
     },
     damper(pen, {points, color}) {
         const [length, at] = Flat.frame(...points), [a, b, c] = [0.38, 0.52, 0.62].map(share => share * length);
-        for (const path of [[[0, 0], [a, 0]], [[c, 6], [a, 6], [a, -6], [c, -6]], [[b, 4], [b, -4]], [[b, 0], [length, 0]]])
+        const cylinder = [[c, 6], [a, 6], [a, -6], [c, -6]], piston = [[b, 4], [b, -4]];
+        for (const path of [[[0, 0], [a, 0]], cylinder, piston, [[b, 0], [length, 0]]])
             strokeLine(pen, path.map(at), color, 1.5);
     },
     range(pen, {points}) {
@@ -157,7 +171,8 @@ const RIG_SYMBOLS = {
     force: paintEffort(1),
     torque: paintEffort(2),
     sensor(pen, {spot}) {
-        paintPolygon(pen, [[0, -6], [6, 0], [0, 6], [-6, 0]].map(corner => Flat.add(spot, corner)), RIG_COLORS.sensor, "#fff");
+        const diamond = [[0, -6], [6, 0], [0, 6], [-6, 0]].map(corner => Flat.add(spot, corner));
+        paintPolygon(pen, diamond, RIG_COLORS.sensor, "#fff");
     },
     drum(pen, {spot}) {
         paintRing(pen, spot, 7, "#fff", RIG_COLORS.tyre, 2);

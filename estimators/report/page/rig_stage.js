@@ -3,7 +3,7 @@
 // The plane that says most in the present view: {normal, level}. It is `solid` if wheels roll on it. A plane that would
 // be seen edge-on gives way to a backdrop.
 function gridPlaneOf(rig, pose, camera, box, step) {
-    const ground = rig.glyphs.find(glyph => glyph.kind === "ground");
+    const ground = rig.ofKind("ground")[0];
     const square = (axis, level) => ({normal: Vec.axis(axis), level});
     const facing = Vec.nearestAxis(camera.toward), upAxis = Vec.nearestAxis(camera.up);
     let plane;
@@ -14,11 +14,13 @@ function gridPlaneOf(rig, pose, camera, box, step) {
         plane = square(rig.flatAxis, box[rig.flatAxis][0]);
     } else {
         const sign = camera.up[upAxis], lowest = sign * box[upAxis][sign > 0 ? 0 : 1];
-        plane = square(upAxis, lowest >= 0 && lowest < rig.size / 4 ? 0 : sign * step / 2 * Math.floor(2 * lowest / step));
+        const nearZero = lowest >= 0 && lowest < rig.size / 4;
+        plane = square(upAxis, nearZero ? 0 : sign * step / 2 * Math.floor(2 * lowest / step));
     }
     if (Math.abs(Vec.dot(plane.normal, camera.toward)) > 0.08)
         return plane;
-    return {...square(facing, box[facing][camera.toward[facing] > 0 ? 0 : 1]), backdrop: true, floor: plane.solid && plane};
+    const behind = box[facing][camera.toward[facing] > 0 ? 0 : 1];
+    return {...square(facing, behind), backdrop: true, floor: plane.solid && plane};
 }
 
 // The part of a plane that lies under the points: two directions in it, the range along each, and its corners.
@@ -37,22 +39,32 @@ function gridPatchOf({normal, level}, points, step) {
 function rigGridOf(rig, pose, camera, points, span) {
     const [zero, next] = roundTicks(0, span, 9), step = next - zero;
     const plane = gridPlaneOf(rig, pose, camera, Vec.box(points), step);
-    return {step, plane, patch: gridPatchOf(plane, points, step), floor: plane.floor && gridPatchOf(plane.floor, points, step)};
+    const floor = plane.floor && gridPatchOf(plane.floor, points, step);
+    return {step, plane, patch: gridPatchOf(plane, points, step), floor};
 }
 
-// Coordinates stand along the edge that is lower on the screen, or farther left. A close view gets only the lines near it.
+// A grid line's coordinate stands at its end that is lower on the screen, or else farther left.
+function numberGridLine(pen, ends, value) {
+    const [near, far] = [...ends].sort((a, b) => b[1] - a[1] + 0.01 * (a[0] - b[0]));
+    const [, along] = Flat.frame(near, far), [x, y] = along([-10, 0]);
+    const align = Math.abs(x - near[0]) < 6 ? "center" : x < near[0] ? "right" : "left";
+    write(pen, numberText(value, 9), x, y, align, COLORS.muted);
+}
+
+// A close view gets only the lines near it.
 function paintGridLines(pen, camera, {step, plane, patch: {directions, ranges, at}}, numbered) {
+    const MOST = 60; // on either side
     directions.forEach((direction, k) => {
         const middle = Math.round(Vec.dot(camera.centre, direction) / step);
-        const first = Math.max(Math.ceil(ranges[k][0] / step), middle - 60), last = Math.min(Math.floor(ranges[k][1] / step), middle + 60);
+        const first = Math.max(Math.ceil(ranges[k][0] / step), middle - MOST);
+        const last = Math.min(Math.floor(ranges[k][1] / step), middle + MOST);
         const spacing = step * Math.hypot(...camera.stretch(direction));
         const every = [1, 2, 5, 10].find(n => n * spacing > 12 + 7 * numberText(middle * step + step, 9).length);
-        for (let n = 0; n <= last - first; n++) {
-            const i = first + n, ends = ranges[1 - k].map(end => camera.project(k ? at(end, i * step) : at(i * step, end)));
-            const [near, far] = ends.sort((a, b) => b[1] - a[1] + 0.01 * (a[0] - b[0])), [x, y] = Flat.frame(near, far)[1]([-10, 0]);
+        for (const i of Array.from({length: last - first + 1}, (_, n) => first + n)) {
+            const ends = ranges[1 - k].map(end => camera.project(k ? at(end, i * step) : at(i * step, end)));
             strokeLine(pen, ends, plane.solid ? "#d3dacb" : i ? "#e0e5ea" : "#c3cbd5");
             if (numbered && i % every === 0 && Math.max(...direction) > 1 - 1e-9)
-                write(pen, numberText(i * step, 9), x, y, Math.abs(x - near[0]) < 6 ? "center" : x < near[0] ? "right" : "left", COLORS.muted);
+                numberGridLine(pen, ends, i * step);
         }
     });
 }
@@ -68,7 +80,8 @@ function paintGrid(pen, camera, grid, numbered) {
 function gridWords({step, plane: {normal, level, solid, backdrop}}) {
     const axis = Vec.nearestAxis(normal), square = !backdrop && Math.abs(normal[axis]) > 1 - 1e-9;
     const height = numberText(Math.round(1e3 * level * normal[axis] / step) * step / 1e3, 7);
-    return `${numberText(step)} m grid${solid ? " on the ground" : ""}${square ? ` at ${"xyz"[axis]} = ${height} m` : ""}`;
+    const where = square ? ` at ${"xyz"[axis]} = ${height} m` : "";
+    return `${numberText(step)} m grid${solid ? " on the ground" : ""}${where}`;
 }
 
 // Lines down to the grid, which tell the eye how far away a place is.
@@ -97,21 +110,24 @@ function writeWithHalo(pen, text, x, y, align, color) {
     write(pen, text, x, y, align, color);
 }
 
-// Writes each label {key, text, spot, color, across} on the first side of its spot that is free, and leaves out one that has
-// none. With `across` it tries above and below first.
-// `sides` remembers them by key, so that a label does not hop about while the rig moves.
-function paintLabels(pen, labels, [width, height], sides) {
-    const SIDES = [[1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1], [0, -1.3], [0, 1.3], [1, -2], [-1, -2], [1, 2], [-1, 2]];
-    const taken = labels.map(({spot: [x, y]}) => [x - 6, y - 6, x + 6, y + 6]);
+// Writes each label {key, text, spot, color, slope} on the first side of its spot that is free, and leaves out one that
+// has none. A `slope` of 1 keeps it off a path that falls to the right, and -1 off one that rises. `sides` remembers
+// them by key, so that a label does not hop about while the rig moves. No label covers one of the `obstacles`.
+function paintLabels(pen, labels, obstacles, [width, height], sides) {
+    const BESIDE = [[1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
+    const FARTHER = [[0, -1.3], [0, 1.3], [1, -2], [-1, -2], [1, 2], [-1, 2]];
+    const taken = [...labels.map(label => label.spot), ...obstacles].map(([x, y]) => [x - 6, y - 6, x + 6, y + 6]);
     const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
-    const isFree = box => box[0] > 0 && box[1] > 0 && box[2] < width && box[3] < height - 16 && !taken.some(other => overlap(box, other));
-    for (const {key, text, spot: [x, y], color, across} of labels) {
+    const isInside = box => box[0] > 0 && box[1] > 16 && box[2] < width && box[3] < height - 16;
+    const isFree = box => isInside(box) && !taken.some(other => overlap(box, other));
+    for (const {key, text, spot: [x, y], color, slope} of labels) {
         const length = pen.measureText(text).width;
         const boxOf = ([right, down]) => {
             const left = x + 12 * right + (right - 1) * length / 2, middle = y + 13 * down;
             return [left, middle - 6, left + length, middle + 6];
         };
-        const side = [...across ? SIDES.slice(6, 8) : [], sides.get(key), ...SIDES].find(choice => choice && isFree(boxOf(choice)));
+        const choices = [...slope ? [[slope, -0.7], [-slope, 0.7]] : [], sides.get(key), ...BESIDE, ...FARTHER];
+        const side = choices.find(choice => choice && isFree(boxOf(choice)));
         if (!side)
             continue;
         const box = boxOf(side);
