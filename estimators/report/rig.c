@@ -19,7 +19,7 @@ static const double NEXT_TO_NOTHING = 1e-12;
 struct RunRig {
     Poser poser; // until the run ends
     Film film;
-    bool places[]; // which of the drawing's vectors are
+    bool places[]; // whether each of the drawing's vectors is a place
 };
 
 // ---- The glyphs ----
@@ -114,11 +114,11 @@ static RunRig *present_rig(const Report *report) {
     return report && !report->out_of_memory && report->runs && !report->runs->ended ? report->runs->rig : NULL;
 }
 
-static void thin_ended_films(const Report *report) {
-    int runs = 0;
-    for (const ReportRun *run = report->runs; run; run = run->earlier)
+static void thin_earlier_films(const ReportRun *latest) {
+    int runs = 1;
+    for (const ReportRun *run = latest->earlier; run; run = run->earlier)
         runs++;
-    for (const ReportRun *run = report->runs->earlier; run; run = run->earlier)
+    for (const ReportRun *run = latest->earlier; run; run = run->earlier)
         if (run->rig)
             film_thin(&run->rig->film, FEWEST_FRAMES + NUMBERS_KEPT / runs / run->rig->film.layout.width);
 }
@@ -138,7 +138,7 @@ static bool start_film(Report *report, ReportRun *run, const Poser *poser) {
 
 // A rig that cannot be drawn costs the page only its drawing.
 void rig_begin(Report *report, ReportRun *run, const sheave_model *model) {
-    thin_ended_films(report);
+    thin_earlier_films(run);
     Poser poser;
     sheave_error error;
     if (poser_create(model, &poser, &error) != SHEAVE_OK)
