@@ -68,6 +68,7 @@ START_TEST(the_probability_is_that_of_the_error_bars) {
     ck_assert_str_eq(states_over(bench("of: slider.x + a, above: 2.68, probability: 0.99"), "5", NULL), "u");
     ck_assert_str_eq(states_over(bench("when: slider.x + a > 2.64, probability: 0.05"), "010", NULL), "crc");
     ck_assert_str_eq(states_over(bench("when: slider.x + a > 2.65, probability: 0.05"), "1", NULL), "c");
+    ck_assert_str_eq(states_over(bench("of: abs(slider.x + a), above: 1, probability: 0.05"), "0", NULL), "r");
     Rig *rig = bench("of: 2 * slider.x + a, above: 3");
     states_over(rig, "5", NULL);
     sheave_alarm alarm = alarm_of(rig, 0);

@@ -33,6 +33,11 @@ static Expr larger(const Expr *x) {
     return choose(apply2(OP_LESS, x[0], x[1]), x[1], x[0]);
 }
 
+// Unlike OP_ABS, it has a slope at 0, so that an estimate that starts there keeps its sd.
+static Expr magnitude(const Expr *x) {
+    return larger((Expr[]){x[0], neg(x[0])});
+}
+
 static Expr clamp(const Expr *x) {
     return smaller((Expr[]){larger(x), x[2]});
 }
@@ -53,7 +58,7 @@ static const struct Function {
 } FUNCTIONS[] = {
     {"sin", 1, OP_SIN, NULL},   {"cos", 1, OP_COS, NULL},     {"tan", 1, OP_TAN, NULL},     {"asin", 1, OP_ASIN, NULL},
     {"acos", 1, OP_ACOS, NULL}, {"atan", 1, OP_ATAN, NULL},   {"atan2", 2, OP_ATAN2, NULL}, {"exp", 1, OP_EXP, NULL},
-    {"ln", 1, OP_LOG, NULL},    {"tanh", 1, OP_TANH, NULL},   {"abs", 1, OP_ABS, NULL},     {"sign", 1, OP_SIGN, NULL},
+    {"ln", 1, OP_LOG, NULL},    {"tanh", 1, OP_TANH, NULL},   {"abs", 1, 0, magnitude},     {"sign", 1, OP_SIGN, NULL},
     {"wrap", 1, OP_WRAP, NULL}, {"floor", 1, OP_FLOOR, NULL}, {"sqrt", 1, 0, root},         {"min", 2, 0, smaller},
     {"max", 2, 0, larger},      {"clamp", 3, 0, clamp},       {"hypot", 2, 0, hypotenuse},  {"if", 3, 0, condition},
 };
