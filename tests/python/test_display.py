@@ -46,6 +46,13 @@ class Showing(Case):
         self.assertIn("freedom", Page(shown[-1][0]._repr_html_()).texts)
         self.assertTrue(str(run).endswith(f"Verdict: {run.verdict}"))
 
+    def test_the_error_budget_is_one_table(self):
+        loose = {"tolerances.shaft": {"of": "elements.left.radius", "sd": "1%"}}
+        run = sheave.run(AXLE, AXLE_LOG, settings=loose, stop=0.5)
+        (budget,) = [block for block in str(run).split("\n\n") if "shaft" in block]
+        first = run.summary["budget"][0]
+        self.assertEqual(budget.splitlines()[2].split()[:2], [first["name"], f"{first['sources'][0]['share']:.5g}"])
+
     def test_a_users_text_stays_text_and_the_report_shows_inline(self):
         path = self.folder / "<img src=x>\"'.csv"
         path.write_text("t,push,ticks\n0,0,0\n0.01,oops,0\n0.02,0,0\n")

@@ -41,12 +41,19 @@ def table(title: str, records: list[dict[str, Any]]) -> Table:
     return Table(title, [key.replace("_", " ") for key in keys], rows, [key not in words for key in keys])
 
 
+def _shares(column: dict[str, Any]) -> dict[str, Any]:
+    """One row of the error budget, which would otherwise be a table for each column of the result."""
+    return {"column name": column["name"]} | {source["name"]: source["share"] for source in column["sources"]}
+
+
 def tables_in(section: dict[str, Any], within: str = "") -> Iterator[Table]:
     """A table for each list of records in a part of a summary, so that whatever the library adds is shown."""
     for key, value in section.items():
-        title = f"{within} {key}".strip().replace("_", " ")
+        title = f"{within} {key.replace('_', ' ')}".strip()
         if isinstance(value, dict):
             yield from tables_in(value, key)
+        elif key == "budget" and value:
+            yield table(title, [_shares(column) for column in value])
         elif key != "findings" and _is_nested(value):
             yield table(title, value)
             for record in value:
