@@ -131,6 +131,34 @@ START_TEST(a_far_reading_is_reached_by_iterating) {
     assert_value(rig, "cart.position", 3, 2e-3);
 }
 
+// The stated start leaves out the stretch, so the line starts slack. At rest its tension is the weight.
+START_TEST(a_first_reading_can_make_an_elastic_line_taut) {
+    Rig *rig = rig_observer("bodies: {car: {joint: slide, axis: z, mass: 900, start: {position: -30, sd: 0.1}}}\n"
+                            "elements: {rope: {type: line, from: [0, 0, 0], to: car, length: 30, stiffness: 2e5}}\n"
+                            "sensors: {pin: {type: load_cell, of: rope, sd: 30}}\n",
+                            NULL);
+    rig_feed(rig, "pin", 900 * G);
+    rig_step(rig, 0);
+    assert_value(rig, "rope.tension", 900 * G, 1);
+    assert_value(rig, "car.position", -30 - 900 * G / 2e5, 1e-4);
+}
+
+// At rest the accelerometer and the pin give the mass. Linearised at no tension, the acceleration would not depend on
+// it.
+START_TEST(a_start_without_its_stretch_does_not_bias_the_mass) {
+    Rig *rig = rig_observer("parameters: {m: {value: 800, sd: 200}}\n"
+                            "bodies: {car: {joint: slide, axis: z, mass: m, start: {position: -30.001, sd: 0.1}}}\n"
+                            "elements: {rope: {type: line, from: [0, 0, 0], to: car, length: 30, stiffness: 2e5}}\n"
+                            "sensors:\n"
+                            "  pin: {type: load_cell, of: rope, sd: 30}\n"
+                            "  level: {type: accelerometer, at: car, axis: z, sd: 0.03}\n",
+                            NULL);
+    rig_feed(rig, "pin", 900 * G);
+    rig_feed(rig, "level", G);
+    rig_step(rig, 0);
+    assert_value(rig, "m.value", 900, 2);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_rigid_line_takes_the_impulse_of_the_fall_in_one_row, 0, 2 * FORMULATIONS);
     tcase_add_loop_test(tests, an_elastic_line_keeps_its_peak_between_rows, 0, 8);
@@ -139,4 +167,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_rigid_line_that_is_just_unloaded_has_an_sd);
     tcase_add_loop_test(tests, the_filter_follows_a_snatch_that_its_load_cells_see, 0, 6);
     tcase_add_test(tests, a_far_reading_is_reached_by_iterating);
+    tcase_add_test(tests, a_first_reading_can_make_an_elastic_line_taut);
+    tcase_add_test(tests, a_start_without_its_stretch_does_not_bias_the_mass);
 }

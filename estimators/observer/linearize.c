@@ -101,6 +101,15 @@ static bool iterate(const TrialUpdate *trial) {
     return false;
 }
 
+// A stated start seldom allows for the stretch of elastic lines, and with the wrong tensions the derivatives by a mass
+// are far off. So the search begins with the coordinates, and nothing else, where the readings put them.
+static bool stretch_lines(const TrialUpdate *trial) {
+    if (!trial_probe(trial, trial->point) || !isfinite(trial_update(trial)))
+        return false;
+    memcpy(trial->point, trial->result, sizeof(double) * (size_t)trial->motion->shape.coordinates);
+    return true;
+}
+
 // Rigid lines keep their modes during the search: those that the readings chose, or else taut for the lines that have
 // tension.
 static bool search_for_point(sheave_observer *observer, bool solved, double interval) {
@@ -116,6 +125,7 @@ static bool search_for_point(sheave_observer *observer, bool solved, double inte
         motion_modes(motion)[i] = solved && !observer->relinearized && tensions[i] == 0 ? 0 : modes[i];
     }
     observer->relinearized |= shape->lines > shape->one_sided_rows && choose_elastic_lines(&trial, interval);
+    observer->relinearized |= !observer->ledger->started && stretch_lines(&trial);
     observer->relinearized |= iterate(&trial);
     bool sound = trial_probe(&trial, trial.point);
     row_scaled(motion_state(motion), 1, trial.prediction, width);
@@ -129,10 +139,11 @@ bool observer_linearize_readings(sheave_observer *observer, bool solved, double 
         return false;
     row_scaled(observer->predicted, 1, motion_state(observer->motion), PADDED(observer->states));
     const Shape *shape = &observer->model->shape;
-    // A first step needs no search: assembly has already met its readings.
-    bool searches = shape->curved_readings && observer->ledger->started && any_far(observer);
+    // Assembly has met a first step's readings of positions, but not those of the forces in elastic lines.
+    bool elastic = shape->lines > shape->one_sided_rows;
+    bool searches = shape->curved_readings && (observer->ledger->started || elastic) && any_far(observer);
     bool sound = !searches || search_for_point(observer, solved, interval);
-    if (shape->lines > shape->one_sided_rows) {
+    if (elastic) {
         observer_note_slack_lines(observer);
         memset(observer->motion->memory + shape->bias_at, 0, sizeof(double) * (size_t)shape->lines);
     }
