@@ -212,6 +212,16 @@ START_TEST(only_what_the_log_holds_counts) {
     assert_status(outcome, 2);
 }
 
+START_TEST(a_change_of_guess_at_an_open_heading_is_no_motion) {
+    put_file("model.yaml", "sheave: 1\n"
+                           "bodies: {cart: {joint: planar}}\n"
+                           "elements: {drive: {type: wheel, body: cart, slip: 0.01}}\n"
+                           "sensors:\n"
+                           "  axle: {type: encoder, of: drive.angle, counts_per_turn: 96}\n"
+                           "  gps: {type: gnss, at: {body: cart, at: [-2, 0, 3]}, axes: [lat, lon], sd: 0.02}\n");
+    assert_contains(check("model.yaml"), "hardly moves");
+}
+
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_test(tests, a_pendulum_has_its_weight_and_its_frequency);
@@ -230,5 +240,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, slack_is_hidden_until_a_sensor_sees_the_gap_or_the_tension);
     tcase_add_test(tests, dynamics_shows_what_no_encoder_reads);
     tcase_add_test(tests, a_log_contradicts_just_the_noise_level_that_is_wrong);
+    tcase_add_test(tests, a_change_of_guess_at_an_open_heading_is_no_motion);
     tcase_add_test(tests, only_what_the_log_holds_counts);
 }

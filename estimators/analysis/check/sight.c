@@ -185,9 +185,11 @@ static sheave_status follow_states(Looking *looking, sheave_observer *observer, 
     for (int i = 0; i < looking->states; i++) {
         Watched *watched = &looking->watched[i];
         double *peak = row < rows / 2 ? &watched->sd_early : &watched->sd_late;
-        *peak = fmax(*peak, sqrt(fmax(scratch->matrix[i * looking->states + i], 0)));
-        watched->low = fmin(watched->low, scratch->state[i]);
-        watched->high = fmax(watched->high, scratch->state[i]);
+        double sd = sqrt(fmax(scratch->matrix[i * looking->states + i], 0));
+        *peak = fmax(*peak, sd);
+        // A state has moved if two rows' error bars lie apart. An estimate also leaps when it leaves an unsure start.
+        watched->low = fmin(watched->low, scratch->state[i] + WIDTH_SDS / 2 * sd);
+        watched->high = fmax(watched->high, scratch->state[i] - WIDTH_SDS / 2 * sd);
     }
     for (int i = 0; i < looking->sensors; i++)
         looking->readings[i] += observer->tracks[i].outcome == SHEAVE_READING_USED;
@@ -303,7 +305,7 @@ static void judge(void *context) {
     int n = looking->states;
     for (int i = 0; i < n; i++) {
         const Watched *state = &looking->watched[i];
-        sight->moved |= model_is_position(model, i) && state->high - state->low > WIDTH_SDS * state->sd_late + 1e-9;
+        sight->moved |= model_is_position(model, i) && state->high - state->low > 1e-9;
         // A motion that a symmetry hides, such as one across the plane of a linkage, is never correlated with a
         // reading.
         bool hidden = model_is_position(model, i) && !looking->evidence->touched[i] && state->sd_late > 0;
