@@ -1,21 +1,21 @@
 // Finds the likeliest mistake, mends it, and looks again while the run is still in doubt.
 #include "analysis/culprits/search.h"
 
-#include "analysis/diagnosis/thresholds.h"
-#include "analysis/wording.h"
-
 enum {
     LARGEST_UNDOUBTED = 100 // the most states of a model that is searched although its run looks sound
 };
 
-static const char *evidence_for(const Search *search, const Culprit *culprit, bool first) {
-    const char *too = first ? "" : " too";
-    if (!(culprit->gain > DECISIVE))
-        return culprit->mended.doubtful ? "" : " The other readings agree with the model.";
-    return arena_print(search->arena, " Allowing for this%s makes the readings 10^%s times as likely, %s.", too,
-                       to_digits(search->arena, floor(culprit->gain / M_LN10), 2),
-                       culprit->mended.doubtful ? "though they still disagree with the model"
-                                                : "and they then agree with the model");
+static const double OUTSET = 0.1; // of the rows
+
+static void tell_remaining(const Search *search, const Findings *remaining, Gravity gravity, Culprits *culprits) {
+    FOR_EACH (finding, *remaining) {
+        if (finding->gravity < GRAVITY_CARE)
+            continue;
+        Finding rest = *finding;
+        rest.gravity = rest.gravity < gravity ? rest.gravity : gravity;
+        rest.text = arena_print(search->arena, "Once that is mended: %s", rest.text);
+        findings_merge(search->arena, &culprits->findings, &(Findings){&rest, 1, 1});
+    }
 }
 
 static void tell_culprits(const Search *search, Culprit *found, Culprits *culprits) {
@@ -25,20 +25,24 @@ static void tell_culprits(const Search *search, Culprit *found, Culprits *culpri
         bool mild = mistake->kind == MISTAKE_DELAY || mistake->kind == MISTAKE_DISTURBED;
         if (mild && culprits->unmended != VERDICT_UNRELIABLE)
             gravity = GRAVITY_CARE;
-        tell_mistake(search, mistake, gravity, evidence_for(search, &found[i], i == 0), &culprits->findings);
+        tell_mistake(search, mistake, gravity,
+                     gain_text(search->arena, found[i].gain, i == 0, found[i].mended.doubtful), &culprits->findings);
         FOR_EACH (rival, found[i].rivals)
-            tell_mistake(search, rival, GRAVITY_NOTE,
-                         " This is about as likely, in place of the culprit above: the log cannot tell them apart.",
-                         &culprits->findings);
+            tell_mistake(search, rival, GRAVITY_NOTE, AS_LIKELY, &culprits->findings);
     }
-    FOR_EACH (finding, found[culprits->found - 1].mended.findings) {
-        if (finding->gravity < GRAVITY_CARE)
-            continue;
-        Finding rest = *finding;
-        rest.gravity = rest.gravity < gravity ? rest.gravity : gravity;
-        rest.text = arena_print(search->arena, "Once that is mended: %s", rest.text);
-        findings_merge(search->arena, &culprits->findings, &(Findings){&rest, 1, 1});
-    }
+    tell_remaining(search, &found[culprits->found - 1].mended.findings, gravity, culprits);
+}
+
+// Whether the mistakes of the log explain it. Blaming a disturbance or a stray sensor from the outset explains nothing.
+static bool is_explained(const Search *search, Judged *mended) {
+    const Mistake *last = mended->attempt.count ? last_mistake(&mended->attempt) : NULL;
+    bool vague = last && (last->kind == MISTAKE_DISTURBED || last->kind == MISTAKE_ASTRAY);
+    return !mended->doubtful && !(vague && (double)last->onset < OUTSET * (double)search->rows);
+}
+
+// Each row of an estimate that runs away takes all the sub-steps that it may.
+static bool is_quick_to_run(const Search *search, const Judged *judged) {
+    return search->model->shape.states <= LARGEST_UNDOUBTED && !findings_find(&judged->findings, "coarse_steps");
 }
 
 typedef struct Searching {
@@ -66,6 +70,7 @@ static void search_log(void *context) {
     search->model = searching->lean;
     search->misfits = NEW(search->arena, double, search->feed.sensors);
     Judged base = judge_fully(search, (Attempt){0});
+    Judged stated = base;
     Findings unmended = base.findings;
     culprits->unmended = findings_verdict(&unmended);
     if (!base.doubtful && searching->undoubted_rows < search->rows) {
@@ -80,11 +85,18 @@ static void search_log(void *context) {
         base = found[count++].mended;
         worthwhile = base.doubtful;
     }
+    Gravity gravity = culprits->unmended == VERDICT_UNRELIABLE ? GRAVITY_UNRELIABLE : GRAVITY_CARE;
+    Findings remaining;
     culprits->found = count;
-    if (count)
+    if (stated.doubtful && !is_explained(search, &base) && is_quick_to_run(search, &stated) &&
+        find_wrong_dimension(search, &stated, searching->undoubted_rows, gravity, culprits, &remaining)) {
+        culprits->found = 1;
+        tell_remaining(search, &remaining, gravity, culprits);
+    } else if (count) {
         tell_culprits(search, found, culprits);
+    }
     // The texts may point into the lean model, which is about to be freed.
-    Findings told = count ? culprits->findings : unmended;
+    Findings told = culprits->found ? culprits->findings : unmended;
     culprits->findings = (Findings){0};
     findings_merge(search->arena, &culprits->findings, &told);
 }

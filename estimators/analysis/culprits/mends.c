@@ -1,6 +1,7 @@
 // A mistake in words, with the settings that mend it.
 #include "analysis/culprits/search.h"
 
+#include "analysis/diagnosis/thresholds.h"
 #include "analysis/wording.h"
 #include "core/numbers.h"
 #include "io/shell.h"
@@ -118,7 +119,7 @@ static Texts settings_for(const Search *search, const Mistake *mistake) {
 }
 
 // The settings as --set flags, quoted for a shell.
-static const char *as_flags(Arena *arena, const Texts *settings) {
+const char *as_flags(Arena *arena, const Texts *settings) {
     const char *flags = "";
     FOR_EACH (one, *settings) {
         char *word = NEW(arena, char, shell_room(*one));
@@ -126,6 +127,14 @@ static const char *as_flags(Arena *arena, const Texts *settings) {
         flags = arena_print(arena, "%s --set %s", flags, word);
     }
     return flags;
+}
+
+const char *gain_text(Arena *arena, double gain, bool first, bool doubtful) {
+    if (!(gain > DECISIVE))
+        return doubtful ? "" : " The other readings agree with the model.";
+    return arena_print(arena, " Allowing for this%s makes the readings 10^%s times as likely, %s.", first ? "" : " too",
+                       to_digits(arena, floor(gain / M_LN10), 2),
+                       doubtful ? "though they still disagree with the model" : "and they then agree with the model");
 }
 
 static const char *factor_text(Arena *arena, double factor) {

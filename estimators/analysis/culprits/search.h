@@ -89,36 +89,36 @@ static inline const Entry *channel_entry(const Search *search, int channel) {
 
 // Scores each over the first `rows`, on every core. One that falls far behind `leader`, which has a curve or is NULL,
 // is given up.
-void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, const Attempt *leader);
+RAISES void score_attempts(Search *search, Attempt *attempts, int count, int64_t rows, const Attempt *leader);
 
 // Scores one over all the rows, and gives it a curve.
-void trace_attempt(Search *search, Attempt *attempt, const Attempt *leader);
+RAISES void trace_attempt(Search *search, Attempt *attempt, const Attempt *leader);
 
 // The same with a diagnosis. It notes the sensors' misfits.
-Findings judge_attempt(Search *search, Attempt *attempt);
+RAISES Findings judge_attempt(Search *search, Attempt *attempt);
 
 // ---- mistakes.c. Each adds one mistake to those of `base`. All of it raises. ----
 
 // Those that a setting mends.
-Attempts mendable_mistakes(const Search *search, const Attempt *base);
+RAISES Attempts mendable_mistakes(const Search *search, const Attempt *base);
 
 // More delays, of the sensors that fit worst.
-Attempts finer_delays(const Search *search, const Attempt *base);
+RAISES Attempts finer_delays(const Search *search, const Attempt *base);
 
-Attempts stuck_sensors(const Search *search, const Attempt *base);
+RAISES Attempts stuck_sensors(const Search *search, const Attempt *base);
 
 // Those that begin where the curve of `base` falls away. Sensors are left out only of a run that is `doubtful`.
-Attempts sudden_mistakes(const Search *search, const Attempt *base, bool doubtful);
+RAISES Attempts sudden_mistakes(const Search *search, const Attempt *base, bool doubtful);
 
 // ---- tuning.c ----
 
 typedef LIST(Indices) Groups;
 
 // The noise levels of each part: its process noise, and apart from that its reading noise. Raises.
-Groups noise_groups(const Search *search);
+RAISES Groups noise_groups(const Search *search);
 
 // The attempt with those levels scaled for the best score; it stops early above `enough`. Raises.
-Attempt tune_attempt(Search *search, Attempt attempt, double enough);
+RAISES Attempt tune_attempt(Search *search, Attempt attempt, double enough);
 
 // ---- race.c ----
 
@@ -126,10 +126,10 @@ Attempt tune_attempt(Search *search, Attempt attempt, double enough);
 void rank_attempts(Attempts *attempts);
 
 // Scores and ranks them. `base` has a curve. Raises.
-void race_attempts(Search *search, Attempts *attempts, const Attempt *base);
+RAISES void race_attempts(Search *search, Attempts *attempts, const Attempt *base);
 
 // For an attempt whose last mistake is a delay. Raises.
-void refine_delay(Search *search, Attempt *best);
+RAISES void refine_delay(Search *search, Attempt *best);
 
 // ---- choice.c. All of it raises. ----
 
@@ -147,15 +147,28 @@ typedef struct Culprit {
     LIST(Mistake) rivals; // that are about as likely
 } Culprit;
 
-Judged judge_fully(Search *search, Attempt attempt);
+RAISES Judged judge_fully(Search *search, Attempt attempt);
 
 // The mistake, beyond those of `base`, that explains the log; false if none does. `tried` counts on.
-bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tried);
+RAISES bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tried);
 
-// ---- mends.c ----
+// ---- dimensions.c ----
+
+// Adds the findings for one wrong number of the model, if changing it ends the doubt about `base`. The first `rows`
+// choose the number and its value. `remaining` gets the findings of the mended run. Raises.
+RAISES bool find_wrong_dimension(Search *search, Judged *base, int64_t rows, Gravity gravity, Culprits *culprits,
+                                 Findings *remaining);
+
+// ---- mends.c. All of it raises. ----
+
+// Closing sentences: for a culprit that gains so much log-likelihood, and for its rival.
+RAISES const char *gain_text(Arena *arena, double gain, bool first, bool doubtful);
+#define AS_LIKELY " This is about as likely, in place of the culprit above: the log cannot tell them apart."
+
+RAISES const char *as_flags(Arena *arena, const Texts *settings);
 
 // Adds the finding for a mistake, with the settings that mend it. `closing` ends its text. Raises.
-void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity, const char *closing,
-                  Findings *findings);
+RAISES void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity, const char *closing,
+                         Findings *findings);
 
 #endif
