@@ -163,6 +163,17 @@ static sheave_status rewind_rows(RowSource *rows, sheave_error *error) {
 
 // ---- Opening ----
 
+// A file that names another column for its time may well count in another unit, but it inherits the shared one.
+static void warn_of_inherited_unit(const Log *log, const LogFile *file) {
+    const Node *section = log->request.section, *shared = node_get(section, "time");
+    const Node *own = file->name ? node_get(node_get(node_get(section, "files"), file->name), "time") : NULL;
+    const Node *ours = node_get(own, "column"), *theirs = node_get(shared, "column"), *unit = node_get(shared, "unit");
+    if (ours && theirs && unit && unit->kind == NODE_TEXT && !node_is_among(unit, "s") && !node_get(own, "unit") &&
+        !(ours->kind == NODE_TEXT && theirs->kind == NODE_TEXT && !strcmp(ours->text, theirs->text)))
+        tally_warn(&log->tally, 1, "%s: its time is read in %s, the unit of the log's other time column; state %s.unit",
+                   file->path, unit->text, own->path);
+}
+
 static const SourceKind *kind_of(const LogFile *file) {
     for (size_t i = 0; i < sizeof SOURCE_KINDS / sizeof(SourceKind *); i++)
         if (SOURCE_KINDS[i]->recognises(file))
@@ -176,6 +187,7 @@ static void open_source(Log *log, int file) {
     Source *source = &log->sources[file];
     source->table = (Table){.name = strcmp(path, "-") ? path : "standard input", .tally = &log->tally};
     source->table.mapping = mapping_read(&log->arena, &log->request, file);
+    warn_of_inherited_unit(log, given);
     const SourceKind *kind = kind_of(given);
     kind->open(&log->arena, &source->table, given);
     log->hdf5 |= kind == &hdf5_source;
