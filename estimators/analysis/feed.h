@@ -29,4 +29,7 @@ sheave_status feed_until_started(const Feed *feed, sheave_observer *observer, Ro
 // Puts the row's file and line before the error's message, and gives `status`.
 sheave_status failed_at_row(const Row *row, sheave_status status, sheave_error *error);
 
+// The same for the status of a step. If a wild reading came just before a failure, the message names its sensor.
+sheave_status failed_step(const sheave_observer *observer, const Row *row, sheave_status status, sheave_error *error);
+
 #endif
