@@ -111,11 +111,38 @@ START_TEST(only_a_terminal_gets_a_bar_with_the_time_left) {
         shown, terminal ? "\r\033[Klog.csv  [####################### ]  99%  0:01 left  note\r\033[Kend\r\n" : "end\n");
 }
 
+static void put_slider(void) {
+    put_file("slider.yaml", "sheave: 1\nbodies: {cart: {joint: slide}}\n"
+                            "sensors:\n"
+                            "  tape: {type: gaussian, of: cart.position, sd: 0.01}\n"
+                            "  laser: {type: gaussian, of: cart.position, sd: 0.01}\n"
+                            "log: {time: {column: ms, unit: ms}}\n");
+}
+
+START_TEST(a_failure_names_the_sensor_whose_reading_was_wild) {
+    put_slider();
+    put_file("log.csv", "ms,tape,laser\n0,0,0\n10,0,0\n20,0,3e38\n30,0,0\n");
+    Outcome outcome = shell("sheave run slider.yaml log.csv");
+    assert_status(outcome, 3);
+    assert_contains(outcome.err, "laser has just given a wild reading");
+}
+
+START_TEST(a_time_column_that_inherits_the_unit_of_another_gets_a_warning) {
+    put_slider();
+    put_file("log.csv", "ms,tape,laser\n0,0,0\n1000,0,0\n");
+    put_file("truth.csv", "t,cart.position\n0,0\n1,0\n");
+    const char *run = "sheave run slider.yaml log.csv --truth truth.csv --set log.files.truth.time.column=t";
+    assert_contains(succeed("%s", run).err, "state log.files.truth.time.unit");
+    ck_assert_ptr_null(strstr(succeed("%s --set log.files.truth.time.unit=s", run).err, "warning"));
+}
+
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_test(tests, the_version_is_the_librarys);
     tcase_add_test(tests, every_command_has_help_with_an_example);
     tcase_add_test(tests, the_manual_lists_every_flag_under_its_command);
+    tcase_add_test(tests, a_failure_names_the_sensor_whose_reading_was_wild);
+    tcase_add_test(tests, a_time_column_that_inherits_the_unit_of_another_gets_a_warning);
     tcase_add_loop_test(tests, only_a_terminal_gets_a_bar_with_the_time_left, 0, 2);
     tcase_add_loop_test(tests, a_mistake_exits_2_and_is_named, 0, COUNT(mistakes));
 }

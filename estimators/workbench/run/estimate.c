@@ -60,7 +60,7 @@ static sheave_status step(Run *run, const Row *row, sheave_error *error) {
         return tell_undefined(run, row, error);
     }
     if (status != SHEAVE_OK)
-        return failed_at_row(row, status, error);
+        return failed_step(run->observer, row, status, error);
     if (run->tally.rows++ == 0) {
         run->tally.first_time = row->time;
         if (run->tally.early > 0)
