@@ -38,6 +38,8 @@ TOOL_OBJECTS    := $(call objects,$(TOOL_SOURCES))
 # A *.simd.c file is compiled a second time with wide vectors, and the processor picks at start-up (lib/linalg/simd.h).
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 wide_objects = $(patsubst %.c,$(BUILD)/objects/%.wide.o,$(filter %.simd.c,$(1)))
+LIBRARY_OBJECTS += $(BUILD)/objects/lib/linalg/covariance.simd.widest.o
+$(call objects,lib/linalg/covariance.c): LANGUAGE += -DSIMD_HAS_WIDEST
 endif
 LIBRARY_OBJECTS += $(call wide_objects,$(LIBRARY_SOURCES))
 
@@ -59,6 +61,11 @@ $(BUILD)/objects/%.wide.o: %.c | have-packages
 	@mkdir -p $(@D)
 	@echo "cc $< (wide)"
 	@$(COMPILE) -mavx2 -mfma -DSIMD_WIDE -c $< -o $@
+
+$(BUILD)/objects/%.widest.o: %.c | have-packages
+	@mkdir -p $(@D)
+	@echo "cc $< (wide)"
+	@$(COMPILE) -mavx512f -mavx512vl -mfma -DSIMD_WIDEST -c $< -o $@
 
 # Everything but main(), with internal symbols visible: for the command, the tests and the benchmarks.
 $(BUILD)/internal.a: $(LIBRARY_OBJECTS) $(TOOL_OBJECTS)

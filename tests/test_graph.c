@@ -234,7 +234,7 @@ START_TEST(tapes_compute_their_expressions) {
     TapeOutputs outputs = {0};
     for (int i = 0; i < RANDOM_TERMS / 2; i++)
         *PUSH(&arena, outputs) = (TapeOutput){terms[2 * i + 1], results_at + i};
-    Tape tape = tape_build(&memory, outputs), setup = tape_build_setup(&memory);
+    Tape tape = tape_build(&memory, outputs, true), setup = tape_build_setup(&memory);
 
     for (int i = 0; i < VARIABLES; i++)
         memory.initial.items[variables_at + i] = variables[i]->value = random_normal(&random) / 2;
@@ -257,7 +257,7 @@ START_TEST(a_tape_gathers_like_operations_into_runs) {
     TapeOutputs outputs = {0};
     for (int i = 1; i <= 20; i++)
         *PUSH(&arena, outputs) = (TapeOutput){parse(text_of("exp(sin(x + %d))", i)), tape_reserve(&memory, 1)};
-    Tape tape = tape_build(&memory, outputs);
+    Tape tape = tape_build(&memory, outputs, true);
     ck_assert_int_eq(instruction_count(&tape, 1), 40);
     ck_assert_int_eq(instruction_count(&tape, 4), 1 + 5); // x in every lane, and the sums
     ck_assert_int_eq(tape.groups.count, 4);
@@ -292,7 +292,7 @@ START_TEST(like_parts_run_as_quads_and_keep_their_values) {
     TapeOutputs outputs = {0};
     FOR_EACH (row, rows)
         *PUSH(&arena, outputs) = (TapeOutput){*row, tape_reserve(&memory, 1)};
-    Tape tape = tape_build(&memory, outputs), setup = tape_build_setup(&memory);
+    Tape tape = tape_build(&memory, outputs, true), setup = tape_build_setup(&memory);
     tape_runner()(&setup, memory.initial.items, NULL);
     tape_runner()(&tape, memory.initial.items, NULL);
     FOR_EACH (output, outputs)

@@ -59,10 +59,13 @@ size_t arena_size(const Arena *arena, size_t alignment) {
 char *arena_print(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char brief[128]; // most texts fit, and are formatted only once
+    size_t size = (size_t)vsnprintf(brief, sizeof brief, format, arguments) + 1;
     va_end(arguments);
     char *text = arena_allocate(arena, size, 1);
-    if (text) {
+    if (text && size <= sizeof brief) {
+        memcpy(text, brief, size);
+    } else if (text) {
         va_start(arguments, format);
         vsnprintf(text, size, format, arguments);
         va_end(arguments);

@@ -101,10 +101,8 @@ static Operand rewrite(Fusion *fusion, int index) {
 
 Program fused(const Program *program) {
     int count = program->instructions.count;
-    Fusion fusion = {program->instructions.items,
-                     {.arena = program->arena},
-                     NEW(program->arena, Operand, count),
-                     NEW(program->arena, int, count)};
+    Fusion fusion = {program->instructions.items, program_create(program->arena, 2 * count),
+                     NEW(program->arena, Operand, count), NEW(program->arena, int, count)};
     for (int i = 0; i < count; i++)
         if (fusion.old[i].uses) {
             fusion.products[i] = count_products(&fusion, &fusion.old[i]);

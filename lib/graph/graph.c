@@ -31,13 +31,18 @@ static Expr new_term(Graph *graph, Operation operation) {
     return term;
 }
 
+// Terms on the latest operands share a stretch of the table, which then stays in the cache.
 static Expr *bucket_of(const Graph *graph, const struct Term *key) {
-    uint64_t hash;
+    uint64_t hash, latest = 0;
     memcpy(&hash, &key->value, sizeof hash);
-    hash ^= (hash >> 32) + key->operation;
-    for (int i = 0; i < 3; i++)
-        hash = (hash + (key->operands[i] ? (uint64_t)key->operands[i]->id : 0)) * 0x9e3779b97f4a7c15U;
-    return &graph->buckets[(hash >> 32) % (uint64_t)graph->bucket_count];
+    hash = (hash ^ hash >> 32 ^ key->operation) * 0x9e3779b97f4a7c15U;
+    for (int i = 0; i < 3 && key->operands[i]; i++) {
+        uint64_t id = (uint64_t)key->operands[i]->id;
+        hash = (hash + id) * 0x9e3779b97f4a7c15U;
+        latest = id > latest ? id : latest;
+    }
+    uint64_t place = key->operands[0] ? 2 * latest + (hash >> 54) : hash >> 32;
+    return &graph->buckets[place & (uint64_t)(graph->bucket_count - 1)];
 }
 
 static void insert(Graph *graph, Expr term) {
@@ -49,7 +54,7 @@ static void insert(Graph *graph, Expr term) {
 static void grow_buckets(Graph *graph) {
     Expr *old = graph->buckets;
     int old_count = graph->bucket_count;
-    graph->bucket_count = 4 * graph->term_count + TERMS_PER_BLOCK;
+    graph->bucket_count = old_count ? 4 * old_count : 2 * TERMS_PER_BLOCK;
     graph->buckets = NEW(graph->arena, Expr, graph->bucket_count);
     for (int i = 0; i < old_count; i++)
         for (Expr term = old[i], next; term; term = next) {
@@ -59,7 +64,7 @@ static void grow_buckets(Graph *graph) {
 }
 
 static Expr shared(Graph *graph, const struct Term *key) {
-    if (graph->term_count >= graph->bucket_count)
+    if (2 * graph->term_count >= graph->bucket_count)
         grow_buckets(graph);
     for (Expr term = *bucket_of(graph, key); term; term = term->next)
         if (term->operation == key->operation && term->value == key->value &&

@@ -24,6 +24,7 @@ struct Term {
     int slot;              // where a tape finds it; -1 until it has a place
     Expr rate;             // its derivative by time, once known; a variable's must be given
     StatedPartial *stated; // see primitive()
+    void *note;            // the caller's own
     Expr next;             // in its hash bucket
     int visit;             // scratch for traversals
     union {
@@ -94,6 +95,8 @@ typedef struct Traversal {
     unsigned kinds;
 } Traversal;
 Exprs graph_walk(Graph *graph, const Expr *roots, int count, Traversal walk);
+
+bool has_kinds(Expr term, unsigned kinds);
 
 // The value with every variable at its nominal one.
 double nominal_value(Expr x);

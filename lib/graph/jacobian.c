@@ -224,10 +224,6 @@ static void add_term(Elimination *work, Expr term) {
             connect(work, vertex_of(argument_of(term, i)), term->index, partial_by(term, i));
 }
 
-static bool has_kinds(Expr term, unsigned kinds) {
-    return term->kinds & kinds;
-}
-
 static Elimination *begin(Graph *graph, const Expr *rows, int row_count, const Expr *columns, int column_count) {
     Elimination *work = graph->elimination =
         graph->elimination ? graph->elimination : NEW(graph->arena, Elimination, 1);

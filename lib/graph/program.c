@@ -1,5 +1,9 @@
 #include "graph/program.h"
 
+Program program_create(Arena *arena, int capacity) {
+    return (Program){arena, .instructions = {NEW(arena, Instruction, capacity + 1), 0, capacity + 1}};
+}
+
 Operand program_add(Program *program, Instruction instruction) {
     instruction.uses = 0;
     *PUSH(program->arena, program->instructions) = instruction;

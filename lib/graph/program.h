@@ -39,6 +39,8 @@ static inline bool is_given(const Instruction *instruction) {
     return instruction->operation >= OP_CONSTANT;
 }
 
+// With room for about that many instructions.
+Program program_create(Arena *arena, int capacity);
 Operand program_add(Program *program, Instruction instruction);
 
 void program_count_uses(Program *program);
@@ -56,7 +58,7 @@ Users program_users(const Program *program);
 int tape_reserve_one(TapeMemory *memory);
 void tape_settle(TapeMemory *memory, Expr term, int slot);
 
-Program vectorized(const Program *program);
+Program vectorized(const Program *program); // the same program if it has no like parts
 Program fused(const Program *program);
 Tape scheduled(TapeMemory *memory, const Program *program);
 

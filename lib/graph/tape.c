@@ -1,19 +1,31 @@
 // Turns expressions into a tape, and lays out the memory that it runs on.
 #include "core/hash.h"
 #include "graph/program.h"
+#include "linalg/simd.h"
+
+// Quads need places of their own for their constants, so they must bring the cost down to this share.
+static const double WORTH_QUADS = 0.9;
+
+// Places beyond the count are zeros already. A matrix is mostly those, so they are never written.
+static int extend(TapeMemory *memory, int first, int count) {
+    if (first + count > memory->initial.capacity) {
+        memory->initial.capacity = 2 * (first + count);
+        double *larger = NEW(memory->graph->arena, double, memory->initial.capacity);
+        for (int i = 0; i < memory->initial.count; i++)
+            if (memory->initial.items[i] != 0)
+                larger[i] = memory->initial.items[i];
+        memory->initial.items = larger;
+    }
+    memory->initial.count = first + count;
+    return first;
+}
 
 int tape_reserve_one(TapeMemory *memory) {
-    *PUSH(memory->graph->arena, memory->initial) = 0;
-    return memory->initial.count - 1;
+    return extend(memory, memory->initial.count, 1);
 }
 
 int tape_reserve(TapeMemory *memory, int count) {
-    while (memory->initial.count % 4)
-        tape_reserve_one(memory);
-    int first = memory->initial.count;
-    while (memory->initial.count < first + count || memory->initial.count % 4)
-        tape_reserve_one(memory);
-    return first;
+    return extend(memory, PADDED(memory->initial.count), PADDED(count));
 }
 
 int tape_place(TapeMemory *memory, const Expr *variables, int count) {
@@ -43,7 +55,7 @@ static Program program_of(TapeMemory *memory, TapeOutputs outputs, bool hoists) 
     for (int i = 0; i < outputs.count; i++)
         roots[i] = outputs.items[i].value;
     Exprs order = graph_order(memory->graph, roots, outputs.count);
-    Program program = {.arena = arena};
+    Program program = program_create(arena, order.count);
     FOR_EACH (at, order) {
         Expr term = *at;
         bool settled = hoists && is_settled(memory, term), given = settled || !term->operands[0];
@@ -85,10 +97,11 @@ static int cost_of(const Program *program) {
     return cost;
 }
 
-Tape tape_build(TapeMemory *memory, TapeOutputs outputs) {
-    Program plain = program_of(memory, outputs, true), packed = vectorized(&plain);
-    Program numbers = with_copies(fused(&plain)), quads = with_copies(fused(&packed));
-    return scheduled(memory, cost_of(&quads) < 0.9 * cost_of(&numbers) ? &quads : &numbers);
+Tape tape_build(TapeMemory *memory, TapeOutputs outputs, bool often) {
+    Program plain = program_of(memory, outputs, true), packed = often ? vectorized(&plain) : plain;
+    Program numbers = with_copies(fused(&plain));
+    Program quads = packed.instructions.items != plain.instructions.items ? with_copies(fused(&packed)) : numbers;
+    return scheduled(memory, cost_of(&quads) < WORTH_QUADS * cost_of(&numbers) ? &quads : &numbers);
 }
 
 Tape tape_build_setup(TapeMemory *memory) {

@@ -39,7 +39,8 @@ int tape_reserve(TapeMemory *memory, int count);
 int tape_place(TapeMemory *memory, const Expr *variables, int count);
 
 // Outputs that are constant or settled are written once, so nothing else may write to an output's place.
-Tape tape_build(TapeMemory *memory, TapeOutputs outputs);
+// Only a tape that is run `often` is worth the search for like parts.
+Tape tape_build(TapeMemory *memory, TapeOutputs outputs, bool often);
 
 // Comes last. It must run before the others, and again when a settled variable changes.
 Tape tape_build_setup(TapeMemory *memory);

@@ -170,9 +170,15 @@ static void rewrite(Vectorizer *work, int index) {
 Program vectorized(const Program *program) {
     Arena *arena = program->arena;
     int count = program->instructions.count;
-    Vectorizer work = {program->instructions.items,      choose_packs(program),
-                       .program.arena = arena,           .results = NEW(arena, Operand, count),
-                       .copied = NEW(arena, int, count), .gathered = NEW(arena, int, count),
+    Packs packs = choose_packs(program);
+    if (!packs.list.count)
+        return *program;
+    Vectorizer work = {program->instructions.items,
+                       packs,
+                       .program = program_create(arena, 2 * count),
+                       .results = NEW(arena, Operand, count),
+                       .copied = NEW(arena, int, count),
+                       .gathered = NEW(arena, int, count),
                        .inner = NEW(arena, bool, count)};
     for (int i = 0; i < count; i++)
         for (int side = 0; side < 2 && is_loose_sum(&work, i); side++) {

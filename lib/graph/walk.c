@@ -1,6 +1,10 @@
 // Going through the terms that expressions are made of.
 #include "graph/graph.h"
 
+bool has_kinds(Expr term, unsigned kinds) {
+    return term->kinds & kinds;
+}
+
 static bool is_due(Expr term, Traversal walk) {
     return term->visit != term->graph->visit && (!walk.enters || walk.enters(term, walk.kinds));
 }
@@ -57,13 +61,18 @@ bool depends_on(Expr x, Expr variable) {
     return variable->visit == x->graph->visit;
 }
 
+static Expr image_of(Expr term) {
+    return term->visit == term->graph->visit ? term->image : term;
+}
+
 static void substitute(Graph *graph, Expr *roots, int count, unsigned zeroed_kinds, bool keeps_primitives) {
-    Exprs order = graph_order(graph, roots, count);
+    Exprs order =
+        graph_walk(graph, roots, count, (Traversal){operand_of, keeps_primitives ? has_kinds : NULL, zeroed_kinds});
     FOR_EACH (at, order) {
         Expr term = *at, operands[3] = {0};
-        bool changes = !keeps_primitives && term->operation == OP_COPY;
+        bool changes = term->operation == OP_COPY;
         for (int i = 0; i < 3 && term->operands[i]; i++) {
-            operands[i] = term->operands[i]->image;
+            operands[i] = image_of(term->operands[i]);
             changes |= operands[i] != term->operands[i];
         }
         if (term->operation == OP_VARIABLE && term->kinds & zeroed_kinds)
@@ -72,7 +81,7 @@ static void substitute(Graph *graph, Expr *roots, int count, unsigned zeroed_kin
             term->image = changes ? rebuild(term, operands) : term;
     }
     for (int i = 0; i < count; i++)
-        roots[i] = roots[i]->image;
+        roots[i] = image_of(roots[i]);
 }
 
 void zero_variables(Graph *graph, Expr *roots, int count, unsigned kinds) {

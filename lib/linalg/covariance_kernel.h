@@ -142,16 +142,7 @@ KERNEL void covariance_propagate(double *covariance, Transition transition, doub
 // P -= u u' in a band of rows. Both triangles round alike.
 KERNEL void downdate_band(double *restrict covariance, const double *restrict vector, ptrdiff_t width, ptrdiff_t row,
                           int rows) {
-    ptrdiff_t j = 0;
-#ifdef __AVX512F__
-    for (; j + DOUBLED_LANES <= width; j += DOUBLED_LANES) {
-        Doubled across = *(const Doubled *)(vector + j);
-        UNROLLED for (ptrdiff_t i = 0; i < rows; i++) {
-            *(Doubled *)(covariance + (row + i) * width + j) -= vector[row + i] * across;
-        }
-    }
-#endif
-    for (; j < width; j += LANES) {
+    for (ptrdiff_t j = 0; j < width; j += LANES) {
         Lanes across = lanes_load(vector + j);
         UNROLLED for (ptrdiff_t i = 0; i < rows; i++) {
             double *entry = covariance + (row + i) * width + j;

@@ -51,8 +51,7 @@ typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), aligned
 
 // With AVX-512 the products of matrices take two vectors at a time, and give the same bits.
 #ifdef __AVX512F__
-#define DOUBLED_LANES 8
-typedef double Doubled __attribute__((vector_size(DOUBLED_LANES * sizeof(double)), aligned(sizeof(double))));
+typedef double Doubled __attribute__((vector_size(2 * sizeof(Lanes)), aligned(sizeof(double))));
 #endif
 
 KERNEL Lanes lanes_load(const double *from) {

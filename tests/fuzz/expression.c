@@ -25,7 +25,7 @@ static void compare_with_tape(Graph *graph, const Trial *trial, Exprs values) {
     tape_place(&memory, trial->variables, 2);
     FOR_EACH (value, values)
         *PUSH(graph->arena, outputs) = (TapeOutput){*value, tape_reserve(&memory, 1)};
-    Tape tape = tape_build(&memory, outputs), setup = tape_build_setup(&memory);
+    Tape tape = tape_build(&memory, outputs, true), setup = tape_build_setup(&memory);
     tape_runner()(&setup, memory.initial.items, NULL);
     tape_runner()(&tape, memory.initial.items, NULL);
     FOR_EACH (output, outputs) {

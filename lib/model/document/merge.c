@@ -62,8 +62,9 @@ Node *merge(Tree *tree, Node *base, Node *over, const char *parent, const char *
     if (is_named_section(parent) && (differs(base, over, "type") || differs(base, over, "joint")))
         return over;
     const char *path = tree_path(tree, over, parent, key);
+    NameIndex keys = {0};
     for (int i = 0; i < over->count; i++) {
-        int at = tree_find(base, over->keys[i]->text);
+        int at = tree_look_up(tree, base, &keys, over->keys[i]->text);
         if (at < 0)
             tree_append(tree, base, over->keys[i], over->items[i]);
         else

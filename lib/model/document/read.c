@@ -188,13 +188,14 @@ static void borrow_keys(Reader *reader, Node *map, const Node *lender) {
 static void read_map(Reader *reader, Node *map, int depth) {
     Arena *arena = reader->tree->arena;
     map->plain = reader->event.data.mapping_start.style != YAML_FLOW_MAPPING_STYLE;
+    NameIndex keys = {0};
     while (advance(reader) != YAML_MAPPING_END_EVENT) {
         Node *key = read_node(reader, depth + 1);
         if (key->kind != NODE_TEXT || !*key->text)
             node_raise(arena, key, "this key is not a name; write name: value");
         if (!map->plain)
             check_colon(reader, map, key);
-        int earlier = tree_find(map, key->text);
+        int earlier = tree_look_up(reader->tree, map, &keys, key->text);
         if (earlier >= 0)
             node_raise(arena, key, "the key '%s' is repeated%s; keep one of the two", key->text,
                        key->line ? arena_print(arena, " from line %d", map->keys[earlier]->line) : "");

@@ -190,13 +190,14 @@ static bool is_repeated(const Node *key) {
     return strchr(key->text, '$') != NULL;
 }
 
-static void generate(Tree *tree, const Node *table, const Node *key, const Node *entry, Node *generated) {
+static void generate(Tree *tree, const Node *table, const Node *key, const Node *entry, Node *generated,
+                     NameIndex *names) {
     for (int i = 1; i < table->count; i++) {
         Filling filling = {tree, table, table->items[i]};
         Node *name = fill(&filling, tree_copy(tree, key));
         if (name->kind != NODE_TEXT || !*name->text)
             node_raise(tree->arena, name, "this cell cannot name an entry; give a single word");
-        if (tree_find(generated, name->text) >= 0)
+        if (tree_look_up(tree, generated, names, name->text) >= 0)
             node_raise(tree->arena, filling.row,
                        "with this row, '%s' gives the name '%s' a second time; make it differ", key->text, name->text);
         Node *copy = fill(&filling, tree_copy(tree, entry));
@@ -209,12 +210,13 @@ static void generate(Tree *tree, const Node *table, const Node *key, const Node 
 static void repeat_section(Tree *tree, const Node *tables, Node *section, const char *path) {
     // Generate first, keeping a place for each explicit entry, since that may stand before or after what it changes.
     Node *generated = tree_node(tree, NODE_MAP, section), *result = tree_node(tree, NODE_MAP, section);
+    NameIndex generated_names = {0}, written_names = {0};
     int *generated_by = NEW(tree->arena, int, section->count);
     for (int i = 0; i < section->count; i++) {
         const Node *key = section->keys[i];
         Node *entry = section->items[i];
         if (is_repeated(key) && !node_is_off(entry))
-            generate(tree, choose_table(tree, tables, key, entry), key, entry, generated);
+            generate(tree, choose_table(tree, tables, key, entry), key, entry, generated, &generated_names);
         else if (node_get(entry, "each"))
             node_raise(tree->arena, key, "'%s' has `each` but only one name; put a column in it, as in %s$i", key->text,
                        key->text);
@@ -222,11 +224,11 @@ static void repeat_section(Tree *tree, const Node *tables, Node *section, const 
     }
     for (int i = 0, next = 0; i < section->count; i++) {
         Node *key = section->keys[i], *entry = section->items[i];
-        if (is_repeated(key) ? node_is_off(entry) : tree_find(generated, key->text) < 0)
+        if (is_repeated(key) ? node_is_off(entry) : tree_look_up(tree, generated, &generated_names, key->text) < 0)
             tree_append(tree, result, key, entry);
         for (; next < generated_by[i]; next++) {
             const char *name = generated->keys[next]->text;
-            int over = is_repeated(generated->keys[next]) ? -1 : tree_find(section, name);
+            int over = is_repeated(generated->keys[next]) ? -1 : tree_look_up(tree, section, &written_names, name);
             entry = generated->items[next];
             tree_append(tree, result, generated->keys[next],
                         over < 0 ? entry : merge(tree, entry, section->items[over], path, name));

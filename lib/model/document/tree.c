@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    SHORT_MAP = 16 // entries, that need no index
+};
+
 void tree_charge(Tree *tree, const Node *place, size_t bytes) {
     tree->size += bytes;
     if (tree->size > LARGEST_TREE)
@@ -86,6 +90,14 @@ static int find_part(const Node *map, const char *key, size_t length) {
 
 int tree_find(const Node *map, const char *key) {
     return find_part(map, key, strlen(key));
+}
+
+int tree_look_up(Tree *tree, const Node *map, NameIndex *index, const char *key) {
+    if (map->count <= SHORT_MAP)
+        return tree_find(map, key);
+    while (index->count < map->count)
+        name_index_add(tree->arena, index, map->keys[index->count]->text);
+    return name_index_find(index, key);
 }
 
 Node *tree_section(Node *root, const char *path) {

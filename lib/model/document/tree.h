@@ -2,6 +2,7 @@
 #ifndef MODEL_DOCUMENT_TREE_H
 #define MODEL_DOCUMENT_TREE_H
 
+#include "core/name_index.h"
 #include "model/document/document.h"
 
 enum {
@@ -34,6 +35,10 @@ void tree_remove(Node *parent, int index);
 
 // A key's position, or -1.
 int tree_find(const Node *map, const char *key);
+
+// The same for a map that is searched often, and meanwhile only grows. `index` starts zeroed, and serves that map
+// alone.
+int tree_look_up(Tree *tree, const Node *map, NameIndex *index, const char *key);
 
 // The map at a dotted path of plain keys, or NULL.
 Node *tree_section(Node *root, const char *path);

@@ -58,8 +58,8 @@ static Expr negated_in(Expr x) {
 }
 
 static void note_unit(AlarmDraft *draft, Expr comparison) {
-    const Quantity *known = quantity_of(draft->equations->builder, comparison->operands[0]);
-    known = known && *known->unit ? known : quantity_of(draft->equations->builder, comparison->operands[1]);
+    const Quantity *known = quantity_of(comparison->operands[0]);
+    known = known && *known->unit ? known : quantity_of(comparison->operands[1]);
     const char *unit = known ? known->unit : "";
     draft->unit = !draft->unit || !strcmp(draft->unit, unit) ? unit : "";
 }
@@ -122,7 +122,7 @@ static const char *read_limits(AlarmDraft *draft) {
     int under = below ? add_margin(draft, CLAUSE_POSITIVE, sub(low, value), true) : -1;
     draft->alarm->root = above && below ? add_clause(draft, (Clause){CLAUSE_OR, -1, .left = over, .right = under}) : 0;
     draft->alarm->value_row = add_row(draft, of, value);
-    const Quantity *same = quantity_of(draft->equations->builder, value);
+    const Quantity *same = quantity_of(value);
     return same ? same->unit : "";
 }
 

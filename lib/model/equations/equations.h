@@ -20,6 +20,7 @@ typedef struct Equations {
     Expr *probed;                // what probes are differentiated by: the states, then the lines' uncertain records
     Partials mass, matrix;
     Exprs quantities, columns, alarm_rows;
+    NameIndex column_names;
     bool columns_alone; // the other quantities get no tape
     TapeMemory memory;
     TapeOutputs outputs; // of the tape being made

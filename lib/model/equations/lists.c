@@ -74,9 +74,9 @@ static bool is_meaningless(const Equations *equations, const Part *part, const Q
 
 static void add_column(Equations *equations, int quantity) {
     Entry entry = equations->model->lists[SHEAVE_QUANTITIES].items[quantity];
-    FOR_EACH (column, equations->model->lists[SHEAVE_COLUMNS])
-        if (column->name == entry.name)
-            return;
+    if (name_index_find(&equations->column_names, entry.name) >= 0)
+        return;
+    name_index_add(equations->arena, &equations->column_names, entry.name);
     *PUSH(equations->arena, equations->model->lists[SHEAVE_COLUMNS]) = entry;
     *PUSH(equations->arena, equations->columns) = equations->quantities.items[quantity];
 }
@@ -120,20 +120,24 @@ static void list_quantities(Equations *equations, bool usual_columns) {
                 list_part(equations, *part, usual_columns);
 }
 
-static void choose_columns(Equations *equations, const char *pattern) {
+static void choose_columns(Equations *equations, const NameIndex *names, const char *pattern) {
     const Entries *quantities = &equations->model->lists[SHEAVE_QUANTITIES];
-    Spelling spelling = {.wrong = pattern};
-    bool found = false;
-    for (int i = 0; i < quantities->count; i++) {
-        spelling_offer(&spelling, quantities->items[i].name);
+    int exact = name_index_find(names, pattern);
+    bool found = exact >= 0;
+    if (found)
+        add_column(equations, exact);
+    for (int i = 0; exact < 0 && i < quantities->count; i++)
         if (name_matches(pattern, quantities->items[i].name)) {
             add_column(equations, i);
             found = true;
         }
-    }
-    if (!found)
-        arena_raise(equations->arena, SHEAVE_BAD_INPUT, "%s: there is no quantity '%s' to make a column of; %s",
-                    equations->model->name, pattern, spelling_advice(&spelling));
+    if (found)
+        return;
+    Spelling spelling = {.wrong = pattern};
+    FOR_EACH (quantity, *quantities)
+        spelling_offer(&spelling, quantity->name);
+    arena_raise(equations->arena, SHEAVE_BAD_INPUT, "%s: there is no quantity '%s' to make a column of; %s",
+                equations->model->name, pattern, spelling_advice(&spelling));
 }
 
 static void list_sensors(Equations *equations) {
@@ -163,8 +167,9 @@ static void list_parameters(Equations *equations) {
 }
 
 static int level_in(const Builder *builder, Expr size) {
+    graph_order(builder->graph, &size, 1);
     for (int i = 0; i < builder->levels.count; i++)
-        if (depends_on(size, builder->levels.items[i].value))
+        if (builder->levels.items[i].value->visit == builder->graph->visit)
             return i;
     return -1;
 }
@@ -189,6 +194,9 @@ void list_names(Equations *equations, const char *const *patterns) {
         list(equations, SHEAVE_INPUTS, input->name, input->name, "", SHEAVE_KIND_OTHER);
     list_noise(equations);
     list_quantities(equations, !patterns);
+    NameIndex names = {0};
+    for (int i = 0; patterns && i < equations->quantities.count; i++)
+        name_index_add(equations->arena, &names, equations->model->lists[SHEAVE_QUANTITIES].items[i].name);
     for (; patterns && *patterns; patterns++)
-        choose_columns(equations, *patterns);
+        choose_columns(equations, &names, *patterns);
 }

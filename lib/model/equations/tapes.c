@@ -18,7 +18,7 @@ static void finish_tape(Equations *equations, TapeName name, unsigned zeroed) {
     reduce_to_values(equations->graph, values, outputs.count, zeroed | ON_NOISE);
     for (int i = 0; i < outputs.count; i++)
         outputs.items[i].value = values[i];
-    equations->model->tapes[name] = tape_build(&equations->memory, outputs);
+    equations->model->tapes[name] = tape_build(&equations->memory, outputs, name != TAPE_QUANTITIES);
     equations->outputs = (TapeOutputs){0};
 }
 

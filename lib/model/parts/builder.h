@@ -2,6 +2,7 @@
 #ifndef MODEL_PARTS_BUILDER_H
 #define MODEL_PARTS_BUILDER_H
 
+#include "core/name_index.h"
 #include "model/parts/part.h"
 
 typedef struct InputVariable {
@@ -80,6 +81,7 @@ struct Builder {
     Graph *graph;
     const Node *root;
     LIST(Part *) parts;
+    NameIndex part_names, input_names, level_paths; // of those lists
     Part *whole;
     Body world;
     Vector gravity;

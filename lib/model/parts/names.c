@@ -10,9 +10,33 @@ typedef struct Asker {
     const Node *node;
 } Asker;
 
+// A term's note: the quantity that is just that term.
+typedef struct Offered {
+    const Part *part;
+    int index;
+} Offered;
+
+const Quantity *quantity_of(Expr value) {
+    const Offered *note = value->note;
+    return note ? &note->part->quantities.items[note->index] : NULL;
+}
+
+// Of several, it is the last angle in the file, or else the first quantity.
+static void note_quantity(Part *part, const Quantity *quantity) {
+    const Quantity *known = quantity_of(quantity->value);
+    bool later = known && part->position >= ((const Offered *)quantity->value->note)->part->position;
+    bool is_angle = quantity->kind == SHEAVE_KIND_ANGLE, was_angle = known && known->kind == SHEAVE_KIND_ANGLE;
+    if (is_constant(quantity->value) || (known && (is_angle == was_angle ? later != is_angle : was_angle)))
+        return;
+    Offered *note = quantity->value->note = NEW(part->arena, Offered, 1);
+    *note = (Offered){part, part->quantities.count - 1};
+}
+
 void offer(Part *part, const char *name, const char *unit, Expr value, unsigned kind) {
     zero_variables(part->graph, &value, 1, ON_NOISE);
-    *PUSH(part->arena, part->quantities) = (Quantity){name, unit, value, kind & ~(unsigned)USUAL, -1, kind & USUAL};
+    Quantity *quantity = PUSH(part->arena, part->quantities);
+    *quantity = (Quantity){name, unit, value, kind & ~(unsigned)USUAL, -1, kind & USUAL};
+    note_quantity(part, quantity);
 }
 
 void offer_vector(Part *part, const char *prefix, const char *unit, Vector value, unsigned kind) {
@@ -24,15 +48,6 @@ void offer_vector(Part *part, const char *prefix, const char *unit, Vector value
 
 const char *full_name(const Part *part, const char *name) {
     return *name ? arena_print(part->arena, "%s.%s", part->name, name) : part->name;
-}
-
-const Quantity *quantity_of(const Builder *builder, Expr value) {
-    const Quantity *found = NULL;
-    FOR_EACH (part, builder->parts)
-        FOR_EACH (quantity, (*part)->quantities)
-            if (quantity->value == value && !is_constant(value) && (!found || quantity->kind == SHEAVE_KIND_ANGLE))
-                found = quantity;
-    return found;
 }
 
 bool is_switched_off(const Builder *builder, const char *name) {
@@ -48,9 +63,10 @@ static Expr input_named(const Asker *asker, const char *name) {
     Builder *builder = asker->part->builder;
     if (!*name || !strcmp(name, "t"))
         refuse(asker->part, asker->node, "'log' needs a column, as in log.torque; the time is plain t");
-    FOR_EACH (input, builder->inputs)
-        if (!strcmp(input->name, name))
-            return input->value;
+    int known = name_index_find(&builder->input_names, name);
+    if (known >= 0)
+        return builder->inputs.items[known].value;
+    name_index_add(builder->arena, &builder->input_names, name);
     Expr value = variable(builder->graph, ON_INPUT, 0);
     value->rate = variable(builder->graph, ON_INPUT_RATE, 0);
     value->rate->rate = variable(builder->graph, ON_INPUT_RATE, 0);

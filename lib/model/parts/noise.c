@@ -10,14 +10,15 @@ static const double USUAL_TIME = 1.5;
 static const double USUAL_SLIP = 0.02;
 
 static Expr known_level(const Builder *builder, const Node *node, const char *path) {
-    FOR_EACH (level, builder->levels)
-        if (level->node == node && !strcmp(level->path, path))
-            return level->value;
+    for (int i = name_index_find(&builder->level_paths, path); i >= 0 && i < builder->levels.count; i++)
+        if (builder->levels.items[i].node == node && !strcmp(builder->levels.items[i].path, path))
+            return builder->levels.items[i].value;
     return NULL;
 }
 
 static Expr add_level(Part *part, NoiseLevel level) {
     Expr value = add_setting(part, level.value);
+    name_index_add(part->arena, &part->builder->level_paths, level.path);
     *PUSH(part->arena, part->builder->levels) = (KnownLevel){level.node, level.path, .value = value};
     *PUSH(part->arena, part->builder->model->noise_levels) = level;
     return value;

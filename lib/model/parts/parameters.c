@@ -10,7 +10,7 @@ static const Node *value_node(Part *part) {
 }
 
 static const char *unit_of(Part *part, Expr value) {
-    const Quantity *same = quantity_of(part->builder, value);
+    const Quantity *same = quantity_of(value);
     return read_unit(part,
                      part->section == SECTION_PARAMETERS || (same && same->unit[0] && unit_scale(same->unit) == 1),
                      same ? same->unit : "");
@@ -79,7 +79,7 @@ static void build_parameter(Part *part) {
 
 static void build_output(Part *part) {
     Expr value = read_value(part, value_node(part), LEVEL_ANY, 0);
-    const Quantity *same = quantity_of(part->builder, value);
+    const Quantity *same = quantity_of(value);
     bool is_motion = same && same->kind <= SHEAVE_KIND_ACCELERATION; // the other kinds speak of the part that has them
     offer(part, "", unit_of(part, value), value, (is_motion ? same->kind : SHEAVE_KIND_OTHER) | USUAL);
 }

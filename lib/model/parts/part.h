@@ -85,6 +85,7 @@ struct Part {
     Body *body; // if it is one
     LIST(Quantity) quantities;
     Remedies remedies;
+    int position;        // among all parts
     int begun, finished; // stages
 };
 
@@ -122,7 +123,7 @@ void offer(Part *part, const char *name, const char *unit, Expr value, unsigned 
 void offer_vector(Part *part, const char *prefix, const char *unit, Vector value, unsigned kind);
 
 // The quantity that is just this expression, or NULL.
-const Quantity *quantity_of(const Builder *builder, Expr value);
+const Quantity *quantity_of(Expr value);
 
 // ---- States (states.c) ----
 

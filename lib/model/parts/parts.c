@@ -24,10 +24,8 @@ static const struct {
 };
 
 Part *find_part(const Builder *builder, const char *name) {
-    FOR_EACH (part, builder->parts)
-        if (!strcmp((*part)->name, name))
-            return *part;
-    return NULL;
+    int position = name_index_find(&builder->part_names, name);
+    return position < 0 ? NULL : builder->parts.items[position];
 }
 
 static void check_name(const Builder *builder, const Node *key) {
@@ -44,16 +42,25 @@ static void check_name(const Builder *builder, const Node *key) {
         node_raise(builder->arena, key, "the model has over %d named parts; split the mechanism", MOST_PARTS);
 }
 
-static const PartType *chosen_type(Arena *arena, ModelSection section, const Node *node) {
+// All of a section's types, and all of their keys, between spaces.
+typedef struct TypeWords {
+    const char *names, *keys;
+} TypeWords;
+
+static TypeWords type_words(Arena *arena, ModelSection section) {
     const char *names = "", *keys = shared_keys(section);
     for (int i = 0; part_type(section, i); i++) {
         names = arena_print(arena, "%s %s", names, part_type(section, i)->name);
         keys = arena_print(arena, "%s %s", keys, part_type(section, i)->keys);
     }
+    return (TypeWords){names, keys};
+}
+
+static const PartType *chosen_type(Arena *arena, ModelSection section, TypeWords words, const Node *node) {
     if (!node_get(node, SECTIONS[section].chooser))
-        node_check_keys(arena, node, keys); // it may just be misspelt
+        node_check_keys(arena, node, words.keys); // it may just be misspelt
     const PartType *type =
-        part_type(section, node_choice(arena, node_require(arena, node, SECTIONS[section].chooser), names));
+        part_type(section, node_choice(arena, node_require(arena, node, SECTIONS[section].chooser), words.names));
     node_check_keys(arena, node, arena_print(arena, "%s %s", shared_keys(section), type->keys));
     return type;
 }
@@ -63,6 +70,8 @@ static Part *add_part(Builder *builder, ModelSection section, const char *name, 
     *part = (Part){.name = name, .key = key, .node = node, .section = section, .builder = builder};
     part->arena = builder->arena;
     part->graph = builder->graph;
+    part->position = builder->parts.count;
+    name_index_add(builder->arena, &builder->part_names, name);
     *PUSH(builder->arena, builder->parts) = part;
     return part;
 }
@@ -74,10 +83,12 @@ static void list_section(Builder *builder, ModelSection section) {
     if (map->kind != NODE_MAP)
         node_raise(builder->arena, map, "%s is not a map; write each %s on a line of its own, as 'name: ...'",
                    map->path, SECTIONS[section].noun);
+    TypeWords words = SECTIONS[section].type ? (TypeWords){0} : type_words(builder->arena, section);
     for (int i = 0; i < map->count; i++) {
         check_name(builder, map->keys[i]);
         Part *part = add_part(builder, section, map->keys[i]->text, map->keys[i], map->items[i]);
-        part->type = SECTIONS[section].type ? SECTIONS[section].type : chosen_type(builder->arena, section, part->node);
+        part->type =
+            SECTIONS[section].type ? SECTIONS[section].type : chosen_type(builder->arena, section, words, part->node);
     }
 }
 

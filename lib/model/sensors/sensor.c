@@ -74,8 +74,9 @@ static double read_period(Part *part, const SensorChannel *reading) {
 // Marks the coordinate that an encoder reads, if it reads just one.
 static void mark_measured(Builder *builder, Expr value) {
     Coordinate *found = NULL;
+    graph_order(builder->graph, &value, 1);
     FOR_EACH (coordinate, builder->coordinates) {
-        if (!depends_on(value, (*coordinate)->position.variable))
+        if ((*coordinate)->position.variable->visit != builder->graph->visit)
             continue;
         if (found)
             return;
@@ -110,7 +111,7 @@ static int recall_index(const Builder *builder, Expr recall) {
 
 void add_channel(Part *part, Channel channel) {
     Builder *builder = part->builder;
-    const Quantity *same = quantity_of(builder, channel.value);
+    const Quantity *same = quantity_of(channel.value);
     const char *unit = channel.unit ? channel.unit : same ? same->unit : "";
     Expr size = channel.size ? channel.size : part->graph->one;
     channel.size_unit = channel.size ? channel.size_unit : unit;
