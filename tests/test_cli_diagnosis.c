@@ -115,6 +115,21 @@ START_TEST(a_delay_that_is_too_long_for_its_series_is_told) {
     ck_assert_str_eq(verdict_of("run rail.yaml log.csv --set log.columns.ruler.delay=0.6"), "sound");
 }
 
+// The cart is at full speed within three rows, which an adapting filter remembers for long. A delay would drop those.
+START_TEST(a_jolt_at_the_start_is_no_delay) {
+    put_file("cart.yaml",
+             "sheave: 1\n"
+             "bodies: {cart: {joint: slide}}\n"
+             "sensors:\n"
+             "  enc: {type: encoder, of: cart.position, step: 4 mm, zero: unknown}\n"
+             "  tag: {type: gaussian, of: cart.position, sd: 10 mm}\n"
+             "filter: {adapt: true}\n");
+    succeed("awk 'BEGIN { print \"t,enc,tag\"; for (i = 0; i < 600; i++) { t = i / 20; "
+            "x = 0.5 * t - 0.05 * (1 - exp(-10 * t)); print t \",\" int(x / 0.004) \",\" (i %% 20 ? \"\" : x) } }' "
+            "> log.csv");
+    ck_assert_str_eq(verdict_of("check cart.yaml log.csv"), "sound");
+}
+
 START_TEST(a_sensor_without_noise_may_stand_still) {
     put_file("drum.yaml",
              "sheave: 1\nsignals: {paid: {unit: m}}\nsensors: {payout: {type: gaussian, of: paid, sd: 1 mm}}\n");
@@ -304,6 +319,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_clean_run_is_sound_and_says_what_it_cannot_know);
     tcase_add_loop_test(tests, a_fault_gives_its_finding, 0, COUNT(FAULTS));
     tcase_add_test(tests, a_delay_that_is_too_long_for_its_series_is_told);
+    tcase_add_test(tests, a_jolt_at_the_start_is_no_delay);
     tcase_add_test(tests, a_sensor_without_noise_may_stand_still);
     tcase_add_test(tests, increments_that_a_gap_may_have_swallowed_are_told);
     tcase_add_test(tests, a_parameter_that_nothing_shows_is_doubted_when_it_moves);

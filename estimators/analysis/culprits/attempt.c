@@ -18,6 +18,7 @@ static const double UNSEEN_COST = 150;
 // Where one channel's cells come from.
 typedef struct Route {
     int source, lag;
+    int dropped; // so many of its first readings are left out
     double scale;
     int64_t end;           // the row after which it is left out
     int64_t ahead;         // the row of the next cell that it gives
@@ -54,7 +55,7 @@ static void reroute(Running *running, const Mistake *mistake) {
         else if (mistake->kind == MISTAKE_SCALE)
             routes[*channel].scale *= mistake->factor;
         else if (mistake->kind == MISTAKE_DELAY)
-            routes[*channel].lag += mistake->lag;
+            *(mistake->only_drops ? &routes[*channel].dropped : &routes[*channel].lag) += mistake->lag;
         else if (mistake->kind == MISTAKE_STUCK || mistake->kind == MISTAKE_ASTRAY)
             routes[*channel].end = mistake->onset;
     }
@@ -92,7 +93,8 @@ static Cell next_cell(const Search *search, int channel, Route *route) {
     const Recording *rows = search->log;
     Cell cell = {0};
     int64_t passed = 0;
-    for (int skips = route->logged == 1 ? route->lag : 0; skips >= 0 && route->ahead < rows->count; route->ahead++) {
+    for (int skips = route->logged == route->dropped + 1 ? route->lag + route->dropped : 0;
+         skips >= 0 && route->ahead < rows->count; route->ahead++) {
         const Cell *next = &rows->cells[route->ahead * rows->width + route->source];
         passed = add_counts(passed, next->present ? next->count : 0);
         if (next->present && skips-- == 0)
@@ -116,7 +118,8 @@ static Row mended_row(Running *running, int64_t index) {
         Route *route = &running->routes[i];
         bool logged = row.cells[route->source].present;
         route->logged += logged;
-        running->cells[i] = logged && index <= route->end ? next_cell(search, i, route) : (Cell){0};
+        running->cells[i] =
+            logged && route->logged > route->dropped && index <= route->end ? next_cell(search, i, route) : (Cell){0};
         running->readings += logged && i >= search->feed.inputs;
         running->unseen += logged && i >= search->feed.inputs && running->failed;
     }
@@ -192,7 +195,7 @@ static void run_rows(Running *running, int64_t rows, const Attempt *leader) {
     }
     attempt->score = isnan(so_far) ? -INFINITY : so_far;
     for (int i = 0; i < attempt->count; i++)
-        attempt->score -= attempt->mistakes[i].cost;
+        attempt->score -= cost_of(&attempt->mistakes[i]);
 }
 
 static void finish(Running *running) {

@@ -11,7 +11,7 @@ enum {
 // Some mistake always mimics a little of a model's other flaws. One that does not turn a doubtful run into a sound one
 // must gain this much for each reading that it touches. A factor on a sensor also scales its noise, which the tuning
 // makes up for only roughly.
-static const double LEAST_GAIN = 0.04, LEAST_GAIN_OF_A_FACTOR = 0.25;
+static const double LEAST_GAIN = 0.04, LEAST_GAIN_OF_A_FACTOR = 0.15;
 
 Judged judge_fully(Search *search, Attempt attempt) {
     attempt.noise = NULL;
@@ -53,21 +53,34 @@ static bool has_witness(const Search *search, const Judged *base, const Mistake 
     return false;
 }
 
+// A delay also drops a sensor's first readings, and may gain just by that: by missing a jolt at the start, say. This is
+// the best score with those dropped and the others on time.
+static double score_without_opening(Search *search, Attempt attempt) {
+    Mistake *delay = last_mistake(&attempt);
+    if (delay->kind != MISTAKE_DELAY || !channel_sensor(search, delay->members.items[0]))
+        return -INFINITY;
+    delay->only_drops = true;
+    trace_attempt(search, &attempt, NULL);
+    return tune_attempt(search, attempt, INFINITY).score;
+}
+
 // Whether the attempt gains enough over the one that it ran against, and again when each has its best noise.
 static bool holds_up(Search *search, Judged *base, Attempt attempt, const Culprit *culprit) {
     bool cures = base->doubtful && !culprit->mended.doubtful;
     double needed = fmax(DECISIVE, cures ? 0 : least_gain(search, last_mistake(&attempt)));
     if (!(culprit->gain > needed))
         return false;
-    // A delay of every channel shows only against the start, and gains merely by dropping the first readings.
+    // A delay of every channel shows only against the start, which is more likely to be wrong.
     const Mistake *mistake = last_mistake(&attempt);
     if (mistake->kind == MISTAKE_DELAY && mistake->members.count == search->channels && !cures)
         return false;
     if (cures && has_witness(search, base, mistake))
         return true;
-    needed += tuned(search, base)->score;
+    double enough = tuned(search, base)->score + needed;
+    if (!cures)
+        enough = fmax(enough, score_without_opening(search, attempt) + needed);
     attempt.curve = attempt.noise ? attempt.curve : culprit->mended.attempt.curve;
-    return tune_attempt(search, attempt, needed).score > needed;
+    return tune_attempt(search, attempt, enough).score > enough;
 }
 
 static bool same_members(const Mistake *a, const Mistake *b) {

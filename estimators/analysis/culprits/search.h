@@ -27,6 +27,7 @@ typedef struct Mistake {
     Indices members; // channels, or for MISTAKE_DISTURBED noise levels
     double factor;
     int lag;
+    bool only_drops; // a delay's first `lag` readings, and leaves the rest where they are
     int64_t onset;
     double cost; // how much less likely it is beforehand than the likeliest, as a logarithm
 } Mistake;
@@ -57,6 +58,11 @@ typedef struct Search {
 
 static inline int64_t blocks_in(int64_t rows) {
     return (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+}
+
+// A delay of so many readings is beforehand as likely as 1 / lag^2, so the search pays for choosing the best.
+static inline double cost_of(const Mistake *mistake) {
+    return mistake->only_drops ? 0 : mistake->cost + (mistake->kind == MISTAKE_DELAY ? 2 * log(mistake->lag) : 0);
 }
 
 static inline Mistake *last_mistake(Attempt *attempt) {
