@@ -206,10 +206,55 @@ START_TEST(whole_turns_are_forgiven_only_in_an_angle_that_wraps) {
 }
 END_TEST
 
+#define CONICAL "datasets/../tests/support/conical.yaml"
+
+static void assert_figure(json_t *json, const char *path, double expected, double tolerance) {
+    double found = json_number_value(at(json, path));
+    ck_assert_msg(fabs(found - expected) <= tolerance, "%s is %.9g, not %.9g", path, found, expected);
+}
+
+// A conical pendulum of height h turns at sqrt(g / h), and pulls with m g length / h. The bob is a quarter of the mass.
+START_TEST(orbits_and_peaks_count_every_row_whatever_is_written) {
+    succeed("sheave simulate " CONICAL " --duration 12 --step 20ms -o log.csv && sheave run " CONICAL " log.csv %s "
+            "--columns bob.z --every 50 -o out.csv --summary summary.json", _i ? "--smooth --from 1" : "--from 1");
+    json_t *run = at(load("summary.json"), "runs/0"), *orbit = named(at(run, "oscillations"), "system");
+    double height = sqrt(4 - 0.36);
+    ck_assert(json_array_size(at(run, "oscillations")) == 1 && json_is_true(at(orbit, "circles")));
+    assert_figure(orbit, "frequency", sqrt(9.81 / height) / (2 * M_PI), 1e-4);
+    assert_figure(orbit, "amplitude", 0.15, 2e-4);
+    assert_figure(orbit, "minor_amplitude", 0.15, 2e-4);
+    assert_figure(orbit, "centre/0", 3, 1e-3);
+    assert_figure(orbit, "centre/2", -(height + 3) / 4, 1e-3);
+    assert_figure(orbit, "direction/2", 1, 1e-6);
+    assert_figure(named(at(run, "lines"), "cord"), "peak/value", 9.81 * 2 / height, 0.02);
+    assert_figure(named(at(run, "lines"), "cord"), "slack_count", 0, 0);
+    ck_assert(read_sheet("out.csv").columns == 3 && json_array_size(at(run, "last")) == 1);
+}
+END_TEST
+
+// A fall of h takes sqrt(2 h / g), and ends with the impulse m sqrt(2 g h).
+START_TEST(a_fall_on_to_a_rigid_line_is_a_slack_span_and_a_snatch) {
+    put_file("drop.yaml",
+             "sheave: 1\nbodies: {load: {joint: slide, axis: z, mass: 60, start: {position: {value: -2.6, sd: 2 mm}, "
+             "rate: {value: 0, sd: 0}}}}\nunknown: {white: 0}\n"
+             "elements: {rope: {type: line, from: [0, 0, 0], to: load, length: 3, start: slack}}\n");
+    succeed("(echo t; seq 0 0.01 1) > log.csv && sheave run drop.yaml log.csv --summary summary.json");
+    json_t *line = at(load("summary.json"), "runs/0/lines/0");
+    double fall = sqrt(2 * 0.4 / 9.81), impulse = 60 * sqrt(2 * 9.81 * 0.4);
+    assert_figure(line, "slack_for", fall, 0.01);
+    assert_figure(line, "spans/0/to", fall, 0.01);
+    assert_figure(line, "snatches", 1, 0);
+    assert_figure(line, "impulse/value", impulse, 0.02);
+    assert_figure(line, "impulse/sd", impulse * 0.002 / (2 * 0.4), 0.02);
+    assert_figure(line, "peak/value", 60 * 9.81, 1e-3);
+}
+
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, a_summary_keeps_its_layout_and_says_what_the_terminal_does, 0, COUNT(lines));
     tcase_add_test(tests, the_figures_are_those_of_the_result);
+    tcase_add_loop_test(tests, orbits_and_peaks_count_every_row_whatever_is_written, 0, 2);
+    tcase_add_test(tests, a_fall_on_to_a_rigid_line_is_a_slack_span_and_a_snatch);
     tcase_add_test(tests, a_verdict_fails_a_script_only_when_asked);
     tcase_add_loop_test(tests, a_failure_replaces_an_older_summary, 0, 2);
     tcase_add_loop_test(tests, a_batch_has_each_log_in_order_and_the_worst_verdict, 0, 2);

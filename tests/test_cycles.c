@@ -222,6 +222,18 @@ START_TEST(a_heading_that_wraps_is_no_vibration) {
     ck_assert_int_eq(heading.count, 0);
 }
 
+// A metre of doubt about where it is, and 1 mm/s about its speed. The second time the rate does not bear it out.
+START_TEST(a_rate_vouches_for_a_vibration_that_the_sd_would_hide) {
+    CyclicSignal signal = {.rates = (const int[]){1}};
+    ck_assert_int_eq(cycles_create(&signal, 1, &finder, NULL), SHEAVE_OK);
+    for (int64_t row = 0; row < 1000; row++) {
+        double t = 0.01 * (double)row;
+        cycles_add(finder, row * 10000000, (double[]){0.01 * sin(9 * t), _i ? 0 : 0.09 * cos(9 * t)}, (double[]){1, 1e-3});
+    }
+    cycles_finish(finder);
+    ck_assert_int_eq(signal.count, !_i);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_ellipse_is_measured_however_it_is_sampled, 0, COUNT(SAMPLINGS));
     tcase_add_loop_test(tests, a_drift_moves_the_centre_and_leaves_the_size, 0, 2);
@@ -231,5 +243,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_does_not_keep_going_round_does_not_circle);
     tcase_add_loop_test(tests, a_motion_without_cycles_has_none, 0, COUNT(SAMPLINGS));
     tcase_add_loop_test(tests, noise_of_any_colour_has_no_cycles, 0, 4);
+    tcase_add_loop_test(tests, a_rate_vouches_for_a_vibration_that_the_sd_would_hide, 0, 2);
     tcase_add_test(tests, a_heading_that_wraps_is_no_vibration);
 }

@@ -56,17 +56,6 @@ static void add_sensors(ReportRun *run, const sheave_model *model) {
     }
 }
 
-// The column that is the rate of another, or -1.
-static int rate_column(const sheave_model *model, int column) {
-    const char *name = sheave_model_name(model, SHEAVE_COLUMNS, column);
-    for (int i = 0; name && i < sheave_model_count(model, SHEAVE_COLUMNS); i++) {
-        int integral = model_integral(model, SHEAVE_COLUMNS, i);
-        if (integral >= 0 && strcmp(sheave_model_name(model, SHEAVE_QUANTITIES, integral), name) == 0)
-            return i;
-    }
-    return -1;
-}
-
 // A body is a part with at least two components of its position among the columns. It is added at the first.
 static void add_body(ReportRun *run, const sheave_model *model, int column) {
     RunBody body = {.name = run->columns.items[column].part};

@@ -240,7 +240,7 @@ static void show_review(void *context) {
         report_fact(report, "Searched for cycles", "the first %d of %d", MOST_SIGNALS,
                     MOST_SIGNALS + review->signals_left_out);
     if (review->signals.count && !found)
-        report_fact(report, "Orbits and vibrations", "none of three cycles or more");
+        report_fact(report, "Orbits and vibrations", "none found");
     tabulate_lines(report, arena, review);
     tabulate_cycles(report, arena, review);
     chart_spectra(report, arena, review);

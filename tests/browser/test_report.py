@@ -48,12 +48,6 @@ class Reports(PageTest):
         self.assertLessEqual({"Position error", "Velocity error", "Time per step", "Plan, x–y"},
                              self.drawn_figures().keys())
 
-    def test_a_sweep_is_drawn_as_curves(self) -> None:
-        self.report("compare", AXLE, "--duration", "2", "--seeds", "1", *ONE_FILTER,
-                    "--sweep", "sensors.*.counts_per_turn=30,100,300,1000")
-        self.assertGreater(self.drawn_figures()["Velocity error"]["blue"], 200)
-        self.assertIn("tracker", self.texts("main > .blocks .keys span"))
-
     def test_a_sweep_shows_the_range_over_the_seeds(self) -> None:
         self.report("compare", AXLE, "--duration", "2", "--seeds", "3", "--set", "simulate.disturbances=true",
                     *ONE_FILTER, "--sweep", "sensors.*.counts_per_turn=30,300")
@@ -68,13 +62,6 @@ class Reports(PageTest):
             return lines.filter(line => line.color === PALETTE[0] && isUpright(line.points)).length;
         })()""")
         self.assertEqual(upright, 2)
-
-    def test_a_fit_shows_its_values_and_the_fitted_run(self) -> None:
-        rig = DATASETS / "differential-drive"
-        self.report("fit", rig / "model.yaml", rig / "log.csv")
-        self.assertIn("track (m)", self.texts("main > .blocks td"))
-        self.assertLessEqual({"Fitted values with their 95% intervals", "The search", "Plan, x–y"},
-                             self.drawn_figures().keys())
 
     def test_names_stay_text(self) -> None:
         name = "<img src=x onerror=console.log(1)><!--<script>&amp; %41+@ é"

@@ -32,10 +32,11 @@ typedef struct BlockTimes {
     double lowest, highest; // the frequencies that this block answers for
 } BlockTimes;
 
-// One signal's rows in a block. Its axes are those that it has, in order.
+// One signal's rows in a block. A rate that is not known has an infinite sd.
 typedef struct BlockSignal {
     int axes;
     double values[3][BLOCK_ROWS], sds[3][BLOCK_ROWS];
+    double rates[3][BLOCK_ROWS], rate_sds[3][BLOCK_ROWS];
 } BlockSignal;
 
 // ---- spectrum.c ----
@@ -73,6 +74,8 @@ typedef struct CycleWindow {
     double time; // of its middle, in seconds since the block's first row
     double centre[3], sd[3];
     double complex phasor[3];
+    double complex rate_phasor[3];
+    double rate_sd[3];
     bool counts; // it is large enough to be believed
 
     // What the fit makes of a drift of t and of t^2, where t is 0 at `time`.

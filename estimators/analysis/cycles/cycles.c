@@ -18,12 +18,14 @@ enum {
 // Of a peak's frequency, as shares: one that is not worth another fit, and one that leads to another peak.
 static const double IDLE_CORRECTION = 5e-4, LARGEST_CORRECTION = 0.12;
 
-// A row has a value and an sd for each channel, and a channel is an axis of a signal.
+// A row has these cells for each channel, and a channel is an axis of a signal. Each sd follows its value.
+enum { CELL_VALUE, CELL_SD, CELL_RATE, CELL_RATE_SD, CHANNEL_CELLS };
+
 typedef struct CycleLevel {
     int rows;
     bool thins; // a block has been full, so the next level is in use
     int64_t stamps[BLOCK_ROWS];
-    double *cells; // [BLOCK_ROWS][channels][2]
+    double *cells; // [BLOCK_ROWS][channels][CHANNEL_CELLS]
 } CycleLevel;
 
 typedef struct SignalTotals {
@@ -61,9 +63,9 @@ sheave_status cycles_create(CyclicSignal *signals, int count, CycleFinder **find
     made->signals = signals;
     made->count = count;
     for (int i = 0; i < count; i++) {
-        made->totals[i].channel = made->width / 2;
+        made->totals[i].channel = made->width / CHANNEL_CELLS;
         made->totals[i].axes = axes_of(&signals[i]);
-        made->width += 2 * axes_of(&signals[i]);
+        made->width += CHANNEL_CELLS * axes_of(&signals[i]);
     }
     size_t width = (size_t)made->width, block = BLOCK_ROWS * width;
     if (!(made->latest = calloc(width + LEVELS * block + 1, sizeof(double))))
@@ -86,10 +88,12 @@ void cycles_free(CycleFinder *finder) {
 static void load_signal(CycleFinder *finder, const CycleLevel *level, const SignalTotals *totals) {
     finder->signal.axes = totals->axes;
     for (ptrdiff_t row = 0; row < level->rows; row++) {
-        const double *cells = level->cells + row * finder->width + 2 * (ptrdiff_t)totals->channel;
-        for (ptrdiff_t axis = 0; axis < totals->axes; axis++) {
-            finder->signal.values[axis][row] = cells[2 * axis];
-            finder->signal.sds[axis][row] = cells[2 * axis + 1];
+        const double *cells = level->cells + row * finder->width + CHANNEL_CELLS * (ptrdiff_t)totals->channel;
+        for (ptrdiff_t axis = 0; axis < totals->axes; axis++, cells += CHANNEL_CELLS) {
+            finder->signal.values[axis][row] = cells[CELL_VALUE];
+            finder->signal.sds[axis][row] = cells[CELL_SD];
+            finder->signal.rates[axis][row] = cells[CELL_RATE];
+            finder->signal.rate_sds[axis][row] = cells[CELL_RATE_SD];
         }
     }
 }
@@ -247,13 +251,15 @@ void cycles_add(CycleFinder *finder, int64_t time, const double *values, const d
     make_room(finder, level, time, 1);
     double *row = level->cells + (ptrdiff_t)level->rows * finder->width, *cell = row, sum = 0;
     for (const CyclicSignal *signal = finder->signals; signal < finder->signals + finder->count; signal++)
-        for (int axis = 0; axis < axes_of(signal); axis++, cell += 2) {
-            int column = signal->columns[axis];
-            cell[0] = column < 0 ? 0 : values[column];
-            cell[1] = column < 0 ? 0 : sds[column];
+        for (int axis = 0; axis < axes_of(signal); axis++, cell += CHANNEL_CELLS) {
+            int column = signal->columns[axis], rate = signal->rates ? signal->rates[axis] : -1;
+            cell[CELL_VALUE] = column < 0 ? 0 : values[column];
+            cell[CELL_SD] = column < 0 ? 0 : sds[column];
+            cell[CELL_RATE] = rate < 0 ? 0 : values[rate];
+            cell[CELL_RATE_SD] = rate < 0 ? INFINITY : sds[rate];
             if (signal->wraps && finder->rows > 0)
-                cell[0] -= 2 * M_PI * round((cell[0] - finder->latest[cell - row]) / (2 * M_PI));
-            sum += cell[0] + cell[1];
+                cell[CELL_VALUE] -= 2 * M_PI * round((cell[CELL_VALUE] - finder->latest[cell - row]) / (2 * M_PI));
+            sum += cell[CELL_VALUE] + cell[CELL_SD] + cell[CELL_RATE];
         }
     if (!isfinite(sum))
         return;

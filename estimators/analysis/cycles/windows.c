@@ -54,7 +54,8 @@ static void solve_fit(const SineFit *fit, double sum, double complex turned, dou
     *centre = sum / fit->rows - creal(times_complex(*phasor, fit->mean));
 }
 
-static void fit_axis(const SineFit *fit, const double *values, const double *sds, CycleWindow *window, int axis) {
+// Gives the mean of the sds.
+static double fit_values(const SineFit *fit, const double *values, const double *sds, double *centre, double complex *phasor) {
     double sum = 0, sd_sum = 0;
     double complex turned = 0;
     for (int i = 0; i < fit->rows; i++) {
@@ -62,9 +63,16 @@ static void fit_axis(const SineFit *fit, const double *values, const double *sds
         turned += (values[i] - values[0]) * fit->turns[i];
         sd_sum += sds[i];
     }
-    solve_fit(fit, sum, turned, &window->centre[axis], &window->phasor[axis]);
-    window->centre[axis] += values[0];
-    window->sd[axis] = sd_sum / fit->rows + ROUNDING * (1 + fabs(values[0]));
+    solve_fit(fit, sum, turned, centre, phasor);
+    *centre += values[0];
+    return sd_sum / fit->rows;
+}
+
+static void fit_axis(const SineFit *fit, const BlockSignal *signal, int first, CycleWindow *window, int axis) {
+    window->sd[axis] = fit_values(fit, signal->values[axis] + first, signal->sds[axis] + first, &window->centre[axis], &window->phasor[axis]);
+    window->rate_sd[axis] = INFINITY;
+    if (isfinite(signal->rate_sds[axis][first]))
+        window->rate_sd[axis] = fit_values(fit, signal->rates[axis] + first, signal->rate_sds[axis] + first, &(double){0}, &window->rate_phasor[axis]);
 }
 
 static void fit_drifts(const SineFit *fit, const double *seconds, CycleWindow *window) {
@@ -111,12 +119,22 @@ bool window_resolves(const CycleWindow *window, const double *vector) {
     return squares * squares > 4 * weighted;
 }
 
+// Much of an sd may be an offset that is not known, which does not oscillate. The rate is free of that, so a phasor is
+// also as certain as the rate's integral, as far as the two agree. The ripple of a coarse count is not in the rate.
+static double phasor_sd(const CycleWindow *window, int axis, double frequency) {
+    double omega = 2 * M_PI * frequency;
+    double disagreement = sqrt(squared_size(window->rate_phasor[axis] - omega * times_complex(I, window->phasor[axis])));
+    return fmin(window->sd[axis], (window->rate_sd[axis] + disagreement) / omega) + ROUNDING * (1 + fabs(window->centre[axis]));
+}
+
 static void mark_those_that_count(CycleWindows *windows) {
     double most = 0;
     for (int i = 0; i < windows->count; i++) {
         CycleWindow *window = &windows->items[i];
-        for (int axis = 0; axis < windows->axes; axis++)
+        for (int axis = 0; axis < windows->axes; axis++) {
+            window->sd[axis] = phasor_sd(window, axis, windows->frequency);
             window->counts |= squared_size(window->phasor[axis]) > 4 * window->sd[axis] * window->sd[axis];
+        }
         most = fmax(most, window->counts ? power_of(window) : 0);
     }
     for (int i = 0; i < windows->count; i++)
@@ -140,7 +158,7 @@ void windows_fit(CycleWindows *windows, const BlockTimes *times, const BlockSign
         CycleWindow *window = &windows->items[windows->count++];
         *window = (CycleWindow){.number = number, .time = (number + 0.5) * windows->seconds};
         for (int axis = 0; axis < signal->axes; axis++)
-            fit_axis(&fit, signal->values[axis] + first, signal->sds[axis] + first, window, axis);
+            fit_axis(&fit, signal, first, window, axis);
         fit_drifts(&fit, times->seconds + first, window);
     }
     remove_drifts(windows);

@@ -15,6 +15,16 @@ static bool is_column(const sheave_model *model, const char *name) {
     return name && sheave_model_find(model, SHEAVE_COLUMNS, name, &index, NULL) == SHEAVE_OK;
 }
 
+int rate_column(const sheave_model *model, int column) {
+    const char *name = sheave_model_name(model, SHEAVE_COLUMNS, column);
+    for (int i = 0; name && i < sheave_model_count(model, SHEAVE_COLUMNS); i++) {
+        int integral = model_integral(model, SHEAVE_COLUMNS, i);
+        if (integral >= 0 && strcmp(sheave_model_name(model, SHEAVE_QUANTITIES, integral), name) == 0)
+            return i;
+    }
+    return -1;
+}
+
 static void add_column(Arena *arena, const sheave_model *model, const char *part, sheave_kind kind, int axis,
                        Texts *columns) {
     const char *name =
@@ -44,8 +54,10 @@ static void list_columns(void *context) {
         for (size_t k = 0; is_line && k < sizeof of_lines / sizeof *of_lines; k++)
             add_column(arena, model, sheave_model_part(model, SHEAVE_QUANTITIES, i), of_lines[k], -1, columns);
     }
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
         add_column(arena, model, WHOLE_PART, SHEAVE_KIND_POSITION, axis, columns);
+        add_column(arena, model, WHOLE_PART, SHEAVE_KIND_VELOCITY, axis, columns);
+    }
 }
 
 sheave_status review_widen_model(const char *const *settings, sheave_model **model, sheave_error *error) {
@@ -72,11 +84,16 @@ static void add_line(Review *review, const sheave_model *model, int peak) {
     line->taut = model_find_kind(model, SHEAVE_COLUMNS, line->name, SHEAVE_KIND_TAUT, -1);
 }
 
-static void add_signal(Review *review, CyclicSignal signal) {
-    if (review->signals.count < MOST_SIGNALS)
-        *PUSH(&review->arena, review->signals) = signal;
-    else
+static void add_signal(Review *review, const sheave_model *model, CyclicSignal signal) {
+    if (review->signals.count == MOST_SIGNALS) {
         review->signals_left_out++;
+        return;
+    }
+    int *rates = NEW(&review->arena, int, 3);
+    for (int axis = 0; axis < 3; axis++)
+        rates[axis] = rate_column(model, signal.columns[axis]);
+    signal.rates = rates;
+    *PUSH(&review->arena, review->signals) = signal;
 }
 
 // Marks the columns that it takes.
@@ -91,7 +108,7 @@ static void add_point(Review *review, const sheave_model *model, const char *par
         }
     }
     if (fresh)
-        add_signal(review, point);
+        add_signal(review, model, point);
 }
 
 // A rate would only repeat what the quantity itself shows.
@@ -136,7 +153,7 @@ static void lay_out(void *context) {
     }
     for (int i = 0; i < columns; i++)
         if (!taken[i] && may_oscillate(model, i))
-            add_signal(review, (CyclicSignal){sheave_model_name(model, SHEAVE_COLUMNS, i),
+            add_signal(review, model, (CyclicSignal){sheave_model_name(model, SHEAVE_COLUMNS, i),
                                               sheave_model_unit(model, SHEAVE_COLUMNS, i),
                                               {i},
                                               .wraps = turns_of(model, i) != TURNS_COUNT});
@@ -167,7 +184,11 @@ static void keep_larger(LargestLoad *largest, LargestLoad load) {
 }
 
 static void add_loads(LineReview *line, int64_t time, const double *values, const double *sds) {
-    keep_larger(&line->largest_tension, (LargestLoad){values[line->peak], sds[line->peak], time});
+    // A peak that ends as another line snaps taut comes with the sd of a slack line. The row before knows better.
+    bool released = line->taut >= 0 && values[line->taut] < 0.5;
+    double sd = fmax(sds[line->peak], released ? line->last_sd : 0);
+    line->last_sd = sds[line->peak];
+    keep_larger(&line->largest_tension, (LargestLoad){values[line->peak], sd, time});
     if (line->far_tension >= 0)
         keep_larger(&line->largest_tension, (LargestLoad){values[line->far_tension], sds[line->far_tension], time});
     if (line->impulse < 0 || !(values[line->impulse] > 0)) {

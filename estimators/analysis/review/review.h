@@ -21,6 +21,7 @@ typedef struct LineReview {
     const char *name;
     int peak, far_tension, impulse, taut; // columns, or -1. Only a rigid line has an impulse
     LargestLoad largest_tension, largest_snatch;
+    double last_sd; // of the peak in the row before
     LargestLoad snatch; // the one that is going on: an impact may be shared between rows
     int64_t snatches;
     bool slack;
@@ -50,5 +51,8 @@ void review_free(Review *review);
 // Rows come in order of time, with an entry for each column. These two do nothing with a NULL review.
 void review_add(Review *review, int64_t time, const double *values, const double *sds);
 void review_finish(Review *review);
+
+// The column that is the rate of another, or -1.
+int rate_column(const sheave_model *model, int column);
 
 #endif

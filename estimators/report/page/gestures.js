@@ -50,7 +50,7 @@ function addGestures(plot) {
     const {cover, timeline} = plot, pointOf = event => [event.offsetX, event.offsetY];
     let drag = null, latest = null;
     cover.onpointerdown = event => {
-        if (event.button !== 0 || drag)
+        if (event.button !== 0 || drag || !plot.graph)
             return;
         cover.setPointerCapture(event.pointerId);
         latest = pointOf(event);
@@ -60,7 +60,7 @@ function addGestures(plot) {
         latest = pointOf(event);
         if (drag)
             drag.move(latest);
-        else
+        else if (plot.graph)
             timeline.preview(clamp(plot.graph.toDataXCoord(latest[0]), ...timeline.span));
     };
     cover.onpointerup = cover.onpointercancel = () => {

@@ -56,7 +56,7 @@ class Plot {
         addGestures(this);
         timeline.on("span", () => this.show(timeline.span));
         timeline.on("time", () => this.followCursor());
-        timeline.on("close", () => this.graph.destroy());
+        timeline.on("close", () => this.erase());
     }
 
     setLines(title, lines) {
@@ -72,18 +72,30 @@ class Plot {
         this.heading.replaceChildren(this.title, element("span", "", scale.unit && ` (${scale.unit})`));
     }
 
-    // The options that depend on the span in view. The y axis is as wide as its labels need.
+    // The options that depend on the span in view. The margins are as wide as the labels need.
     viewOf(span) {
         const valueRange = this.zoomedRange ?? verticalRange(this.lines, span).map(value => value * this.scale.factor);
         const ticks = roundTicks(...valueRange, (this.area.clientHeight - 20) / 32);
         const labelled = (values, unit) => values.map(v => ({v, label: tickText(v) + unit}));
-        return {dateWindow: [...span], valueRange, axes: {
-            x: {ticker: (low, high, pixels) => labelled(spacedTicks(low, high, pixels), " s"), axisLabelWidth: 140},
+        return {dateWindow: [...span], valueRange, rightGap: Math.max(14, labelWidth(roundTicks(...span, 10)) / 2), axes: {
+            x: {ticker: (low, high, pixels) => labelled(spacedTicks(low, high, pixels), " s"), axisLabelWidth: 1},
             y: {ticker: () => labelled(ticks, ""), axisLabelWidth: Math.max(44, labelWidth(ticks) + 10)}}};
     }
 
     show(span) {
-        this.graph.updateOptions(this.viewOf(span));
+        this.graph?.updateOptions(this.viewOf(span));
+    }
+
+    erase() {
+        this.watcher?.disconnect();
+        this.graph?.destroy();
+        this.graph = null;
+    }
+
+    drawWhenNear() {
+        this.erase();
+        this.watcher = new IntersectionObserver(seen => seen.at(-1).isIntersecting && this.draw(), {rootMargin: "600px"});
+        this.watcher.observe(this.area);
     }
 
     // Dygraphs parses its labels as markup, so it is given none of the user's names.
@@ -93,11 +105,11 @@ class Plot {
             ({color, strokeWidth: dots ? 0 : width, drawPoints: Boolean(dots), pointSize: dots || 1}));
         const columns = this.lines.map(line =>
             ({times: line.times, values: line.values.map((_, i) => barOf(line, i).map(edge => edge * factor))}));
-        this.graph?.destroy();
+        this.erase();
         this.graph = new Dygraph(this.area, tableByTime(columns, [-Infinity, Infinity]).slice(1), {
             ...this.viewOf(this.timeline.span), labels: ["t", ...labels],
             series: Object.fromEntries(labels.map((label, i) => [label, styles[i]])),
-            customBars: true, connectSeparatedPoints: true, fillAlpha: 0.2, legend: "never", rightGap: 14,
+            customBars: true, connectSeparatedPoints: true, fillAlpha: 0.2, legend: "never",
             gridLineColor: COLORS.grid, gridLineWidth: 1, axisLineColor: COLORS.muted, axisLabelFontSize: 11,
             interactionModel: {}, pixelRatio: pixelRatio(),
             underlayCallback: (pen, area, graph) => this.shade(pen, area, graph),
@@ -131,6 +143,8 @@ class Plot {
     }
 
     followCursor() {
+        if (!this.graph)
+            return;
         const at = this.graph.toDomXCoord(this.timeline.time), {x, w} = this.graph.getArea();
         this.cursor.style.translate = clamp(at, x, x + w) + "px";
         this.readout.textContent = this.readingAt(this.timeline.time);

@@ -94,11 +94,13 @@ function plotSections(run, timeline) {
         .map(kind => (kind === "innovation" ? innovationSection : columnSection)(run, timeline, kind)).filter(Boolean);
 }
 
-// Draws the sections, which stand on the page, as values or as errors.
+// Draws the sections, which stand on the page, as values or as errors. Hundreds of plots would take minutes, so all but
+// the first wait until they are scrolled to.
 function drawSections(sections, errors) {
+    const AT_ONCE = 40;
     for (const section of sections) {
         section.setMode(errors);
         shareUnits(section.plots);
-        section.plots.forEach(plot => plot.draw());
     }
+    sections.flatMap(section => section.plots).forEach((plot, i) => i < AT_ONCE ? plot.draw() : plot.drawWhenNear());
 }

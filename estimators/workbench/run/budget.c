@@ -71,7 +71,7 @@ int budget_next(const Run *run, const double *shares, int last) {
 void budget_report(Run *run) {
     Report *report = run->plan->task->report;
     if (!budget_sources(run))
-        report_fact(report, "Error budget", "all %s; no tolerance is stated", REST);
+        report_fact(report, "Error budget (no tolerances)", "%s", REST);
     if (!report || !budget_sources(run))
         return;
     report_table(
