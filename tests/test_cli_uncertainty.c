@@ -10,7 +10,7 @@ START_TEST(the_budget_is_in_the_terminal_the_summary_and_the_page) {
     ck_assert_msg(line, "%s", said);
     assert_contains(line, "% cable lengths, ");
     assert_contains(file_text("summary.json"), "\"centre of mass\"");
-    ck_assert_ptr_nonnull(strstr(file_text("page.html"), "Error budget of"));
+    ck_assert_ptr_nonnull(strstr(file_text("page.html"), "Largest source"));
     ck_assert_ptr_null(strstr(succeed(PLATFORM " --set tolerances=off 2>&1").out, "variance comes from"));
 }
 

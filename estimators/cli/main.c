@@ -4,7 +4,7 @@
 #include "cli/interrupt.h"
 #include "cli/streams.h"
 #include "core/names.h"
-#include "io/shell.h"
+#include "core/shell.h"
 
 #include <stdio.h>
 #include <stdlib.h>

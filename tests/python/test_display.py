@@ -50,7 +50,7 @@ class Showing(Case):
         loose = {"tolerances.shaft": {"of": "elements.left.radius", "sd": "1%"}}
         run = sheave.run(AXLE, AXLE_LOG, settings=loose, stop=0.5)
         (budget,) = [block for block in str(run).split("\n\n") if "shaft" in block]
-        first = run.summary["budget"][0]
+        first = run.summary["runs"][0]["budget"][0]
         self.assertEqual(budget.splitlines()[2].split()[:2], [first["name"], f"{first['sources'][0]['share']:.5g}"])
 
     def test_a_users_text_stays_text_and_the_report_shows_inline(self):

@@ -67,9 +67,11 @@ Rig *example_observer(const char *path, const char *const *settings) {
     const sheave_model *model = rig_model(path, settings);
     if (!sheave_model_count(model, SHEAVE_ALARMS))
         return rig_observing(model);
-    const char *all[16] = {"alarms.*.within=0"};
-    for (int i = 0; settings && settings[i]; i++)
-        all[i + 1] = settings[i];
+    const char *all[16] = {NULL};
+    int count = 0;
+    for (; settings && settings[count]; count++)
+        all[count] = settings[count];
+    all[count] = "alarms.*.within=0";
     return rig_observer(path, all);
 }
 

@@ -4,7 +4,7 @@
 #include "analysis/diagnosis/thresholds.h"
 #include "analysis/wording.h"
 #include "core/numbers.h"
-#include "io/shell.h"
+#include "core/shell.h"
 
 #include <string.h>
 

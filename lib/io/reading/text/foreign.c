@@ -1,6 +1,6 @@
 #include "io/reading/text/foreign.h"
 
-#include "io/shell.h"
+#include "core/shell.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "io/shell.h"
+#include "core/shell.h"
 
 char *shell_quote(char *out, const char *word) {
     static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";

@@ -1,6 +1,6 @@
 // Words for a shell, in messages and in the record of a command.
-#ifndef IO_SHELL_H
-#define IO_SHELL_H
+#ifndef CORE_SHELL_H
+#define CORE_SHELL_H
 
 #include <string.h>
 
