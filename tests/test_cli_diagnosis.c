@@ -117,13 +117,12 @@ START_TEST(a_delay_that_is_too_long_for_its_series_is_told) {
 
 // The cart is at full speed within three rows, which an adapting filter remembers for long. A delay would drop those.
 START_TEST(a_jolt_at_the_start_is_no_delay) {
-    put_file("cart.yaml",
-             "sheave: 1\n"
-             "bodies: {cart: {joint: slide}}\n"
-             "sensors:\n"
-             "  enc: {type: encoder, of: cart.position, step: 4 mm, zero: unknown}\n"
-             "  tag: {type: gaussian, of: cart.position, sd: 10 mm}\n"
-             "filter: {adapt: true}\n");
+    put_file("cart.yaml", "sheave: 1\n"
+                          "bodies: {cart: {joint: slide}}\n"
+                          "sensors:\n"
+                          "  enc: {type: encoder, of: cart.position, step: 4 mm, zero: unknown}\n"
+                          "  tag: {type: gaussian, of: cart.position, sd: 10 mm}\n"
+                          "filter: {adapt: true}\n");
     succeed("awk 'BEGIN { print \"t,enc,tag\"; for (i = 0; i < 600; i++) { t = i / 20; "
             "x = 0.5 * t - 0.05 * (1 - exp(-10 * t)); print t \",\" int(x / 0.004) \",\" (i %% 20 ? \"\" : x) } }' "
             "> log.csv");

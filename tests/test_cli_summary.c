@@ -216,7 +216,8 @@ static void assert_figure(json_t *json, const char *path, double expected, doubl
 // A conical pendulum of height h turns at sqrt(g / h), and pulls with m g length / h. The bob is a quarter of the mass.
 START_TEST(orbits_and_peaks_count_every_row_whatever_is_written) {
     succeed("sheave simulate " CONICAL " --duration 12 --step 20ms -o log.csv && sheave run " CONICAL " log.csv %s "
-            "--columns bob.z --every 50 -o out.csv --summary summary.json", _i ? "--smooth --from 1" : "--from 1");
+            "--columns bob.z --every 50 -o out.csv --summary summary.json",
+            _i ? "--smooth --from 1" : "--from 1");
     json_t *run = at(load("summary.json"), "runs/0"), *orbit = named(at(run, "oscillations"), "system");
     double height = sqrt(4 - 0.36);
     ck_assert(json_array_size(at(run, "oscillations")) == 1 && json_is_true(at(orbit, "circles")));

@@ -228,7 +228,8 @@ START_TEST(a_rate_vouches_for_a_vibration_that_the_sd_would_hide) {
     ck_assert_int_eq(cycles_create(&signal, 1, &finder, NULL), SHEAVE_OK);
     for (int64_t row = 0; row < 1000; row++) {
         double t = 0.01 * (double)row;
-        cycles_add(finder, row * 10000000, (double[]){0.01 * sin(9 * t), _i ? 0 : 0.09 * cos(9 * t)}, (double[]){1, 1e-3});
+        cycles_add(finder, row * 10000000, (double[]){0.01 * sin(9 * t), _i ? 0 : 0.09 * cos(9 * t)},
+                   (double[]){1, 1e-3});
     }
     cycles_finish(finder);
     ck_assert_int_eq(signal.count, !_i);

@@ -18,7 +18,8 @@ AS_PRINTED = """addEventListener("beforeprint", () => {
     const right = found => found.getBoundingClientRect().right, all = what => [...document.querySelectorAll(what)];
     window.printed = {
         widest: Math.max(...all("td, canvas").map(right)) - document.querySelector("main").getBoundingClientRect().left,
-        stretches: all(".drawing").map(canvas => canvas.clientWidth / canvas.width / (canvas.clientHeight / canvas.height)),
+        stretches: all(".drawing").map(canvas =>
+            canvas.clientWidth / canvas.width / (canvas.clientHeight / canvas.height)),
         overhangs: all(".plot canvas").map(canvas => right(canvas) - right(canvas.closest(".plot")))};
 })"""
 
@@ -120,7 +121,8 @@ class Plots(PageTest):
         self.axle(y=lambda t, y: y + 2)
         self.assertIn("truth", self.texts("section:has(.plot) > .keys span"))
         browser.evaluate("document.querySelectorAll('.choice button')[1].click()")
-        self.assertEqual(self.texts("section:has(.plot) > .keys span")[:3], ["estimate − truth", "± 2 sd", "estimate − truth"])
+        self.assertEqual(self.texts("section:has(.plot) > .keys span")[:3],
+                         ["estimate − truth", "± 2 sd", "estimate − truth"])
         self.assertEqual(self.texts("figure:has(.plot) h3")[:3],
                          ["chassis.x − truth (m)", "chassis.y − truth (m)", "chassis.vx − truth (mm/s)"])
         errors = self.table("Errors against the truth")
@@ -133,7 +135,8 @@ class Plots(PageTest):
         usual = browser.evaluate(LABELS % "y")[0], browser.evaluate(path)
         self.axle(x=lambda t, x: 999 if t == 2 else x)
         self.assertEqual((browser.evaluate(LABELS % "y")[0], browser.evaluate(path)), usual)
-        self.assertEqual(self.texts("figure:has(.plot) .note")[:2], ["Off the axis: the truth reaches 999 m at 2 s.", ""])
+        self.assertEqual(self.texts("figure:has(.plot) .note")[:2],
+                         ["Off the axis: the truth reaches 999 m at 2 s.", ""])
         browser.press("e")
         self.assertEqual(self.texts("figure:has(.plot) h3")[0], "chassis.x − truth (mm)")
 
@@ -193,7 +196,8 @@ class Plots(PageTest):
     def test_paper_holds_wide_tables_and_plots_and_keeps_paths_in_shape(self) -> None:
         sweeps = ["--sweep", "solver.max_step=0.00100000000001", "--sweep", "filter.gate=0.99999999999999",
                   "--sweep", "filter.max_gap=100.00000000000001"]
-        self.report("compare", AXLE, "--duration", "1", "--seeds", "2", "--formulation", "uk", "--filter", "ekf", *sweeps)
+        self.report("compare", AXLE, "--duration", "1", "--seeds", "2", "--formulation", "uk", "--filter", "ekf",
+                    *sweeps)
         on_screen = browser.evaluate("document.querySelector('.plot canvas').clientWidth")
         browser.evaluate(AS_PRINTED)
         self.assertTrue(browser.print().startswith(b"%PDF"))

@@ -105,12 +105,12 @@ static SuspectNumbers list_suspects(const Search *search) {
 
 // ---- The model with one number changed ----
 
-typedef struct Variant {
+typedef struct AlteredModel {
     Search search;
     SuspectNumber *suspect;
     Attempt attempt;
     double enough;
-} Variant;
+} AlteredModel;
 
 static const char *setting_of(Arena *arena, const SuspectNumber *suspect, double value) {
     return arena_print(arena, "%s=%.5g", suspect->path, value);
@@ -118,7 +118,7 @@ static const char *setting_of(Arena *arena, const SuspectNumber *suspect, double
 
 // Does the work with the variant as its context. A value that the model refuses leaves the score at -INFINITY.
 static Attempt with_value(Search *search, SuspectNumber *suspect, double value, void (*work)(void *), double enough) {
-    Variant variant = {*search, suspect, {.score = -INFINITY}, enough};
+    AlteredModel variant = {*search, suspect, {.score = -INFINITY}, enough};
     Texts settings = study_settings(search->arena, search->study);
     study_drop_tolerances(search->arena, search->study, &settings);
     texts_add(search->arena, &settings, setting_of(search->arena, suspect, value));
@@ -135,19 +135,19 @@ static Attempt with_value(Search *search, SuspectNumber *suspect, double value, 
 }
 
 static void score_variant(void *context) {
-    Variant *variant = context;
+    AlteredModel *variant = context;
     trace_attempt(&variant->search, &variant->attempt, &variant->suspect->attempt);
 }
 
 static void judge_variant(void *context) {
-    Variant *variant = context;
+    AlteredModel *variant = context;
     Judged *kept = &variant->suspect->judged, judged = judge_fully(&variant->search, variant->attempt);
     *kept = (Judged){judged.attempt, .doubtful = judged.doubtful};
     findings_merge(variant->search.arena, &kept->findings, &judged.findings); // they must outlive the variant's model
 }
 
 static void tune_variant(void *context) {
-    Variant *variant = context;
+    AlteredModel *variant = context;
     variant->attempt = tune_attempt(&variant->search, variant->suspect->judged.attempt, variant->enough);
 }
 

@@ -55,7 +55,8 @@ static void solve_fit(const SineFit *fit, double sum, double complex turned, dou
 }
 
 // Gives the mean of the sds.
-static double fit_values(const SineFit *fit, const double *values, const double *sds, double *centre, double complex *phasor) {
+static double fit_values(const SineFit *fit, const double *values, const double *sds, double *centre,
+                         double complex *phasor) {
     double sum = 0, sd_sum = 0;
     double complex turned = 0;
     for (int i = 0; i < fit->rows; i++) {
@@ -69,10 +70,12 @@ static double fit_values(const SineFit *fit, const double *values, const double 
 }
 
 static void fit_axis(const SineFit *fit, const BlockSignal *signal, int first, CycleWindow *window, int axis) {
-    window->sd[axis] = fit_values(fit, signal->values[axis] + first, signal->sds[axis] + first, &window->centre[axis], &window->phasor[axis]);
+    window->sd[axis] = fit_values(fit, signal->values[axis] + first, signal->sds[axis] + first, &window->centre[axis],
+                                  &window->phasor[axis]);
     window->rate_sd[axis] = INFINITY;
     if (isfinite(signal->rate_sds[axis][first]))
-        window->rate_sd[axis] = fit_values(fit, signal->rates[axis] + first, signal->rate_sds[axis] + first, &(double){0}, &window->rate_phasor[axis]);
+        window->rate_sd[axis] = fit_values(fit, signal->rates[axis] + first, signal->rate_sds[axis] + first,
+                                           &(double){0}, &window->rate_phasor[axis]);
 }
 
 static void fit_drifts(const SineFit *fit, const double *seconds, CycleWindow *window) {
@@ -123,8 +126,10 @@ bool window_resolves(const CycleWindow *window, const double *vector) {
 // also as certain as the rate's integral, as far as the two agree. The ripple of a coarse count is not in the rate.
 static double phasor_sd(const CycleWindow *window, int axis, double frequency) {
     double omega = 2 * M_PI * frequency;
-    double disagreement = sqrt(squared_size(window->rate_phasor[axis] - omega * times_complex(I, window->phasor[axis])));
-    return fmin(window->sd[axis], (window->rate_sd[axis] + disagreement) / omega) + ROUNDING * (1 + fabs(window->centre[axis]));
+    double disagreement =
+        sqrt(squared_size(window->rate_phasor[axis] - omega * times_complex(I, window->phasor[axis])));
+    return fmin(window->sd[axis], (window->rate_sd[axis] + disagreement) / omega) +
+           ROUNDING * (1 + fabs(window->centre[axis]));
 }
 
 static void mark_those_that_count(CycleWindows *windows) {

@@ -51,18 +51,19 @@ static Partition partition(Arena *arena, int *group, int size, int groups) {
 }
 
 // What touches no state, such as the padding of a joint vector, goes with the first group.
-static Groups sort_into_groups(Arena *arena, const Shape *shape, int *parents) {
+static StateGroups sort_into_groups(Arena *arena, const Shape *shape, int *parents) {
     int variables = variable_count(shape), nodes = variables + joint_width(shape), count = 0;
     int *group = NEW(arena, int, nodes);
     for (int i = 0; i < nodes; i++)
         group[i] = root_of(parents, i) == i && i < shape->states ? count++ : group[root_of(parents, i)];
-    return (Groups){count, partition(arena, group, shape->states, count), partition(arena, group, variables, count),
-                    partition(arena, group + variables, joint_width(shape), count)};
+    return (StateGroups){count, partition(arena, group, shape->states, count),
+                         partition(arena, group, variables, count),
+                         partition(arena, group + variables, joint_width(shape), count)};
 }
 
 // A reading ties together the states that it depends on. Whatever else may tie two groups, such as a host's own
 // covariance, is seen in the covariance itself.
-Groups find_groups(Arena *arena, const Motion *motion, const SparseWork *work) {
+StateGroups find_groups(Arena *arena, const Motion *motion, const SparseWork *work) {
     int nodes = variable_count(&motion->shape) + joint_width(&motion->shape), *parents = NEW(arena, int, nodes);
     for (int i = 0; i < nodes; i++)
         parents[i] = i;
@@ -74,6 +75,6 @@ Groups find_groups(Arena *arena, const Motion *motion, const SparseWork *work) {
     return sort_into_groups(arena, &motion->shape, parents);
 }
 
-Groups one_group(Arena *arena, const Shape *shape) {
+StateGroups one_group(Arena *arena, const Shape *shape) {
     return sort_into_groups(arena, shape, NEW(arena, int, variable_count(shape) + joint_width(shape)));
 }

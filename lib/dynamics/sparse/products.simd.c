@@ -75,7 +75,7 @@ static bool fills_panel_in_a_run(Members members) {
 }
 
 // Columns of diag(P, I).
-static void fill_covariance(const Groups *groups, PanelRow *panel, const double *covariance, int column) {
+static void fill_covariance(const StateGroups *groups, PanelRow *panel, const double *covariance, int column) {
     int states = groups->states.size;
     for (int i = 0; i < states; i++, covariance += PADDED(states)) {
         Members members = members_from(&groups->states, groups->states.group[i], column);
@@ -129,7 +129,7 @@ static void store_covariance(const Partition *states, PanelRow *panel, double *c
     }
 }
 
-static void mirror_groups(const Groups *groups, double *covariance) {
+static void mirror_groups(const StateGroups *groups, double *covariance) {
     const Partition *states = &groups->states;
     ptrdiff_t width = PADDED(states->size);
     if (groups->count == 1)
@@ -154,13 +154,13 @@ static bool ties_groups(const Motion *motion, const double *covariance) {
     return lanes_sum(sum) != 0;
 }
 
-static const Groups *groups_for(const Motion *motion, const double *covariance) {
+static const StateGroups *groups_for(const Motion *motion, const double *covariance) {
     SparseWork *work = motion->sparse;
     return work->in_use = work->groups.count > 1 && ties_groups(motion, covariance) ? &work->whole : &work->groups;
 }
 
 static void propagate(Motion *motion, double *covariance) {
-    const Groups *groups = groups_for(motion, covariance);
+    const StateGroups *groups = groups_for(motion, covariance);
     for (int column = 0; column < groups->variables.largest; column += PANEL_WIDTH) {
         Panels panels = panels_of(motion, 1 + column / PANEL_WIDTH);
         fill_covariance(groups, panels.rows, covariance, column);
@@ -180,7 +180,7 @@ static bool cover_solution(Motion *motion, const double *covariance) {
     SparseWork *work = motion->sparse;
     if (!work->solves_sparsely)
         return false;
-    const Groups *groups = groups_for(motion, covariance);
+    const StateGroups *groups = groups_for(motion, covariance);
     PanelRow *passing = panels_of(motion, 0).rows;
     ptrdiff_t next = 1;
     sparse_gather(&work->residuals.matrix, motion->memory, work->residuals.dense);
@@ -198,7 +198,7 @@ static bool cover_solution(Motion *motion, const double *covariance) {
 
 // The covariance of an entry of the solution with a state, or with another entry.
 static double covered(const Motion *motion, int entry, const Partition *others, int other) {
-    const Groups *groups = motion->sparse->in_use;
+    const StateGroups *groups = motion->sparse->in_use;
     int first = 1 + (others == &groups->joint ? panels_for(groups->states.largest) : 0), slot = others->slot[other];
     if (groups->joint.group[entry] != others->group[other])
         return 0;
@@ -206,7 +206,7 @@ static double covered(const Motion *motion, int entry, const Partition *others, 
 }
 
 static double solution_variance(const Motion *motion, const double *weights, SparseRow direct) {
-    const Groups *groups = motion->sparse->in_use;
+    const StateGroups *groups = motion->sparse->in_use;
     double half = 0;
     for (int i = 0; i < groups->joint.size; i++) {
         if (weights[i] == 0)

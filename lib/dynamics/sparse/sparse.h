@@ -44,10 +44,10 @@ typedef struct Partition {
 
 // The parts that neither the mechanics nor a sensor connects. Their covariances with each other are zero, so one column
 // of a panel can carry a column of every group at once.
-typedef struct Groups {
+typedef struct StateGroups {
     int count;
     Partition states, variables, joint; // a state has the same slot in the first two
-} Groups;
+} StateGroups;
 
 typedef struct SparseWork {
     const StepKernels *dense;
@@ -70,11 +70,11 @@ typedef struct SparseWork {
     int order;
     bool projected;
 
-    Groups groups, whole;  // the second has one group, for a covariance that ties the others together
-    const Groups *in_use;  // in the panels
-    double *group_numbers; // [PADDED(states)]
-    double *panels;        // [the passing ones, and enough for variables + J][panel_height()][PANEL_WIDTH]
-    double *joint;         // [J]
+    StateGroups groups, whole; // the second has one group, for a covariance that ties the others together
+    const StateGroups *in_use; // in the panels
+    double *group_numbers;     // [PADDED(states)]
+    double *panels;            // [the passing ones, and enough for variables + J][panel_height()][PANEL_WIDTH]
+    double *joint;             // [J]
 } SparseWork;
 
 static inline int joint_width(const Shape *shape) {
@@ -121,13 +121,13 @@ static inline Ldl *projection_factors(const Motion *motion, bool of_rates) {
 // ---- groups.c ----
 
 // With the work's matrices planned, and the pattern of the constrained solve in `solve`.
-Groups find_groups(Arena *arena, const Motion *motion, const SparseWork *work);
-Groups one_group(Arena *arena, const Shape *shape);
+RAISES StateGroups find_groups(Arena *arena, const Motion *motion, const SparseWork *work);
+RAISES StateGroups one_group(Arena *arena, const Shape *shape);
 
 // ---- kernels.c ----
 
 // Replaces the motion's kernels and its formulation.
-void adopt_sparse_kernels(Arena *arena, Motion *motion, SparseWork *work);
+RAISES void adopt_sparse_kernels(Arena *arena, Motion *motion, SparseWork *work);
 
 // ---- products.simd.c ----
 
