@@ -92,5 +92,5 @@ static sheave_status play_again(RowSource *source, sheave_error *error) {
 
 Playback recording_play(const Recording *recording) {
     const char *name = recording->count && recording->rows[0].file ? recording->rows[0].file : "the log";
-    return (Playback){.source = {name, play_next, play_again}, .recording = recording};
+    return (Playback){.source = {.name = name, .next = play_next, .rewind = play_again}, .recording = recording};
 }

@@ -167,6 +167,8 @@ static sheave_status rewind_rows(RowSource *rows, sheave_error *error) {
 static void warn_of_inherited_unit(const Log *log, const LogFile *file) {
     const Node *section = log->request.section, *shared = node_get(section, "time");
     const Node *own = file->name ? node_get(node_get(node_get(section, "files"), file->name), "time") : NULL;
+    if (!own)
+        return;
     const Node *ours = node_get(own, "column"), *theirs = node_get(shared, "column"), *unit = node_get(shared, "unit");
     if (ours && theirs && unit && unit->kind == NODE_TEXT && !node_is_among(unit, "s") && !node_get(own, "unit") &&
         !(ours->kind == NODE_TEXT && theirs->kind == NODE_TEXT && !strcmp(ours->text, theirs->text)))

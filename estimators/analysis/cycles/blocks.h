@@ -130,9 +130,9 @@ static inline double squared_size(double complex z) {
     return creal(z) * creal(z) + cimag(z) * cimag(z);
 }
 
-// The plain product. C's own also looks after infinities, which takes twice as long.
+// The plain product. C's own also looks after infinities, which takes twice as long. Under clang, glibc has no CMPLX.
 static inline double complex times_complex(double complex a, double complex b) {
-    return CMPLX(creal(a) * creal(b) - cimag(a) * cimag(b), creal(a) * cimag(b) + cimag(a) * creal(b));
+    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b), creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
 #endif
