@@ -59,8 +59,8 @@ typedef struct Contender {
     double microseconds; // for one repeat, as race() finds it
 } Contender;
 
-// Gives the contenders turns of a few milliseconds for about `seconds` in all, so that whatever else the machine does
-// slows them alike, and takes the median of each one's processor time.
+// Runs the contenders in turns of a few milliseconds, for about `seconds` in all, so that other load on the machine
+// slows them alike. Each one's result is the median of its processor times.
 void race(Bench *bench, Contender *contenders, int count, double seconds);
 
 #endif

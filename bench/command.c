@@ -1,5 +1,5 @@
-// The whole command in processor time, start-up and system included, against MuJoCo's route with no reading or writing
-// at all.
+// The whole command's processor time, with start-up and system calls, against the filter built on MuJoCo
+// (peers/mujoco_route.h), which reads and writes nothing.
 #include "child.h"
 #include "rig.h"
 
@@ -11,8 +11,8 @@ enum {
 
 typedef struct Way {
     const char *output, *flags[2];
-    double target; // times MuJoCo's route, or 0
-    int plain;     // for --smooth, the way that only filters
+    double target; // the target relative to MuJoCo's route, or 0
+    int plain;     // for --smooth: the index of the same run without smoothing
 } Way;
 
 static const Way ways[] = {{"out.h5", {NULL}, 6, -1},      {"out.h5", {"--native"}, 10, -1},

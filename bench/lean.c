@@ -8,7 +8,8 @@ enum {
     ROWS = 10000
 };
 
-// In Sheave's sds, and as a share of them. The two differ in their integrators, and so in which counts they skip.
+// How far the two filters may differ: values in Sheave's sds, and sds as a share of Sheave's. Their integrators differ,
+// and so do the counts that they skip.
 static const double MOST_DIFFERENCE = 0.05, MOST_SD_DIFFERENCE = 0.02;
 
 static const char *const STATES[LEAN_STATES] = {"payload.x",       "payload.y",       "payload.z",

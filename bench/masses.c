@@ -4,7 +4,7 @@
 #include <math.h>
 
 enum {
-    MASS_ROWS = 10000 // rows times masses: enough that few turns come round to the start
+    MASS_ROWS = 10000 // rows times masses: enough that a timing seldom wraps round to the log's start
 };
 
 static const int SIZES[] = {10, 18, 32, 56, 100};

@@ -1,4 +1,4 @@
-// Timing, and holding figures against their targets.
+// Timing, and comparing figures with their targets.
 #include "bench.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-// Many logs into a folder.
+// sheave run on many logs, with the results in a folder.
 #include "support/command.h"
 
 #define RUN "sheave run " AXLE " "

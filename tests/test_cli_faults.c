@@ -47,7 +47,8 @@ const char *leaks_of_others(void) {
 
 // ---- Calls that studies make again and again. The linker sends them here. ----
 
-// For a study each counts as one allocation. The trials of `run` fail those inside them.
+// In a study, each of these calls counts as one allocation. The allocations inside them are failed by the tests of
+// `run`.
 static bool in_study;
 
 static sheave_status no_memory(sheave_error *error) {

@@ -200,7 +200,7 @@ static void coloured_noise(double t, double *place) {
     place[0] = stages[observed];
 }
 
-// With an sd of 0, so that only the test of chance stands in the way.
+// The sd is 0, so only the test of significance can reject a cycle.
 START_TEST(noise_of_any_colour_has_no_cycles) {
     const double memories[] = {0, 0.8, 0.97, 1};
     for (int seed = 0; seed < 40; seed++) {
@@ -222,7 +222,7 @@ START_TEST(a_heading_that_wraps_is_no_vibration) {
     ck_assert_int_eq(heading.count, 0);
 }
 
-// A metre of doubt about where it is, and 1 mm/s about its speed. The second time the rate does not bear it out.
+// The position's sd is 1 m, and the rate's 1 mm/s. In the second case the rate does not show the vibration.
 START_TEST(a_rate_vouches_for_a_vibration_that_the_sd_would_hide) {
     CyclicSignal signal = {.rates = (const int[]){1}};
     ck_assert_int_eq(cycles_create(&signal, 1, &finder, NULL), SHEAVE_OK);

@@ -1,4 +1,4 @@
-// `make deps`, on a pretended machine: nothing is installed.
+// `make deps` against stand-ins for the package tools: nothing is installed.
 #include "support/command.h"
 
 // The machine has every package but `missing`. Its apt-get and sudo only write down how they were called.

@@ -1,11 +1,12 @@
-// Every joint, element and sensor under every formulation: the step's Jacobian, and the slopes of every quantity and
+// Every joint, element and sensor under every formulation: the step's Jacobian, and the gradient of every quantity and
 // reading, against central differences. A new type needs one line in CASES.
 #include "support/rig.h"
 
 #include "core/random.h"
 #include "model/parts/builder.h"
 
-// All is askew and moving, and both an estimated parameter and a signal are at hand, so that no term vanishes.
+// Every axis is skewed and everything moves, and there are an estimated parameter and a signal, so that no term
+// vanishes.
 static const char STAGE[] =
     "parameters: {p: {value: 1.1, sd: 0.1}}\n"
     "signals: {u: {acceleration: {walk: 1}, start: {value: 0.2, rate: 0.3, sd: 0.1}}}\n"
@@ -91,7 +92,7 @@ enum {
 };
 static const double NUDGE = 1e-5, STEP = 1e-4;
 
-// A sensor watches a mechanism with a constraint, so that its slopes go through the formulation.
+// A sensor watches a mechanism with a constraint, so that its gradient goes through the formulation.
 static Rig *staged(const struct Case *chosen, int which) {
     const char *opening = chosen->section == SECTION_BODIES     ? "bodies.it={joint"
                           : chosen->section == SECTION_ELEMENTS ? "elements.it={type"
@@ -109,7 +110,7 @@ typedef struct Sample {
     double values[MOST_VALUES], sds[MOST_VALUES];
 } Sample;
 
-// The covariance is the direction's own square, so that each sd is the size of a slope along it.
+// The covariance is the direction's own square, so that each sd is the size of a derivative along it.
 static void sample(Rig *rig, const double *centre, const double *direction, double distance, Sample *sample) {
     int n = sheave_model_count(rig->model, SHEAVE_STATES);
     double state[MOST_STATES], covariance[MOST_STATES * MOST_STATES];

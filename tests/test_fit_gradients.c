@@ -1,4 +1,4 @@
-// The derivatives that a fit goes by, against differences of whole runs of the observer.
+// The derivatives that a fit uses, against finite differences of whole runs of the observer.
 #include "analysis/feed.h"
 #include "analysis/fit/tuning.h"
 #include "support/trials.h"

@@ -98,7 +98,7 @@ START_TEST(a_late_fix_is_weighed_by_every_hypothesis) {
     ck_assert_double_eq(rig_sd(late, "rover.yaw"), rig_sd(sorted, "rover.yaw"));
 }
 
-// The wait lasts several of the smoother's segments, and a restart deals the hypotheses afresh.
+// The wait lasts several of the smoother's segments, and a restart makes new hypotheses.
 START_TEST(the_smoother_follows_the_winner_from_the_first_row) {
     Course course = {5, 5, -2.9 + 1.3 * _i, .wait = 30, .random = {7}};
     Rig *rig = rig_observer(ROVER, SETTINGS("filter.max_gap=5"));

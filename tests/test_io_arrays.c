@@ -1,4 +1,4 @@
-// Logs in memory, whole and in chunks.
+// Logs in memory.
 #include "support/command.h"
 #include "support/logs.h"
 

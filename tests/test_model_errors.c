@@ -87,7 +87,7 @@ static const char *const CASES[][2] = {
     {ELEMENT("type: pin, from: [1, 0, 1], to: {body: arm, at: [1, 0]}"), "can never meet along z"},
     {ELEMENT("type: rod, from: [1, 0, 0], to: arm, length: 1"), "holds nothing that can move"},
     {LINE("length: 1, pulley: {radius: 0.1, axis: x, zero: x}"), "zero lies along its axis"},
-    // Circles.
+    // Circular definitions.
     {"parameters:\n  it: 2 * it", "depends on itself"},
     {"parameters: {a: b,\n  b: a}", "depends on itself"},
     {"outputs:\n  it: it + 1", "depends on itself"},

@@ -1,4 +1,4 @@
-// Every filter with every formulation on every model in datasets/. A new filter or model is tested without being asked.
+// Every filter with every formulation on every model in datasets/. A new filter or model is picked up by itself.
 #include "analysis/score.h"
 #include "filters/filter.h"
 #include "model/model.h"
@@ -141,7 +141,7 @@ START_TEST(the_smoother_follows_the_truth_and_ends_where_the_filter_does) {
     sheave_smoother_free(smoother);
 }
 
-// Every call that only looks. They must agree with each other in any order. Gives whether all went well.
+// Makes every call that only reads. They must agree with each other in any order. Gives whether all went well.
 static bool look_at(Rig *rig, int64_t later) {
     static double state[MOST_STATES], matrices[2][MOST_STATES * MOST_STATES];
     static char bytes[1 << 16];
@@ -182,7 +182,7 @@ START_TEST(nothing_allocates_and_looking_changes_nothing) {
     ck_assert(snapshot_matches(example->rig, snapshot_of(unwatched)));
 }
 
-// The one that takes over has a past of its own.
+// The observer that restores the snapshot has already taken other steps.
 START_TEST(a_snapshot_continues_bit_for_bit_and_a_reset_starts_afresh) {
     Example *example = open_example(_i / filter_count(), SETTINGS(filter_setting(_i % filter_count())));
     Rig *other = rig_observing(example->rig->model);

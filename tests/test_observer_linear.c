@@ -192,7 +192,7 @@ typedef struct Batch {
     double *matrix, *vector;
 } Batch;
 
-// Adds |slopes x - target|^2 / variance, x being `count` unknowns from `first` on.
+// Adds |coefficients x - target|^2 / variance, x being `count` unknowns from `first` on.
 static void add_equation(Batch *batch, int first, int count, const double *coefficients, double target,
                          double variance) {
     for (int i = 0; i < count; i++) {

@@ -1,4 +1,4 @@
-// Starts that are left out, bounds, rounding, and what a failed step is called.
+// Starts that the file leaves out, parameters' bounds, rounding, and the status of a failed step.
 #include "support/rig.h"
 
 #include <sheave/smoother.h>

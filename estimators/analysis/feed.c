@@ -35,7 +35,7 @@ sheave_status failed_at_row(const Row *row, sheave_status status, sheave_error *
 }
 
 // The sensor whose last reading was that far off, or else whose reading in the failed row leaps that far; or -1. The
-// earliest counts, since all others miss once the estimate has followed one.
+// earliest counts, since every sensor misses once the estimate has followed a wild reading.
 static int wild_sensor(const sheave_observer *observer) {
     const Track *tracks = observer->tracks;
     int wild = -1;

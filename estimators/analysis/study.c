@@ -42,7 +42,7 @@ void study_drop_tolerances(Arena *arena, const Study *study, Texts *settings) {
         texts_add(arena, settings, "tolerances=off");
 }
 
-// The edge-aware update skips readings, and the gate rejects them: either makes the innovations jump.
+// The edge-aware update skips readings and the gate rejects them, so both make the innovations discontinuous.
 Texts study_smooth_settings(Arena *arena, const Study *study, bool follows) {
     Texts settings = study_settings(arena, study);
     study_drop_tolerances(arena, study, &settings);

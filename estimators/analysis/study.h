@@ -41,7 +41,7 @@ RAISES Texts study_settings(Arena *arena, const Study *study);
 // has no gate: it leaves that to the first of its Replay.
 RAISES Texts study_smooth_settings(Arena *arena, const Study *study, bool follows);
 
-// Adds the setting that switches them off: they cost time, and leave the estimate as it is.
+// Adds the setting that switches tolerances off: they cost time, and do not change the estimate.
 RAISES void study_drop_tolerances(Arena *arena, const Study *study, Texts *settings);
 
 bool study_is_gated(const Study *study);

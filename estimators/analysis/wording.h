@@ -28,7 +28,7 @@ Amount uncertain_text(double value, double sd, const char *unit);
 // A ratio that should be near 1, such as a NEES: "0.93", "412"; "-" for NaN.
 Amount ratio_text(double value);
 
-// A number to so many digits, with no exponent where a person would write none. Raises.
+// A number to so many digits, with no exponent where a person would write none.
 RAISES const char *to_digits(Arena *arena, double value, int digits);
 
 // The ending of a plural: "" or "s".

@@ -4,12 +4,12 @@
 
 #include "observer/hypotheses.h"
 
-// The estimate after a step that left no rivals: a memento, and the ranking.
+// The size of a saved step: a memento and the ranking. Only a step that left no rivals can be saved.
 size_t saved_step_size(const sheave_observer *observer);
 void observer_save_step(const sheave_observer *observer, void *saved);
 void observer_load_step(sheave_observer *observer, const void *saved);
 
-// Stands in for the work of a step while the observer has a `next_step`, and uses that up.
+// Loads the observer's `next_step` in place of computing the step, and clears it.
 sheave_status observer_adopt_step(sheave_observer *observer);
 
 #endif

@@ -12,7 +12,7 @@ static const double ROOM = 4;
 // What is remembered of a sensor.
 typedef struct Play {
     double travel, mark; // the sum of its readings' changes; and that sum when it last moved
-    double below, above; // how far the side that bears is known to lie above -1, and below 1
+    double below, above; // the place is known to lie this far above -1, and this far below 1
 } Play;
 
 size_t plays_size(const sheave_observer *observer) {
@@ -23,7 +23,7 @@ static double within_play(double side) {
     return fmin(fmax(side, -1), 1);
 }
 
-// A sensor that drives crosses the play itself, so its own travel tells where in it it is.
+// A sensor on the driving side crosses the play itself, so its own travel gives its place in the play.
 static void follow_driving(Play *play, double reading, double half_play) {
     double travel = half_play > 0 ? (reading - play->mark) / half_play : 0;
     play->below = within_play(play->below - 1 + travel) + 1;

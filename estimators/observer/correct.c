@@ -9,7 +9,7 @@ enum {
 // An encoder's edges are taken to be this sharp, in steps, unless its own sd is larger.
 static const double EDGE_SD = 0.1;
 
-// After a correction of a coordinate by this much, the constraints' curvature shows.
+// A coordinate that is corrected by this much leaves the curved constraints, and must be projected back.
 static const double LARGE_CORRECTION = 0.02;
 
 // A count says only that the value lies in a cell. Just after a change of one it lies near the edge that was crossed,
@@ -29,7 +29,7 @@ static bool interpret(const Correction *correction, Measurement *measurement) {
     return true;
 }
 
-// The variances are multiplied up, so that one logarithm serves many updates.
+// The variances are multiplied together, so that one logarithm serves many updates.
 static void count_update(Ledger *ledger, Track *track, double innovation, double variance) {
     double nis = innovation * innovation / variance;
     track->outcome = SHEAVE_READING_USED;

@@ -1,7 +1,7 @@
-// From what a sensor gives to the value that it means.
+// Turns a sensor's raw count or value into a reading: unwrapped, scaled, and measured from its zero.
 #include "observer/observer.h"
 
-// When a prediction misses by this share of a wrap, it is not trusted to choose the wraps for so many readings.
+// After a prediction misses by this share of a wrap, it may not choose the wraps for ASTRAY_READINGS readings.
 static const double ASTRAY_SHARE = 1.0 / 16;
 enum {
     ASTRAY_READINGS = 5
@@ -17,7 +17,7 @@ static int64_t missed_wraps(const Sensor *sensor, const Track *track, double pre
     return fabs(wraps) * (double)sensor->modulus < 0x1p62 ? (int64_t)wraps : 0;
 }
 
-// A counter is taken to have gone the short way round, unless the prediction has gone a good part of it.
+// A counter is taken to have gone the short way round, unless the prediction has moved by over a quarter of a wrap.
 static int64_t follow_count(const Sensor *sensor, Track *track, int64_t count, double predicted) {
     bool first = !track->watch.readings;
     predicted += track->lead;

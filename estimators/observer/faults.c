@@ -10,7 +10,7 @@ enum {
     SHAKEN_READINGS = 5
 };
 
-// A count may stray from the prediction by this many sds, and a step, beside its travel. Twice as far is a jump.
+// A sound count lies within its travel, one step and this many sds of the prediction. Twice that distance is a jump.
 static const double STRAY_SDS = 5;
 
 // A count that leaves zero by this many times its allowed stray is the counter's first real reading.

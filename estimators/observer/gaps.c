@@ -2,7 +2,7 @@
 
 #include "linalg/covariance_kernel.h"
 
-// A reading is late after this many usual intervals, and this many times the most that one has lately come early.
+// A reading is late after LATE_INTERVALS times the usual interval and LATE_JITTERS times the sensor's jitter.
 static const double LATE_INTERVALS = 1.5, LATE_JITTERS = 4;
 
 // With no reading from any sensor for this many intervals, the estimate is blind. A sensor with no steady cadence is
@@ -77,7 +77,7 @@ bool is_long_blind(const sheave_observer *observer, int64_t time) {
     return blind_time(observer, time, LONG_BLIND_INTERVALS) > 0;
 }
 
-// A sensor that has been missing its predictions all along is held to that size of miss.
+// Each innovation is judged against the sensor's usual size of innovation, where that is larger than its sd.
 bool readings_refute_prediction(sheave_observer *observer) {
     const double *memory = observer->motion->memory;
     motion_run(observer->motion, TAPE_SENSORS);

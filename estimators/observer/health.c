@@ -3,7 +3,7 @@
 
 static const double SILENT_INTERVALS = 10, FIRST_READING_DUE = 1;
 
-// The usual interval follows a change of rate, but one long silence does not become the rule.
+// The usual interval follows a change of rate, but one long silence must not distort it.
 void watch_reading(Watch *watch, int64_t time) {
     double interval = seconds_between(watch->last_time, time), longest = SILENT_INTERVALS * watch->interval;
     if (watch->readings && interval > 0)

@@ -89,7 +89,7 @@ typedef sheave_status StepOne(sheave_observer *observer, int64_t time, bool lead
 // Takes a step with every hypothesis. It fails, with nothing changed but the observer's own estimate, only if all do.
 sheave_status hypotheses_step(sheave_observer *observer, int64_t time, StepOne *step, sheave_error *error);
 
-// Whether the present step may begin a new round , which a lineage that is being followed may forbid.
+// Whether the present step may begin a new round, which a lineage that is being followed may forbid.
 bool hypotheses_may_branch(const sheave_observer *observer);
 
 // From now on the observer writes that lineage, or follows it. NULL ends that.

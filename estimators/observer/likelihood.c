@@ -7,8 +7,7 @@
 // Beyond this many sds a reading's cost grows only as a logarithm, so that one wild reading cannot decide a comparison.
 static const double TAIL = 5;
 
-// A cell's edge this many sds away takes nothing from its probability, and a cell this many sds wide has a flat
-// density.
+// A cell's edge that is FAR sds away is ignored. Over a cell that is NARROW sds wide, the density is taken as constant.
 static const double FAR = 6, NARROW = 0.01;
 
 static double softened(double distance) {
@@ -30,7 +29,7 @@ static double rough_upper_tail(double z) {
     return x > FAR ? z < 0 : z < 0 ? 1 - 0.5 / base : 0.5 / base;
 }
 
-// Likelihoods are multiplied up, so that one logarithm serves many readings.
+// Likelihoods are multiplied together, so that one logarithm serves many readings.
 static void multiply_in(Track *track, double likelihood) {
     double product = track->pending_likelihood > 0 ? track->pending_likelihood * likelihood : likelihood;
     bool extreme = product < 1e-100 || product > 1e100;

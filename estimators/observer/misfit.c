@@ -3,7 +3,7 @@
 #include "observer/correction.h"
 #include "observer/tolerances.h"
 
-// No rig is more rigid than this, in metres and in metres a second. It keeps rounding from passing for a reading.
+// The least sd of a misfit, in metres and in metres a second. It keeps rounding errors from counting as readings.
 static const double EXACT_POSITION = 1e-6, EXACT_RATE = 1e-4;
 
 // Beyond this many sds a misfit's cost grows only as a logarithm, as a reading's does.

@@ -1,4 +1,4 @@
-// The observer's insides. It owns the integration, the lines' modes, the projection and the rules for readings; its
+// The observer's internals. It owns the integration, the lines' modes, the projection and the rules for readings; its
 // filter owns only the uncertainty.
 #ifndef OBSERVER_OBSERVER_H
 #define OBSERVER_OBSERVER_H
@@ -68,7 +68,7 @@ struct sheave_observer {
     Fed *fed;            // [inputs + sensors]
     bool *set_by_host;   // [parameters]
     double *host_levels; // [noise levels] as the host set them, or NaN
-    uint64_t mechanism;  // what a snapshot must have been made of
+    uint64_t mechanism;  // the model's hash, which a snapshot must match (identity.c)
     int64_t revision;    // counts steps and edits
     int64_t breaks;      // counts the edits after which the estimate does not follow from the one before
     int64_t probed;      // the revision at which the quantities were last computed, or -1
@@ -150,7 +150,7 @@ bool observer_keep_bounds(sheave_observer *observer, Filter *filter);
 
 // ---- gaps.c ----
 
-// One for each counter that can miss some travel.
+// The number of counters that can miss some travel; each has a row in `missed`.
 int missed_rows(const sheave_model *model);
 size_t missed_size(const sheave_observer *observer);
 

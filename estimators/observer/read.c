@@ -16,7 +16,7 @@ double probed_sd(const sheave_observer *observer, const Filter *filter, const Pr
                 spread_variance(observer, jacobian) + motion_record_variance(observer->motion, row));
 }
 
-// Each force's variance costs the square of the states. A large mechanism gets them all for a few times that.
+// One force's variance costs O(states^2). The sparse kernels give them all at once, for a few times that cost.
 static bool cover_solution(const sheave_observer *observer, const Filter *filter, const Probe *probe) {
     Motion *motion = observer->motion;
     return motion->sparse && probe->needs_solution && !filter->method->factored && !has_tolerances(observer) &&

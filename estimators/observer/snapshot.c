@@ -107,7 +107,7 @@ static void walk_alarms(Blocks *blocks, const sheave_observer *observer, sheave_
     }
 }
 
-// A space keeps these names apart from any that a model could give.
+// These names hold a space, so they cannot clash with any that a model could give.
 #define WALK_LEDGER_ADDITION(Type, name) walk_block(blocks, "ledger " #name, &observer->ledger->name, 1, WORD);
 #define WALK_TRACK_ADDITION(Type, name)                                                                                \
     walk_block(blocks, "sensor " #name, (char *)observer->tracks + offsetof(Track, name), (size_t)observer->sensors,   \

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-// In sds: small enough to be linear, and large beside what the searches of assembly leave undone.
+// The step of the finite differences, in sds: small enough to be linear, and large beside assembly's own error.
 static const double NUDGE = 0.01;
 
 static ptrdiff_t count_of(const sheave_observer *observer) {

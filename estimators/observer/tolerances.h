@@ -2,8 +2,8 @@
 //
 // Their errors z are the last states, and are 0 with no variance in the filter. The sensitivity S is the derivative of
 // the estimate of every other state by z: [other states][PADDED(tolerances)]. It goes through each linear change as the
-// estimate does, by the gains that the filter uses anyway. A quantity with the row [h k] gains the variance |h S +
-// k|^2.
+// estimate does, by the gains that the filter uses anyway.
+// A quantity with the row [h k] gains the variance |h S + k|^2.
 #ifndef OBSERVER_TOLERANCES_H
 #define OBSERVER_TOLERANCES_H
 

@@ -59,7 +59,7 @@ sheave_status motion_report_undefined(const Motion *motion, const char *name, sh
 // Computes a probe's rows at the present state. If `solved`, lines that would push count as slack, yet stay taut.
 bool motion_probe(Motion *motion, const Probe *probe, bool solved, bool with_gradients);
 
-// The same, solved and with slopes, but every taut line holds even if it would push.
+// The same, solved and with derivatives, but every taut line holds even if it would push.
 bool motion_probe_held(Motion *motion, const Probe *probe);
 
 // A moving state's rate, after a solve.
@@ -80,7 +80,7 @@ double motion_constraint_error(Motion *motion);
 // Gives the motion its workspaces, but for the formulation's (workspace.c).
 RAISES void allocate_workspace(Arena *arena, Motion *motion);
 
-// Notes which slopes of the constraints are always zero (pattern.c).
+// Notes which derivatives of the constraints are always zero (pattern.c).
 RAISES void find_patterns(Arena *arena, Motion *motion);
 
 // For a motion whose formulation is uk: the first gives it the sparse kernels where they cost less, and the second in

@@ -11,7 +11,7 @@ double motion_state_rate(const Motion *motion, int state) {
     return motion->memory[state < 2 * n ? shape->solution_at + state - n : shape->extra_rates_at + state - 2 * n];
 }
 
-// A delayed acceleration or constraint force is carried back at its rate: its slopes by the states, times their rates.
+// A delayed acceleration or constraint force is carried back at its rate: its gradient times the states' rates.
 static void find_changes(Motion *motion, const Probe *probe) {
     const sheave_model *model = motion->model;
     for (int i = 0; i < model->lists[SHEAVE_SENSORS].count; i++) {
@@ -57,7 +57,7 @@ bool motion_probe_held(Motion *motion, const Probe *probe) {
     return true;
 }
 
-// The solution changes by K times the residuals' slopes, and K is symmetric: one solve gives the whole row.
+// The solution changes by K times the residuals' Jacobian, and K is symmetric: one solve gives the whole row.
 const double *motion_solved_gradient(Motion *motion, const ProbeRow *row) {
     double *weights = motion->probe_row;
     motion->formulation->solve(motion, motion->memory + row->solution_at, weights);

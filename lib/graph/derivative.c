@@ -15,7 +15,7 @@ static Expr catenary_partial(Expr u, int operand) {
     return mul(by_operand, divide(times(-0.5, t), by_u));
 }
 
-// The derivative of a term by one of its operands. OP_CHOOSE is its callers' business.
+// The derivative of a term by one of its operands. The callers handle OP_CHOOSE.
 static Expr partial_by_operand(Expr term, int operand) {
     Graph *graph = term->graph;
     Expr a = term->operands[0], b = term->operands[1], one = graph->one;
@@ -100,7 +100,7 @@ Expr partial_by(Expr term, int index) {
     return term->stated ? stated_partial(term, index)->partial : partial_by_operand(term, index);
 }
 
-// The chain rule. A choice picks between rates, so that NaN in the branch not taken stays there.
+// The chain rule. A choice picks between its branches' rates, so that NaN in the branch not taken cannot spread.
 static Expr chained_rate(Expr term) {
     if (term->operation == OP_CHOOSE)
         return choose(term->operands[0], term->operands[1]->rate, term->operands[2]->rate);

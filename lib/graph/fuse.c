@@ -1,5 +1,5 @@
 // Folds products and signs that have one use into the sums that use them: (a b + c d) + e takes two instructions.
-// Only sums of products are opened up. The order of other sums stands, since it may keep a difference exact.
+// Only sums of products are reordered. Other sums keep their order, which may be what makes a difference exact.
 #include "graph/program.h"
 
 enum {
@@ -9,8 +9,8 @@ enum {
 typedef struct Fusion {
     const Instruction *old;
     Program program;
-    Operand *results; // of the old instructions. Those that are folded into others stay behind, unused
-    int *products;    // how many an old instruction adds up, if it adds nothing else; or 0
+    Operand *results; // the new result of each old instruction. One that was folded is left unused
+    int *products;    // for each old instruction: how many products it sums, or 0 if it has other terms
 } Fusion;
 
 typedef struct Signed {
@@ -61,7 +61,8 @@ static Operand accumulate(Fusion *fusion, Signed sum, const Signed *addend) { //
                 addend ? addend->value : (Operand){0});
 }
 
-// A constant is added last, since it may be too small to outlast the first product.
+// Whether the products on that side can be chained on to the other side. A constant is added after a chain, since it
+// may be small enough to be rounded away by the first product.
 static bool can_absorb(const Fusion *fusion, const Instruction *sum, int side) {
     int products = products_in(fusion, sum->operands[side], sum->lanes);
     return products == 1 || (products && fusion->old[sum->operands[!side].instruction].operation != OP_CONSTANT);

@@ -31,7 +31,7 @@ static Expr new_term(Graph *graph, Operation operation) {
     return term;
 }
 
-// Terms on the latest operands share a stretch of the table, which then stays in the cache.
+// Terms with recent operands hash to neighbouring buckets, which then stay in the cache.
 static Expr *bucket_of(const Graph *graph, const struct Term *key) {
     uint64_t hash, latest = 0;
     memcpy(&hash, &key->value, sizeof hash);

@@ -88,7 +88,7 @@ Expr rebuild(Expr term, const Expr operands[3]);
 // Every term that the roots depend on, operands first. The list holds until the next traversal.
 Exprs graph_order(Graph *graph, const Expr *roots, int count);
 
-// The same along other links, and through those terms alone that it is to enter.
+// The same, following other links than the operands, and only through the terms that `enters` accepts.
 typedef struct Traversal {
     Expr (*link)(Expr term, int index);
     bool (*enters)(Expr term, unsigned kinds); // NULL for all
@@ -106,7 +106,7 @@ bool depends_on(Expr x, Expr variable);
 // Replaces every variable of the given kinds by zero, in place in `roots`.
 void zero_variables(Graph *graph, Expr *roots, int count, unsigned kinds);
 
-// The same, and every primitive gives way to its value, so that the algebra sees through it.
+// The same, and also replaces every primitive by its value, so that the algebra can simplify across it.
 void reduce_to_values(Graph *graph, Expr *roots, int count, unsigned zeroed_kinds);
 
 #endif

@@ -17,7 +17,7 @@ enum {
 // Edges are numbered from 1, so that 0 ends a list. One stays in its lists after either end is gone.
 typedef struct Edge {
     Expr partial;
-    int ends[2]; // the tail, at which it comes in to the head; and the head
+    int ends[2]; // its tail and its head
     int next[2]; // among the head's edges in, and the tail's edges out
     int next_in_bucket;
 } Edge;
@@ -35,12 +35,12 @@ typedef struct Candidate {
     int vertex;
 } Candidate;
 
-// A graph keeps this from one Jacobian to the next, for the sake of its memory.
+// A graph keeps this from one Jacobian to the next, to reuse its memory.
 typedef struct Elimination {
     Graph *graph;
     LIST(Vertex) vertices;
     LIST(Edge) edges;
-    LIST(int) buckets; // of edges by their ends; a power of two
+    LIST(int) buckets; // a hash table of edges by their ends; its size is a power of two
     LIST(Candidate) heap;
 } Elimination;
 
@@ -116,7 +116,7 @@ static bool precedes(Candidate a, Candidate b) {
     return a.cost != b.cost ? a.cost < b.cost : a.vertex > b.vertex;
 }
 
-// A vertex is offered again whenever its cost changes. The older offers are passed over.
+// A vertex is pushed on the heap again whenever its cost changes. Its older entries are skipped.
 static void offer_vertex(Elimination *work, int vertex) {
     if (!work->vertices.items[vertex].free)
         return;
@@ -165,7 +165,7 @@ static Expr partial_between(const Elimination *work, int tail, int head) {
 }
 
 // A choice picks between its branches' whole derivatives, so that NaN in the branch not taken is never multiplied by
-// zero. So choices go last, in their order, when their branches hang on the columns alone.
+// zero. So choices go last, in their order, once their branches depend directly on the columns.
 static void eliminate_choice(Elimination *work, int choice) {
     int then = choice - 2, otherwise = choice - 1;
     for (int branch = then; branch <= otherwise; branch++)

@@ -26,7 +26,7 @@ static inline double curve_at(const Curve *curve, double x) {
     return piece[0] + along * (piece[1] + along * (piece[2] + along * piece[3]));
 }
 
-// The one difference of angles: x less the nearest whole number of periods. A period of 0 leaves x as it is.
+// For every difference of angles: x less the nearest whole number of periods. A period of 0 leaves x as it is.
 static inline double wrapped(double x, double period) {
     return period > 0 ? x - period * floor(x / period + 0.5) : x;
 }

@@ -1,18 +1,19 @@
-// Packs start from square roots, sines and the like, of which a part has few, and spread to their operands and users.
-// The choice of packs bears on speed alone: any choice gives the same values.
+// Chooses the packs. It starts from seeds: square roots, sines and the like, which are rare, so that their counterparts
+// in like parts are easy to find. Each pack then spreads to its members' operands and users. The choice affects only
+// speed: any choice gives the same values.
 #include "graph/packs.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_LAG = 2,        // between the depths of a pack's members
-    MOST_CANDIDATES = 64 // of one instruction's users that are tried for a lane
+    MOST_LAG = 2,        // the greatest difference between the depths of a pack's members
+    MOST_CANDIDATES = 64 // how many of one instruction's users are tried for a lane
 };
 
 typedef struct Traits {
-    uint64_t forms[2]; // the same for instructions that differ only in constants; and in variables too
-    int depth;         // of the longest chain that ends in it
-    int stage;         // the same, counting seeds alone
+    uint64_t forms[2]; // hashes of its expression: the first ignores constants, the second variables too
+    int depth;         // the length of the longest chain of operands that ends in it
+    int stage;         // the most seeds on any such chain
 } Traits;
 
 typedef struct Packing {
@@ -55,7 +56,7 @@ static int operand_index(const Packing *packing, int instruction, int side) {
     return packing->old[instruction].operands[side].instruction;
 }
 
-// How well `other` would stand in a lane of the operand that has `first` in lane 0. It is 0 for not at all.
+// A score for putting `other` in that lane of an operand whose lane 0 is `first`; 0 if it cannot go there.
 static int likeness(const Packing *packing, int first, int other, int lane) {
     const Pack *pack = pack_of(&packing->packs, first);
     if (pack && pack->members[0] == first)
@@ -90,7 +91,7 @@ static void add_pack(Packing *packing, const int members[QUAD_LANES]) {
     *PUSH(packing->arena, packing->packs.list) = pack;
 }
 
-// The partial sums of one long sum look alike too, but each waits for the last.
+// Members must be independent. The partial sums of one long sum look alike too, but each needs the one before.
 static bool can_pack(const Packing *packing, const int members[QUAD_LANES]) {
     bool differ = false;
     for (int lane = 0; lane < QUAD_LANES; lane++) {
@@ -163,8 +164,8 @@ static int by_rank(const void *first, const void *second) {
     return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : a->instruction - b->instruction;
 }
 
-// Seeds of one operation and one stage do not depend on each other. Those that earlier packs do not lead to go four at
-// a time, as they come.
+// Seeds of one operation and one stage do not depend on each other. Those that are in no pack yet are packed four at a
+// time, in order.
 static void pack_seeds(Packing *packing, const Ranked *seeds, int count) {
     for (int at = 0; at < count;) {
         int members[QUAD_LANES], filled = 0;
@@ -198,7 +199,7 @@ Packs choose_packs(const Program *program) {
             (at + 1 == count || ranked[at + 1].rank != ranked[at].rank))
             pack_seeds(&packing, ranked + first, at + 1 - first);
     }
-    for (int at = 0; at < count; at++) // for the users of what was packed after their turn
+    for (int at = 0; at < count; at++) // again, for those whose operands were packed later
         pack_user(&packing, ranked[at].instruction);
     return packing.packs;
 }

@@ -1,5 +1,5 @@
-// Like parts, such as the lines that hold one body, have like instructions on different numbers. A pack is four of
-// those that can run as one, as in the superword parallelism of Larsen and Amarasinghe (2000).
+// Like parts, such as the lines that hold one body, run the same instructions on different numbers. A pack is four such
+// instructions that can run as one, as in the superword parallelism of Larsen and Amarasinghe (2000).
 #ifndef GRAPH_PACKS_H
 #define GRAPH_PACKS_H
 
@@ -8,7 +8,7 @@
 // Instructions of one operation. One may fill several lanes.
 typedef struct Pack {
     int members[QUAD_LANES];
-    int operands[2][QUAD_LANES]; // those of a sum or a product may have changed sides
+    int operands[2][QUAD_LANES]; // in a sum or a product, a lane's two may have been swapped
 } Pack;
 
 typedef struct Packs {

@@ -6,7 +6,7 @@
 // Quads need places of their own for their constants, so they must bring the cost down to this share.
 static const double WORTH_QUADS = 0.9;
 
-// Places beyond the count are zeros already. A matrix is mostly those, so they are never written.
+// Places beyond the count are zero already. Most of a matrix is zeros, which are thus never written.
 static int extend(TapeMemory *memory, int first, int count) {
     if (first + count > memory->initial.capacity) {
         memory->initial.capacity = 2 * (first + count);
@@ -48,7 +48,7 @@ static bool is_settled(const TapeMemory *memory, Expr term) {
     return !(term->kinds & ~memory->settled_kinds);
 }
 
-// If it `hoists`, what is settled is given, and left to the set-up tape.
+// With `hoists`, terms that depend only on settled variables count as constants, and the set-up tape computes them.
 static Program program_of(TapeMemory *memory, TapeOutputs outputs, bool hoists) {
     Arena *arena = memory->graph->arena;
     Expr *roots = NEW(arena, Expr, outputs.count);
@@ -89,7 +89,7 @@ static Program with_copies(Program program) {
     return program;
 }
 
-// In loads and stores, which set an interpreter's pace.
+// Counts loads and stores, which decide the interpreter's speed.
 static int cost_of(const Program *program) {
     int cost = 0;
     FOR_EACH (instruction, program->instructions)

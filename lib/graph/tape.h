@@ -15,7 +15,7 @@ typedef struct OperationGroup {
 typedef struct Tape {
     LIST(OperationGroup) groups;
     LIST(uint32_t) places; // in the memory: each instruction's result, then its operands
-    int first_temporary;   // from here on, the places that it writes are its own business
+    int first_temporary;   // places from this one on hold intermediate values, not outputs
 } Tape;
 
 typedef struct TapeOutput {
@@ -42,7 +42,7 @@ int tape_place(TapeMemory *memory, const Expr *variables, int count);
 // Only a tape that is run `often` is worth the search for like parts.
 Tape tape_build(TapeMemory *memory, TapeOutputs outputs, bool often);
 
-// Comes last. It must run before the others, and again when a settled variable changes.
+// Build this tape last. It must run before the others, and again when a settled variable changes.
 Tape tape_build_setup(TapeMemory *memory);
 
 typedef void TapeRunner(const Tape *tape, double *memory, const Curve *curves);

@@ -92,7 +92,7 @@ static void print_statement(const TapePrinter *printer, int number) {
     }
 }
 
-// Gives their number.
+// Gives the number of statements.
 static int trace_statements(const Tape *tape, Statement *statements, Arena *scratch) {
     Operand *writers = NEW(scratch, Operand, tape->first_temporary + QUAD_LANES * (tape->places.count + 1));
     const uint32_t *places = tape->places.items;

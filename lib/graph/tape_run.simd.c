@@ -16,7 +16,7 @@ TapeRunner tape_run_narrow, tape_run_wide;
         next += 1 + (operands);                                                                                        \
     }
 
-// Two instructions a turn halve the loop's own cost.
+// Running two instructions in each iteration halves the loop's overhead.
 #define RUN(name, operands, value)                                                                                     \
     case 2 * (name):                                                                                                   \
         if (count & 1)                                                                                                 \

@@ -1,13 +1,14 @@
 // Rewrites a program with one instruction on quads for each pack.
 //
-// Every instruction is first copied as it is. Once all of a pack's members are there, so are their operands, and its
-// quad takes their place for all later users. So no choice of packs can make a circle; the copies mostly go unused.
+// Every instruction is first copied as it is. Once all of a pack's members are copied, their operands are too, and a
+// quad replaces the members for all later users. So no choice of packs can make a cyclic dependency. Most of the copies
+// end up unused.
 #include "graph/packs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// A new number in a sum; or lanes of a new quad, with the sign of each.
+// A term of a sum, in the new program: one number, or some lanes of a quad. A lane's sign is 0 if it is not taken.
 typedef struct Addend {
     Operand value;
     int signs[QUAD_LANES];
@@ -18,9 +19,9 @@ typedef struct Vectorizer {
     Packs packs;
     Program program;
     Operand *results; // of the old instructions
-    int *copied;      // for each pack, the lanes whose members the new program has
+    int *copied;      // for each pack, how many of its lanes have been copied
     int *gathered;    // for each old instruction, the last quad that was gathered with it in lane 0; or 0
-    bool *inner;      // it is a sum that serves only in another, and neither is in a pack
+    bool *inner;      // for each old instruction: it is a sum whose only user is a sum, and neither is in a pack
     LIST(Addend) addends, pending;
 } Vectorizer;
 
@@ -122,7 +123,8 @@ static int agreement(const Addend *a, const Addend *b) {
     return taken > 1 && abs(product) == taken ? product / taken : 0;
 }
 
-// Gives whether any were merged. Each is compared with the few before it that are left.
+// Adds up, as quads, the addends that take the same lanes. Each is compared only with the 16 before it. Gives whether
+// any were merged.
 static bool merge_quads(Vectorizer *work) {
     Addend *addends = work->addends.items;
     int left = 0, count = work->addends.count;
@@ -139,7 +141,7 @@ static bool merge_quads(Vectorizer *work) {
     return left < count;
 }
 
-// The numbers that are left, from the latest back, so that constants come last.
+// Adds up the remaining lanes one by one. It goes from the latest back, so that constants come last.
 static Operand sum_numbers(Vectorizer *work) {
     Operand sum = {0};
     int sign = 0;

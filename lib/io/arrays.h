@@ -11,7 +11,7 @@ typedef enum ArrayType {
     ARRAY_DATETIME, // int64_t nanoseconds since 1970, whatever log.time.unit says; INT64_MIN is no value
     ARRAY_DURATION, // int64_t nanoseconds, likewise
     ARRAY_UINT64,   // uint64_t
-    ARRAY_FLOAT32,  // float, which meets `missing` and serves as a stamp at its own precision
+    ARRAY_FLOAT32,  // float; it is compared with `missing`, and read as a stamp, at a float's precision
     ARRAY_TEXT      // const char *, read as a CSV cell is; NULL is no value
 } ArrayType;
 

@@ -14,7 +14,7 @@
 // A stamp past three years is taken as epoch time, from 1973 on: no logger's own clock runs that long.
 static const int64_t EARLIEST_EPOCH = 100000000 * NANOSECONDS_PER_SECOND;
 
-// A log is read by the first that recognises it, or else as text.
+// A log is read by the first of these that recognises it, or else as text.
 static const SourceKind *const SOURCE_KINDS[] = {&memory_source, &hdf5_source};
 
 typedef struct Source {
@@ -163,7 +163,7 @@ static sheave_status rewind_rows(RowSource *rows, sheave_error *error) {
 
 // ---- Opening ----
 
-// A file that names another column for its time may well count in another unit, but it inherits the shared one.
+// A file with a time column of its own inherits log.time.unit, which may well be wrong for that column.
 static void warn_of_inherited_unit(const Log *log, const LogFile *file) {
     const Node *section = log->request.section, *shared = node_get(section, "time");
     const Node *own = file->name ? node_get(node_get(node_get(section, "files"), file->name), "time") : NULL;

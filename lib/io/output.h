@@ -14,12 +14,12 @@ typedef struct Output {
     char working[PATH_MAX]; // its name meanwhile; "" for a stream, which is written in place
     char partial[PATH_MAX]; // the name that output_keep() gives it: out.partial.csv for out.csv
     bool replaces;          // an older file has the name
-    bool has_twins;         // and has other hard links, so it is overwritten in place of being renamed over
+    bool has_twins;         // that file has other hard links, so it is overwritten and not renamed over
     bool continues;         // set by the caller: a file under `partial` holds earlier rows, and must stay
 } Output;
 
 // "-" is standard output. `inputs` ends with NULL and may be NULL; "-" there is standard input. `path` must outlive the
-// output. Ignore SIGPIPE and SIGXFSZ to get errors in their place. After success, commit, keep or discard it.
+// output. Ignore SIGPIPE and SIGXFSZ to get errors in their place. After success, finish, keep or discard it.
 sheave_status output_open(Output *output, const char *path, const char *const *inputs, sheave_error *error);
 
 sheave_status output_write(const Output *output, const void *bytes, size_t size, sheave_error *error);
@@ -27,7 +27,7 @@ sheave_status output_write(const Output *output, const void *bytes, size_t size,
 // Waits until all that was written would outlast a power cut.
 sheave_status output_sync(const Output *output, sheave_error *error);
 
-// Gives the file its name. If that fails, the file is removed and an older one is as it was.
+// Gives the file its name. If that fails, an older file is unchanged, and this one can still be kept or discarded.
 sheave_status output_commit(Output *output, sheave_error *error);
 
 // The same, except that after a failure the file is still there to be kept or discarded.
@@ -41,11 +41,11 @@ void output_discard(Output *output);
 // The error for a write that failed with the error number `number`.
 sheave_status output_failure(const Output *output, int number, sheave_error *error);
 
-// Opens, writes and commits.
+// Opens, writes and finishes. After a failure the new file is removed.
 sheave_status output_save(const char *path, const char *const *inputs, const void *bytes, size_t size,
                           sheave_error *error);
 
-// The same, in one move that no kill or power cut can leave half made. Other hard links keep the older file.
+// The same, atomically: no kill or power cut can leave it half written. Other hard links keep the older file.
 sheave_status output_save_at_once(const char *path, const char *const *inputs, const void *bytes, size_t size,
                                   sheave_error *error);
 

@@ -110,8 +110,8 @@ typedef enum LineValue {
 // The tapes that a step runs come first: generated code replaces these.
 typedef enum TapeName {
     TAPE_MOTION,      // mass, matrix, forcing, extra rates, guards
-    TAPE_JACOBIAN,    // slopes and rates, at the solution
-    TAPE_CONSTRAINTS, // errors, their slopes, slips
+    TAPE_JACOBIAN,    // the Jacobian and the rates, at the solution
+    TAPE_CONSTRAINTS, // errors, their Jacobians, slips
     TAPE_TRACK,
     TAPE_SENSORS,
     TAPE_COLUMNS,

@@ -7,8 +7,8 @@
 // Every ck_assert allocates, so keep assertions out from between two readings.
 long allocations_made(void);
 
-// Makes the allocation `index` from now fail, counting from 0. Other projects' libraries need not survive that, so
-// theirs take part only if asked.
+// Makes the allocation `index` from now fail, counting from 0. Outside libraries need not survive that, so their
+// allocations are counted towards it only with `libraries_too`.
 void allocations_fail_at(long index, bool libraries_too);
 
 // Lets allocations succeed again, and tells whether one was failed.

@@ -10,10 +10,10 @@
 #define assert_near(value, expected, share) ck_assert_double_eq_tol((value), (expected), (share)*fabs(expected))
 #define NOISY "type: gaussian, of: cart.position, sd: 0.01"
 
-// The record of an estimator: the `nth` of that name, from 0. It stays until the next is asked for.
+// The record of an estimator: the `nth` of that name, from 0. It is valid until the next call.
 json_t *record(const char *path, const char *estimator, int nth);
 
-// NaN for null.
+// One number of that record, or NaN for null.
 double figure(const char *path, const char *estimator, int nth, const char *key);
 
 // Writes cart.yaml: a cart on a rail, pushed so that x = t^2 when its mass is 1.

@@ -14,7 +14,7 @@ static const glob_t *models(void) {
     return &found;
 }
 
-// Never none, so that a wrong folder fails the test.
+// At least 1, so that a test which is run from the wrong folder fails instead of doing nothing.
 int example_count(void) {
     return models()->gl_pathc ? (int)models()->gl_pathc : 1;
 }

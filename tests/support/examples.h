@@ -18,7 +18,7 @@ typedef struct Example {
     Recording truth; // a cell for each of the model's columns
 } Example;
 
-// Its alarms do not look ahead, which would take most of the time. `settings` are fewer than 15.
+// An observer whose alarms do not look ahead, which would take most of the time. It takes at most 14 settings.
 Rig *example_observer(const char *path, const char *const *settings);
 
 Example *example_open(const char *path, const char *const *settings);

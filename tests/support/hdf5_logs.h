@@ -1,4 +1,4 @@
-// Writes log.h5, and reads its columns tau and enc.
+// Helpers that write log.h5, and check what the reader makes of its columns tau and enc.
 #ifndef TESTS_SUPPORT_HDF5_LOGS_H
 #define TESTS_SUPPORT_HDF5_LOGS_H
 
@@ -7,7 +7,7 @@
 
 hid_t create(hsize_t user_block);
 
-// Compressed; a vector if `columns` is 0.
+// Writes a compressed dataset, which is a vector if `columns` is 0.
 void put(hid_t file, const char *path, hid_t type, hsize_t rows, hsize_t columns, const void *data);
 void put_attribute(hid_t file, const char *path, const char *name, hid_t type, const void *value);
 hid_t text_type(size_t size);

@@ -26,7 +26,7 @@ void trial_read(Trial *trial);
 // Releases the log and the request. The texts and numbers stay.
 void trial_end(Trial *trial);
 
-// All three.
+// Prepares, reads and ends a trial.
 Trial read_log(const char *section, const char *columns, const char *files);
 
 void assert_rows(const Trial *trial, const char *rows);

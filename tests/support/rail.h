@@ -1,4 +1,4 @@
-// The simplest thing to watch: a cart of 1 kg on a rail, under an unknown force, with an encoder `enc` of 1 cm a count.
+// The simplest rig: a cart of 1 kg on a rail, under an unknown force, with an encoder `enc` of 1 cm a count.
 #ifndef TESTS_SUPPORT_RAIL_H
 #define TESTS_SUPPORT_RAIL_H
 

@@ -9,7 +9,7 @@
 // See disputed_directions(). With four probes, a hidden direction stays under this once in 5,000 times.
 static const double LEAST_DISPUTE = 0.1;
 
-// ---- Hearing the centre ----
+// ---- Recording the centre's updates ----
 
 static void transformed(Recorder *recorder, const Transition *transition) {
     Recorder *chain = &((Evidence *)recorder)->chain.recorder;
@@ -65,7 +65,7 @@ void evidence_begin(Evidence *evidence, sheave_observer *centre, const double *e
     centre->recorder = &evidence->recorder;
 }
 
-// The sensors' updates come in the sensors' order, and each is known by its variance.
+// Matches the row's updates to its sensors. They come in the sensors' order, and each is recognised by its variance.
 void evidence_end_row(Evidence *evidence, const sheave_observer *centre, int64_t row) {
     HeardUpdate *update = evidence->updates + evidence->heard, *end = update + evidence->chain.readings;
     for (int i = 0; i < centre->sensors; i++) {
@@ -80,7 +80,7 @@ void evidence_end_row(Evidence *evidence, const sheave_observer *centre, int64_t
     hear_from(evidence, evidence->heard + evidence->chain.readings);
 }
 
-// ---- Holding it against the copies ----
+// ---- Comparing them with the copies' ----
 
 // The directions are orthonormal wherever `gradient` is changed, so that one's correction leaves the others alone.
 static void compare_copies(Evidence *evidence, Innovation *const *variants, int64_t at, double *gradient) {

@@ -12,7 +12,7 @@
 #include "analysis/replay.h"
 #include "observer/chain.h"
 
-// Of a copy, in prior sds.
+// How far a copy is displaced, in prior sds.
 #define NUDGE 1e-5
 
 typedef struct HeardUpdate {
@@ -39,16 +39,16 @@ typedef struct Evidence {
 RAISES Evidence *evidence_create(Arena *arena, const sheave_model *model, int64_t rows, Dense directions,
                                  bool corrects);
 
-// From now on it hears the centre, whose error is `effects` [n][n] times the unknowns.
+// Starts recording the centre, whose error is `effects` [n][n] times the unknowns.
 void evidence_begin(Evidence *evidence, sheave_observer *centre, const double *effects);
 
 // After each later step of the centre.
 void evidence_end_row(Evidence *evidence, const sheave_observer *centre, int64_t row);
 
-// The copies follow the variant `centre`.
+// Adds a stretch of rows. Among its variants, the copies come straight after `centre`.
 void evidence_take(Evidence *evidence, const Stretch *stretch, int centre, int sensors);
 
-// Of the unknowns, with the prior.
+// The unknowns' covariance, given the prior and the readings.
 RAISES Dense evidence_covariance(Arena *arena, const Evidence *evidence);
 
 // Random directions, for a first pass.

@@ -1,6 +1,5 @@
 // Once the filter has settled, each state is supposed to have a wide error. The later readings' information tells how
-// much of it they would have removed. A wide error is this many sds. It is at least LEAST_WIDTH: in SI units for a
-// motion, and as a share for a tension. For an angle it is at most a quarter of a turn.
+// much of that error they would have removed.
 #include "analysis/check/sight.h"
 
 #include "analysis/check/evidence.h"
@@ -66,7 +65,7 @@ static double width_of(const sheave_model *model, int state, double variance) {
     return sheave_model_kind(model, SHEAVE_STATES, state) == SHEAVE_KIND_ANGLE ? fmin(width, WIDEST_ANGLE) : width;
 }
 
-// Parameters are held: what the sensors tell of them is a fit's forecast, and their sds would hide a slow drift.
+// Loads the model with its parameters fixed. The fit's forecast covers those, and their sds would hide a slow drift.
 static void load_held(const Looking *looking, bool follows, sheave_model **model) {
     Arena *arena = looking->arena;
     const Study *study = looking->study;
@@ -162,7 +161,8 @@ static void watch_effects(void *context) {
     }
 }
 
-// Only the centre uses the arena.
+// Moves a copy along its direction, or starts recording the centre. Variants run in parallel, so only the centre may
+// use the arena.
 static sheave_status nudge(Looking *looking, int variant, sheave_observer *observer, sheave_error *error) {
     const Scratch *scratch = &looking->scratches[variant];
     int n = looking->states, copy = variant - looking->centre - 1;
@@ -240,13 +240,13 @@ static Dense run_pass(Looking *looking, Dense directions, bool corrects) {
     return evidence_covariance(arena, looking->evidence);
 }
 
-// About the number of directions that are unseen.
+// The trace is roughly the number of directions that are unseen.
 static double trace_of(Dense covariance) {
     return cblas_dasum(covariance.rows, covariance.entries, covariance.columns + 1);
 }
 
-// The probes are doubled while most of them find something, and what they find hides more. That ends at the latest with
-// one copy for each state, which needs no probes.
+// The number of probes doubles while over half of them find a disputed direction, and correcting for those leaves more
+// unseen. At the latest this ends with one copy for each state, which needs no probes.
 static Dense find_covariance(Looking *looking) {
     Arena *arena = looking->arena;
     int n = looking->states;
@@ -286,12 +286,12 @@ static bool drifts(const Looking *looking, int state) {
     return false;
 }
 
-// Such as the angle of a wheel whose speed alone is read.
+// Whether nothing depends on the state, as with the angle of a wheel whose speed alone is read.
 static bool matters_to_nothing(const sheave_model *model, int state) {
     return model->states[state].inert && sheave_model_kind(model, SHEAVE_STATES, state) == SHEAVE_KIND_ROTATION;
 }
 
-// The name must outlive its model.
+// Copies the name, since the result outlives the model.
 static void add_name(Arena *arena, Texts *names, const char *name) {
     texts_add(arena, names, arena_print(arena, "%s", name));
 }

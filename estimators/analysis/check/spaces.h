@@ -4,7 +4,7 @@
 
 #include "core/arena.h"
 
-// Of a constraint matrix's singular value, relative to the largest, as in the dynamics.
+// A constraint matrix's singular value counts as zero below this share of the largest, as in the dynamics.
 #define CONSTRAINT_RANK_TOLERANCE 1e-4
 
 typedef struct Dense {

@@ -17,7 +17,7 @@ static const double NEUTRAL_TOLERANCE = 1e-12;
 static const double EXACT_DOUBT = 1e-7, TURNING_DOUBT = 1e-3, UNSTEADY_DOUBT = 0.1, ROUNDING_MISS = 1e-9;
 static const double SLOWEST_OSCILLATION = 0.01;
 
-// In metres or radians.
+// A stated start this close to the placed observer, in metres or radians, is the same start.
 static const double SAME_PLACE = 0.1;
 
 // The departures that keep to the constraints, as orthonormal rows. Rolling restricts the rates but not the places.

@@ -25,7 +25,7 @@ typedef struct Stability {
     const double *state; // from which the modes depart; stability_of_start() gives it
 } Stability;
 
-// About the observer's present state, with its inputs, signals, unknown forces and parameters held. Raises.
+// About the observer's present state, with its inputs, signals, unknown forces and parameters held.
 RAISES Stability stability_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
 
 // About the start that the file states, with the log's first inputs, if that is steady and lies near the observer that
@@ -44,7 +44,7 @@ typedef struct Sweep {
     LIST(double) values;
 } Sweep;
 
-// From "PATH=FROM:TO", "PATH=FROM:TO:COUNT" or "PATH=A,B,C". Raises.
+// From "PATH=FROM:TO", "PATH=FROM:TO:COUNT" or "PATH=A,B,C".
 RAISES Sweep sweep_parse(Arena *arena, const char *text, int usual_count);
 
 typedef struct StableRange {
@@ -58,7 +58,7 @@ typedef struct StabilityScan {
 } StabilityScan;
 
 // Loads the study's model for each value, with one more setting unless that is NULL. Between neighbours that differ,
-// it finds the change by bisection. Raises.
+// it finds the change by bisection.
 RAISES StabilityScan stability_scan(Arena *arena, const Study *study, const Sweep *sweep, const char *setting);
 
 #endif

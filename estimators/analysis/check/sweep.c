@@ -104,7 +104,7 @@ StabilityScan stability_scan(Arena *arena, const Study *study, const Sweep *swee
         scan.points[i] = stability_at(&scanner, values[i]);
         scan.unsteady += !scan.points[i].steady;
         bool stable = is_stable(&scan.points[i]), was_stable = i && is_stable(&scan.points[i - 1]);
-        // Beside a start that is not steady there is no change of stability to find.
+        // A change of stability is sought only between two starts that are both steady.
         bool comparable = i && scan.points[i].steady && scan.points[i - 1].steady;
         if (stable && !was_stable) {
             double from = comparable ? boundary(&scanner, values[i], values[i - 1]) : values[i];

@@ -27,7 +27,7 @@ static Fitted *level_at(const Fitting *fitting, const char *path) {
     return NULL;
 }
 
-// Whether the model loads with that level, and is still the same mechanism. Gives the level's sensor, or -1.
+// Whether the model loads with that level, and is still the same mechanism. Sets *sensor to the level's sensor, or -1.
 static bool takes_level(const Fitting *fitting, const char *path, int *sensor) {
     const sheave_model *stated = fitting->study->model;
     Texts settings = study_settings(fitting->arena, fitting->study);

@@ -10,7 +10,7 @@ typedef enum FitGoal {
     FIT_PARAMETERS,
     FIT_NOISE,    // the levels of the noise that the model has
     FIT_FORECAST, // moves nothing, and tells how well the parameters would be determined
-    FIT_KINDS     // the levels too, of the kinds of noise that suit the logs
+    FIT_KINDS     // chooses the kinds of noise that suit the logs, and their levels
 } FitGoal;
 
 typedef enum FitVerdict {
@@ -38,7 +38,7 @@ typedef struct Fitted {
     bool added;       // the model had no such noise
     Texts time_paths; // of a walk that could be made to die away
     double needed;    // FIT_KEPT: the least that covers the logs; otherwise 0
-    double time;      // with which it does, or 0
+    double time;      // in which that walk dies away, or 0
 
     double value, sd;
     double alone_sd;  // if all the others were known
@@ -62,7 +62,7 @@ typedef struct HeldOut {
     Misfit *before, *after; // [sensors] with no readings for a sensor that was not judged; NULL if none was
     double horizon;         // how many seconds ahead, or 0 for one reading
     bool by_logs;
-    bool worse; // than the stated values, beyond chance; so those are kept
+    bool worse; // the fit predicts worse than the stated values, beyond chance; so those are kept
 } HeldOut;
 
 typedef struct FitPass {
@@ -96,7 +96,7 @@ sheave_status fit_run(Arena *arena, const Study *study, FitGoal goal, Fit *fit, 
 // The study's settings followed by those that put the result into the model.
 RAISES Texts fit_settings(Arena *arena, const Study *study, const Fit *fit);
 
-// Whether the logs leave no room for the stated value.
+// Whether the logs rule out the stated value.
 bool fit_contradicts(const Fitted *fitted);
 
 #endif

@@ -44,17 +44,17 @@ typedef struct Fitting {
     const Study *study;
     Fit *fit;
     FittedList parameters, levels;
-    Unknowns place, noise; // of the parameters and of the levels
+    Unknowns place, noise; // the search's position: in the parameters, and in the levels
 
     // The model with the parameters among its states, and held there.
     sheave_model *model;
     const sheave_kernel *kernel;
     FitLayout layout;
-    bool *fixes;       // as in the Layout
-    bool reckons;      // other sensors carry the motion between fixes, so that fixes far apart can tell the parameters
+    bool *fixes;       // as in FitLayout
+    bool reckons;      // other sensors carry the estimate between fixes, so distant fixes show the parameters
     bool fixless;      // the logs hold no fix, so every sensor counts as one
     int *level_groups; // [the model's levels] each one's among `levels`, or -1
-    double *mixing;    // as in the Layout
+    double *mixing;    // as in FitLayout
     double *values;    // [the model's parameters] scratch
 
     struct Lineage *lineages; // [logs]: which hypotheses won, once that is known
@@ -100,12 +100,12 @@ sheave_status sample_record(Fitting *fitting, sheave_error *error);
 typedef struct Spacing {
     bool any;
     double usual;
-    double longest; // that would leave enough of them
-    double whole;   // that would leave one, near the end of a run of them
+    double longest; // the longest horizon that leaves enough fixes to judge by
+    double whole;   // the horizon that spans nearly a whole run
 } Spacing;
 Spacing sample_spacing(const LogSample *sample, bool any_sensor);
 
-// That of the fixes, as far as the horizons of use go.
+// The fixes' spacing. In logs with no fixes, the longest horizon is limited to a few rows.
 Spacing fix_spacing(const Fitting *fitting);
 
 void sample_free(LogSample *sample);
@@ -120,7 +120,7 @@ static inline bool is_dropped(const Fitting *fitting, int level) {
     return fitting->levels.items[level].added && fitting->noise.low[level] == fitting->noise.high[level];
 }
 
-// From a settled fit: keeps those that the sample calls for.
+// After settle(): keeps the added levels that the sample needs, and drops the rest.
 sheave_status choose_kinds(Fitting *fitting, sheave_error *error);
 
 #endif

@@ -1,6 +1,6 @@
-// The best levels for one reading ahead are not always the best for use. Jitter in the timing, or fixes that were
-// smoothed, decide that likelihood, and bias both the geometry and the slip. So a result must also hold with fixes that
-// are far apart.
+// The noise levels that best predict the next reading are not always the best in use. That likelihood is dominated by
+// jitter in the timing, or by fixes that were smoothed, which bias both the geometry and the slip. So a result must
+// also hold at longer horizons, where only fixes that are far apart are used.
 #include "analysis/chi_square.h"
 #include "analysis/fit/tuning.h"
 
@@ -14,11 +14,11 @@ enum {
     MOST_RAISES = 8
 };
 
-// The mean square of the fixes' innovations may be off by this factor, beside chance, and do no harm.
-// With no readings at all, which is seldom, it may be off by more.
+// The fixes' mean NIS may be off by this factor, beyond chance, and do no harm. The second is for logs with no fixes,
+// where the horizon leaves out every sensor, as real use seldom does.
 static const double HARMLESS_MISFIT = 1.3, HARMLESS_UNREAD = 2;
 
-// A level is raised if the fixes' variance rests on it at least this much, beside the level on which it rests most.
+// A level is raised if it explains at least this share of what the most important level does, in the fixes' variance.
 static const double TELLING_SHARE = 0.3;
 
 // Raising a level by the factor f must shrink the misfit by f to this power. Otherwise that noise was not the cause,
@@ -42,7 +42,7 @@ static sheave_status look_ahead(Fitting *fitting, double horizon, bool with_deri
     return SHEAVE_OK;
 }
 
-// Whether the fixes have the wrong size, or call for other parameters.
+// Whether the fixes' innovations have the wrong size, or call for other parameters than `near` has.
 static bool contradicts(Tuned *ahead, const Tuned *near, double misfit, double harmless) {
     int parameters = ahead->parameters.n;
     if (fabs(log(misfit)) > log(harmless) + 3 * sqrt(2 / (double)ahead->fixes))
@@ -53,7 +53,8 @@ static bool contradicts(Tuned *ahead, const Tuned *near, double misfit, double h
     return parameters > 0 && quadratic_size(&ahead->parameters, difference) > misfit * rare_chi_square(parameters);
 }
 
-// A bias that a small sample cannot show may still outweigh the scatter of all the logs.
+// If the logs are much longer than the sample, a bias too small for the sample to show may still exceed the intervals.
+// The longest horizon is then used untested.
 double forced_horizon(const Fitting *fitting) {
     bool plenty = study_rows(fitting->study) > MANY_SAMPLES * fitting->fit->sampled_rows;
     return plenty && fitting->reckons && !fit_is_of_noise(fitting->fit) ? fix_spacing(fitting).longest : 0;
@@ -72,7 +73,7 @@ sheave_status find_horizon(Fitting *fitting, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-// A few fixes show their size only roughly, so it is drawn towards what the noise says.
+// A few fixes give their variance only roughly, so each weight is shrunk towards 1, as if by PRIOR_FIXES more fixes.
 sheave_status blend_horizons(Fitting *fitting, Blend *blend, sheave_error *error) {
     const Tuner *tuner = fitting->tuner;
     const Tuned *ahead = &tuner->trial;
@@ -91,8 +92,8 @@ sheave_status blend_horizons(Fitting *fitting, Blend *blend, sheave_error *error
 
 // ---- Covering ----
 
-// Marks in the tuner's `move` the process noise that the trial's fixes rest on: what it explains with them and not
-// without. Tells whether there is any.
+// Marks in the tuner's `move` the process noise behind the fixes' variance: the levels that explain more with the fixes
+// than without them. Sets *any if there is one.
 static sheave_status mark_drifts(Fitting *fitting, double horizon, bool *any, sheave_error *error) {
     Tuner *tuner = fitting->tuner;
     double *shares = tuner->move, misfit, most = 0;
@@ -110,7 +111,7 @@ static sheave_status mark_drifts(Fitting *fitting, double horizon, bool *any, sh
     return SHEAVE_OK;
 }
 
-// Multiplies their variances.
+// Multiplies the marked levels' variances by the factor.
 static void raise_marked(Fitting *fitting, double factor) {
     for (int i = 0; i < fitting->noise.n; i++)
         fitting->noise.x[i] += fitting->tuner->move[i] * log(factor) / (2 * NOISE_LOG_SD);
@@ -148,8 +149,9 @@ static sheave_status strays(Fitting *fitting, Spacing fixes, bool *growing, shea
     return SHEAVE_OK;
 }
 
-// Errors that no one level suits at all horizons come from what the model lacks, and so depend on the motion. Logs of
-// one motion then show that a level is too low, but never that it is too high for another.
+// If no one level suits all horizons, the errors come from something that the model lacks, and so depend on the motion.
+// Logs of one motion can then show that a level is too low, but not that it is too high for other motions. So no such
+// level is lowered below its stated value.
 static sheave_status keep_stated_drifts(Fitting *fitting, Spacing fixes, sheave_error *error) {
     bool any;
     TRY(strays(fitting, fixes, &any, error));

@@ -1,8 +1,8 @@
 // Confidence intervals that hold when errors are correlated, or differ between logs.
 //
-// The curvature alone trusts every innovation to be independent. So each group of readings is also asked where it would
-// pull the estimate, and the scatter of those pulls is a second covariance (the cluster-robust "sandwich" estimate).
-// Groups are blocks of rows, and then whole logs. In each direction the widest stands.
+// The inverse curvature assumes that all innovations are independent. So each group of readings also gives its own
+// gradient, and the scatter of those gives a second covariance (the cluster-robust "sandwich" estimate). The groups are
+// first blocks of rows, and then whole logs. In each direction the widest covariance is kept.
 #include "analysis/fit/intervals.h"
 
 #include "analysis/chi_square.h"
@@ -44,8 +44,8 @@ static double *sandwich(Arena *arena, int n, const double *inverse, const Pulls 
     return covariance;
 }
 
-// With other v = lambda covariance v and v' covariance v = 1, each lambda over 1 adds (lambda - 1) u u', u = covariance
-// v.
+// Widens the covariance C wherever `other` is wider. For each generalised eigenvector, with other v = lambda C v and v'
+// C v = 1, a lambda over 1 adds (lambda - 1) u u', where u = C v.
 static void widen(Arena *arena, int n, double *covariance, const double *other) {
     double *vectors = duplicate(arena, other, n), *values = NEW(arena, double, n), *u = NEW(arena, double, n);
     const double *before = duplicate(arena, covariance, n);
@@ -58,7 +58,7 @@ static void widen(Arena *arena, int n, double *covariance, const double *other) 
     }
 }
 
-// `from_prior` is the part of the variance that is known exactly, and deserves no Student's factor.
+// `from_prior` is the part of the variance that is known exactly, and so takes the normal quantile, not Student's.
 static void set_reach(Interval *interval, double variance, double from_prior, double reach) {
     interval->sd = sqrt(variance);
     double from_logs = fmax(variance - from_prior, 0);
@@ -70,7 +70,7 @@ static void widen_by_pulls(Arena *arena, int n, double *covariance, const Pulls 
     widen(arena, n, covariance, sandwich(arena, n, inverse, pulls, 1));
     if (pulls->logs > 1)
         between = sandwich(arena, n, inverse, pulls, pulls->blocks);
-    // A few logs that agree do not deserve Student's factor, which is 12.7 for two.
+    // Student's quantile for a few logs is large, 12.7 for two. So it is used only if the logs clearly differ.
     for (int i = 0; between && i < n; i++)
         intervals[i].logs_differ =
             between[i * n + i] > mean_square_quantile(pulls->logs - 1, ONE_IN_A_HUNDRED) * covariance[i * n + i];

@@ -5,14 +5,14 @@
 #include "analysis/fit/quadratic.h"
 
 typedef struct Interval {
-    double sd, reach;   // the 95% interval is x - reach to x + reach
+    double sd, reach;   // the 95% interval is x - half_width to x + half_width
     double prior_share; // of the variance; near 1 where only the prior holds the unknown
     double alone_sd;    // if all the others were known
     bool logs_differ;
-    double *ties; // [n] its correlation with each other unknown, the rest being held
+    double *ties; // [n] with each other unknown
 } Interval;
 
-// Where each block of rows pulls the unknowns: half the gradient of its cost at the optimum.
+// Half the gradient of each block of rows' cost, at the optimum.
 typedef struct Pulls {
     int logs, blocks;        // the latter in each log
     const double *gradients; // [logs][blocks][n]

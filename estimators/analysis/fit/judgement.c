@@ -2,7 +2,7 @@
 #include "analysis/fit/survey.h"
 
 enum {
-    ENOUGH_LOGS = 3 // to hold out whole ones
+    ENOUGH_LOGS = 3 // with so many, whole logs are held out in place of blocks
 };
 
 // A misfit holds sums until it is finished.
@@ -56,7 +56,7 @@ Misfit *misfits_at_ends(const Survey *survey, const double *step) {
     return finished(misfits, fitting->layout.sensors);
 }
 
-// Even the true values lose to a fit's by about one for each parameter, so a fit loses that much to them by chance.
+// On held-out rows, a fit costs about 1 more for each parameter than even the true values do. That much is chance.
 static bool is_worse(double loss, int parameters) {
     return loss > 10 + 3 * parameters;
 }

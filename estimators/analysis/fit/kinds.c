@@ -1,5 +1,6 @@
-// Chooses the kinds of noise. All that the model could have are tuned together. Those that it did not state must then
-// earn their place, the least useful first; and each walk that is left may be made to die away.
+// Chooses the kinds of noise. All that the model could have are tuned together. Each that the model did not state is
+// then dropped unless the cost rises too much, the least useful first. Last, each remaining walk is tried with a decay
+// time.
 #include "analysis/fit/tuning.h"
 
 #include <string.h>
@@ -10,7 +11,8 @@ enum {
     SHORTEST_TIME = 4 // in rows
 };
 
-// No model is exact, so that any kind would help a long log a little: it must gain more than chance, and then some.
+// The fall in cost that an added kind must bring. No model is exact, so any kind helps a long log a little; the
+// threshold therefore grows with the readings.
 static double worth_having(const Tuned *tuned) {
     return 12 + 0.002 * (double)tuned->readings;
 }

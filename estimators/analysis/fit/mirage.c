@@ -1,5 +1,6 @@
-// Finds information that is not there. A linearised run takes its own estimate for the truth, noise and all, and so can
-// seem to determine what only the noise levels depend on: the mass of a pendulum whose unknown torque has any size.
+// Finds spurious information on the parameters. A linearised run takes its own noisy estimate for the truth, and so can
+// seem to determine a parameter that only scales the noise, such as the mass of a pendulum under an unknown torque of
+// any size.
 //
 // The suspect is the direction in which the levels can best stand in for the parameters. Real runs to either side show
 // how much the likelihood curves there, and the gradients are scaled down to match.
@@ -9,13 +10,14 @@
 #include <lapacke.h>
 #include <string.h>
 
-// The share of a direction's information that the levels must be able to take over, and that may be missing unharmed.
+// A direction is suspect if the levels can take over SUSPECT_SHARE of its information. It is left alone if real runs
+// show that less than HARMLESS_LOSS of that information is missing.
 static const double SUSPECT_SHARE = 0.25, HARMLESS_LOSS = 0.3;
 
 // How far the runs are displaced: so many sds of the estimate, and at least so many of the prior.
 static const double DISPLACEMENT = 3, LEAST_DISPLACEMENT = 0.3;
 
-// Of a cost, from the search and from the linearisation.
+// The error in a cost that comes from ending the search and from the linearisation.
 static const double COST_ERROR = 1;
 
 typedef struct Probing {
@@ -46,7 +48,7 @@ static double *taken_over(const Fitting *fitting) {
     return taken;
 }
 
-// It goes at most half the way to a bound.
+// The move goes at most half the way to a bound.
 static void set_move(Probing *probing, const double *direction) {
     const Fitting *fitting = probing->fitting;
     const Unknowns *place = &fitting->place;

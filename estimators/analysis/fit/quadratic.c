@@ -51,7 +51,7 @@ static bool take_aim(Quadratic *quadratic, const double *step) {
     return sound;
 }
 
-// Goes as far along the aim as the bounds allow. Tells whether one stopped it.
+// Goes as far along Newton's step as the bounds allow. Gives whether a bound stopped it.
 static bool meets_bound(Quadratic *quadratic, const Unknowns *unknowns, double *step) {
     double share = 1;
     int stopped = -1;

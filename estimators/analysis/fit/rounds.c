@@ -5,11 +5,12 @@
 
 enum {
     MOST_ROUNDS = 10,
-    OPEN_ROUNDS = 3, // after which the horizon stays
+    OPEN_ROUNDS = 3, // the horizon may change only in these first rounds
     MOST_RETREATS = 4
 };
 
-// Fixes that are far apart say little about their own noise, which is then held to this factor of what every row gave.
+// Fixes that are far apart say little about their own noise. So its prior is the level that was found with every fix,
+// with this sd in its logarithm.
 static const double FIX_LOG_SD = 0.35;
 
 // Where a filter fails at the stated levels, the likeliest cause is too much trust in the sensors.
@@ -80,7 +81,7 @@ static void loosen(Fitting *fitting) {
             fitting->noise.x[i] = fmin(fitting->noise.x[i] + log(LOOSENING) / NOISE_LOG_SD, fitting->noise.high[i]);
 }
 
-// Half the way back to the last point at which the filter ran.
+// Goes half the way back to the last point at which the filter ran.
 static void retreat(Fitting *fitting) {
     Tuner *tuner = fitting->tuner;
     for (int i = 0; i < fitting->place.n; i++)
@@ -103,7 +104,7 @@ static sheave_status record(Fitting *fitting, sheave_error *error) {
     return arena_guard(fitting->arena, note_recording, fitting, error);
 }
 
-// Whether one has changed by half, and by more than its sd twice over.
+// Whether any level has changed by a factor of over 1.5, and by over two of its sds.
 static bool levels_moved(const Fitting *fitting) {
     const Tuner *tuner = fitting->tuner;
     for (int i = 0, n = fitting->noise.n; i < n; i++) {
@@ -121,7 +122,7 @@ bool take_step(Fitting *fitting, const Quadratic *quadratic, const double *step)
         fitting->tuner->leftover = size / before;
     for (int i = 0; i < fitting->place.n; i++)
         last[i] += step[i];
-    // A step that takes back much of the last is swinging about the answer.
+    // A step that undoes much of the last one is oscillating about the optimum, and is shortened.
     double back = (size + before - quadratic_size(quadratic, last)) / 2,
            share = back > 0 ? before / (before + back) : 1;
     for (int i = 0; i < fitting->place.n; i++)

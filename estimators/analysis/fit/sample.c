@@ -6,13 +6,13 @@
 enum {
     MOST_EXCERPTS = 8,
     WINDOWS = 4,        // in all
-    FEWEST_SPANS = 32,  // of a horizon, for its errors to show their size
-    FEWEST_PER_RUN = 4, // of them in a row
-    FEWEST_CHANGES = 4, // of a count, to tell how long it stays
+    FEWEST_SPANS = 32,  // horizons that the sample must span, for their errors' variance to show
+    FEWEST_PER_RUN = 4, // horizons that each unbroken run must span, on average
+    FEWEST_CHANGES = 4, // changes of a count that are needed to tell how long it stays
     SHORTEST_DWELL = 3, // in readings
     ROWS_UNREAD = 32,
     SAMPLE_BYTES = 192 << 20,
-    CHECK_BYTES = 32 << 20 // to tell whether the stated levels are far off
+    CHECK_BYTES = 32 << 20 // enough to tell whether the stated levels are far off
 };
 
 void sample_plan(Fitting *fitting, double share) {
@@ -99,8 +99,9 @@ static void make_adjoints(void *context) {
         excerpt->adjoint = adjoint_create(&sample->arena, &excerpt->transcript);
 }
 
-// While a count stays, so does its rounding error, which a filter would take for a motion. So such a sensor is used
-// only about twice while its count stays. The geometric mean is not misled by spells of rest.
+// The least time between uses of a quantized sensor. While a count is unchanged so is its rounding error, which a
+// filter would take for motion; so the sensor is used only about twice for each change. The geometric mean of the times
+// between changes is not distorted by spells of rest.
 static double dwell_of(const LogSample *sample, int sensor) {
     double changes = 0, log_times = 0, log_readings = 0;
     FOR_EACH (excerpt, sample->excerpts) {
@@ -201,7 +202,7 @@ Spacing sample_spacing(const LogSample *sample, bool any_sensor) {
     return spacing.longest > 2 * spacing.usual ? spacing : (Spacing){.any = spacing.any};
 }
 
-// An estimate may go long without a fix, but not without any reading.
+// In use, an estimate may go long without a fix, but not without any reading.
 Spacing fix_spacing(const Fitting *fitting) {
     Spacing spacing = sample_spacing(&fitting->sample, false);
     if (fitting->fixless) {

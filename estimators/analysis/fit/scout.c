@@ -27,7 +27,8 @@ sheave_status scout_hypotheses(Fitting *fitting, const Variant *variant, sheave_
     TRY(replay_run(&replay, error));
     for (Lineage *lineage = fitting->lineages; lineage < fitting->lineages + fitting->study->log_count; lineage++) {
         lineage->following = true;
-        // Rivals that were alive at the end of an earlier round decide what the next one takes as still open.
+        // Only the last round's rivals are dropped. Those of an earlier round decide which states the next one leaves
+        // open.
         if (lineage->count > 0)
             lineage->rounds[lineage->count - 1].rivals = 0;
     }

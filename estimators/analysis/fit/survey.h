@@ -57,7 +57,7 @@ RAISES double *step_to_stated(const Fitting *fitting);
 // For each sensor, over all the logs.
 RAISES Misfit *survey_misfits(const Survey *survey, const double *step);
 
-// The fixes' ahead, or all sensors' if there are none, over the last fifth of each log.
+// Over the last fifth of each log, in VIEW_AHEAD: the misfits of the fixes, or of all sensors if there are no fixes.
 RAISES Misfit *misfits_at_ends(const Survey *survey, const double *step);
 
 // Fits the parameters to all but one part of the logs in turn, and predicts that.

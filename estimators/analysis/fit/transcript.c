@@ -52,7 +52,7 @@ static void clear_padding(double *matrix, ptrdiff_t rows, ptrdiff_t columns) {
             matrix[i * PADDED(columns) + j] = 0;
 }
 
-// Makes one of the transitions at the end, exactly: [F2 F1 | F2 G1 | G2]. Their levels are in that order already.
+// Merges the transitions at the end into one, exactly: [F2 F1 | F2 G1 | G2]. Their levels are in that order already.
 static void merge(Transcript *transcript) {
     int count = transcript->unmerged, states = transcript->layout->states;
     transcript->unmerged = 0;

@@ -15,7 +15,8 @@ static const double PER_X = 2 * NOISE_LOG_SD;
 
 static const double LONGEST_STEP = 4 / PER_X;
 
-// The cost is a chi-square, so this is about half an sd. With many readings a few percent of a level are as good.
+// A smaller gain ends the search. The cost is a chi-square, so the first is about half an sd. The second stops a long
+// log's search within a few percent of each level.
 static const double NEGLIGIBLE_GAIN = 0.2, NEGLIGIBLE_GAIN_PER_READING = 2e-5;
 
 // A level that explains fewer degrees of freedom than this has next to no gradient.
@@ -185,7 +186,8 @@ static void keep_trial(Fitting *fitting) {
     memcpy(fitting->noise.x, tuner->best.x, sizeof(double) * (size_t)fitting->noise.n);
 }
 
-// While a level is that small, what it explains is in proportion to its variance.
+// Raises the levels that are ASLEEP although the readings ask for more. While a level is that small, what it explains
+// is in proportion to its variance.
 static bool wake(Fitting *fitting) {
     Tuned *best = &fitting->tuner->best;
     bool woken = false;

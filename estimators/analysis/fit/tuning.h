@@ -8,8 +8,8 @@
 typedef struct Tuned {
     double *x;                // [levels]
     double cost;              // minus twice the log-likelihood, with the priors
-    double *step;             // [parameters] the best from where they were recorded
-    Quadratic parameters;     // about where they were recorded
+    double *step;             // [parameters] the best step from the values at which the sample was recorded
+    Quadratic parameters;     // the cost about those values
     double *gram, *fix_gram;  // as in Adjoint
     double fix_log_variances; // likewise
     int64_t readings, fixes;  // that were used
@@ -34,7 +34,7 @@ struct Tuner {
 
 RAISES Tuner *tuner_create(Arena *arena, int parameters, int levels);
 
-// Fills `tuned` at its x. The derivatives by the levels take the pass back.
+// Fills `tuned` at its x. The derivatives by the levels cost a backward pass.
 sheave_status tuner_evaluate(Fitting *fitting, double horizon, bool with_derivatives, Tuned *tuned,
                              sheave_error *error);
 
@@ -44,10 +44,10 @@ sheave_status tune_levels(Fitting *fitting, bool waking, sheave_error *error);
 
 // ---- horizons.c ----
 
-// One that needs no test, or 0.
+// A horizon that is to be used without a test, or 0.
 double forced_horizon(const Fitting *fitting);
 
-// Makes the tuner's horizon the longest at which the fixes contradict its best, if there is one.
+// Sets the tuner's horizon to the longest at which the fixes contradict its best fit, if there is one.
 sheave_status find_horizon(Fitting *fitting, sheave_error *error);
 
 sheave_status blend_horizons(Fitting *fitting, Blend *blend, sheave_error *error);
@@ -58,7 +58,7 @@ sheave_status cover_horizons(Fitting *fitting, sheave_error *error);
 
 // ---- mirage.c ----
 
-// From a settled fit: takes out of the parameters' gradients whatever only seems to determine them.
+// After settle(): removes from the parameters' gradients the information that comes only from the linearisation.
 sheave_status dispel_mirages(Fitting *fitting, sheave_error *error);
 
 // ---- rounds.c ----
@@ -66,7 +66,7 @@ sheave_status dispel_mirages(Fitting *fitting, sheave_error *error);
 // Moves the parameters by the step, or less. Tells whether that is more than about an sd.
 bool take_step(Fitting *fitting, const Quadratic *quadratic, const double *step);
 
-// Records the sample and moves the levels and the parameters, until they stay.
+// Records the sample and moves the levels and the parameters, again and again until they converge.
 sheave_status settle(Fitting *fitting, sheave_error *error);
 
 #endif

@@ -5,11 +5,11 @@
 #include "analysis/fit/fit.h"
 #include "analysis/fit/intervals.h"
 
-// A noise level may be off by a factor of e^5, about 150. This only keeps one that has no effect where it is.
+// The prior sd of a level's logarithm: a factor of about 150. It serves only to hold a level that has no effect.
 #define NOISE_LOG_SD 5.0
 #define NOISE_RANGE 1e6
 
-// Those with an sd. `as_in_run` leaves out the fixed ones, and those that walk, which the filter can follow.
+// The parameters that have an sd. `as_in_run` leaves out the fixed ones, and those that walk, which the filter follows.
 RAISES FittedList list_parameters(Arena *arena, const sheave_model *model, bool as_in_run);
 const Node *parameter_entry(const sheave_model *model, int parameter);
 bool parameter_walks(const sheave_model *model, int parameter);

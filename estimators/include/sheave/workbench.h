@@ -86,8 +86,8 @@ typedef struct sheave_simulate_options {
     size_t size;
     const int64_t *duration; /* by default to the end of the log */
     const int64_t *step;     /* by default the log's stamps, or 10 ms */
-    int64_t seed;
-    bool log_only; /* leave out the truth */
+    int64_t seed;            /* 0 is a seed like any other; the command's default is 1 */
+    bool log_only;           /* leave out the truth */
 } sheave_simulate_options;
 
 /* Moves the true mechanism, with inputs from a log if there is one. The rows hold inputs, readings and the truth. */

@@ -1,4 +1,4 @@
-// Finds the parts of a model that never touch.
+// Finds the groups of states that nothing couples, by union-find.
 #include "dynamics/sparse/sparse.h"
 
 // Nodes are the variables, and then the entries of a joint vector. Each points towards the least of its group.
@@ -61,8 +61,8 @@ static StateGroups sort_into_groups(Arena *arena, const Shape *shape, int *paren
                          partition(arena, group + variables, joint_width(shape), count)};
 }
 
-// A reading ties together the states that it depends on. Whatever else may tie two groups, such as a host's own
-// covariance, is seen in the covariance itself.
+// A reading ties together the states that it depends on. Other couplings, such as a covariance that the host
+// has set, are found at each step by ties_groups().
 StateGroups find_groups(Arena *arena, const Motion *motion, const SparseWork *work) {
     int nodes = variable_count(&motion->shape) + joint_width(&motion->shape), *parents = NEW(arena, int, nodes);
     for (int i = 0; i < nodes; i++)

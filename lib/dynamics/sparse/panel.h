@@ -21,7 +21,7 @@ typedef struct Panels {
     PanelRow *rates, *series, *product;
 } Panels;
 
-// Panel 0 is for passing work. Those after it keep what one pass over a covariance leaves to the next.
+// Panel 0 is scratch. Those after it hold the results of one pass over a covariance for the next pass.
 static inline Panels panels_of(const Motion *motion, ptrdiff_t index) {
     PanelRow *first = (PanelRow *)motion->sparse->panels;
     ptrdiff_t height = panel_height(&motion->shape);

@@ -2,12 +2,12 @@
 #include "dynamics/pattern.h"
 #include "dynamics/sparse/sparse.h"
 
-// Below this the dense kernels always win, and no plan is made.
+// With fewer states the dense kernels are always faster, and no plan is made.
 enum {
     FEWEST_SPARSE_STATES = 30
 };
 
-// What a multiplication costs beside one in a dense product: in a panel, and on its own.
+// The cost of a multiplication in a panel, and of a scalar one, relative to one in a dense product.
 static const double PANEL_COST = 2, SCALAR_COST = 20;
 
 typedef struct Planning {

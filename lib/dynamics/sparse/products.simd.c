@@ -4,7 +4,7 @@
 
 // ---- Dense matrices, for those who need them ----
 
-// How many of a panel's columns, from `column` on, a matrix has.
+// The bytes in a panel's row that lie within a matrix of that width, when the panel starts at `column`.
 static size_t bytes_within(ptrdiff_t width, ptrdiff_t column) {
     return sizeof(double) * (size_t)(width - column < PANEL_WIDTH ? width - column : PANEL_WIDTH);
 }

@@ -8,9 +8,10 @@
 //
 // Eliminating the coordinates first leaves A M^-1 A', so this is Udwadia and Kalaba's solution where the rows are
 // independent. The transition is kept as those factors and applied to the covariance, never multiplied out. Where the
-// rows are redundant, or nearly, each kernel hands over to its dense counterpart, which owns the rank rule.
+// rows are redundant, or nearly, each kernel hands over to its dense counterpart, which decides the rank.
 //
-// Sizes are named as in step/motion.h. A "variable" is a state or a noise: a column of [F G].
+// Sizes are named as in step/motion.h. A "variable" is a state or a noise: a column of [F G]. A "joint"
+// vector holds the coordinates' entries and then the constraints', as [a; lambda] does, and its length is J.
 #ifndef DYNAMICS_SPARSE_SPARSE_H
 #define DYNAMICS_SPARSE_SPARSE_H
 
@@ -19,7 +20,7 @@
 
 enum {
     PANEL_WIDTH = 32,  // this many columns go through the transition together
-    PASSING_PANELS = 4 // those that one such passage works in
+    PASSING_PANELS = 4 // the first panels, in which those columns are transformed
 };
 
 // A sparse copy of a matrix that the tapes write into the memory.
@@ -28,7 +29,7 @@ typedef struct Gathered {
     DenseRows dense;
 } Gathered;
 
-// Some columns of the Jacobian of the state's rates. The accelerations' rows are the solve for the residuals'.
+// Some columns of the Jacobian of the state's rates. Its rows for the accelerations come from solving with `residuals`.
 typedef struct SparseJacobian {
     SparseMatrix residuals, extras;
 } SparseJacobian;
@@ -71,9 +72,9 @@ typedef struct SparseWork {
     bool projected;
 
     StateGroups groups, whole; // the second has one group, for a covariance that ties the others together
-    const StateGroups *in_use; // in the panels
+    const StateGroups *in_use; // which of the two the panels are laid out by
     double *group_numbers;     // [PADDED(states)]
-    double *panels;            // [the passing ones, and enough for variables + J][panel_height()][PANEL_WIDTH]
+    double *panels;            // [SCRATCH_PANELS, and enough for variables + J][panel_height()][PANEL_WIDTH]
     double *joint;             // [J]
 } SparseWork;
 
@@ -120,7 +121,7 @@ static inline Ldl *projection_factors(const Motion *motion, bool of_rates) {
 
 // ---- groups.c ----
 
-// With the work's matrices planned, and the pattern of the constrained solve in `solve`.
+// Call it once the work's matrices and the pattern of its `solve` are planned.
 RAISES StateGroups find_groups(Arena *arena, const Motion *motion, const SparseWork *work);
 RAISES StateGroups one_group(Arena *arena, const Shape *shape);
 

@@ -41,8 +41,8 @@ KERNEL double correct_values(Motion *motion, Gain gain, const double *errors, do
     return largest;
 }
 
-// The same for n rows of [F G]. The errors' slopes are by every state: by positions in a rate's error, and by signals
-// and estimated parameters, which would otherwise never be learnt.
+// The same for n rows of [F G]. The errors are differentiated by every state: a rate's error by the positions too, and
+// all errors by signals and estimated parameters, which would otherwise never be learnt.
 KERNEL void correct_transition(Motion *motion, Gain gain, bool of_rates) {
     const double *jacobian = of_rates ? AT(velocity_jacobian) : AT(position_jacobian);
     ptrdiff_t stride = SHAPE(stride);

@@ -116,7 +116,7 @@ void ahead_end(Ahead *ahead) {
     release(ahead);
 }
 
-// So many after the one that is being taken. None before it may end the log.
+// The block that comes `later` blocks after the current one. The log must not end in any block before it.
 static ReadBlock *full_block(Ahead *ahead, int later) {
     for (; ahead->ready <= later; ahead->ready++) {
         if (ahead->threaded)

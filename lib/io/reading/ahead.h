@@ -1,11 +1,11 @@
-// Rows read ahead in blocks, by a second thread or by whoever takes them. The taker sees the same rows, counts,
-// warnings and errors, in the same order, as without it.
+// Rows read ahead in blocks, on a second thread or on the caller's. The caller sees the same rows, counts, warnings and
+// errors, in the same order, as without reading ahead.
 #ifndef IO_READING_AHEAD_H
 #define IO_READING_AHEAD_H
 
 #include "io/log.h"
 
-// All that reading one row comes to.
+// The outcome of reading one row.
 typedef struct Delivery {
     Row row;
     bool more;

@@ -105,7 +105,8 @@ static double span(int64_t from, int64_t to) {
     return to >= from ? (double)((uint64_t)to - (uint64_t)from) : -(double)((uint64_t)from - (uint64_t)to);
 }
 
-// Only the next row can tell a leap from a gap. A stream waits for that only if it was asked to mend its order.
+// Only the next row can tell a stray stamp from a real gap. A stream waits for that row only if log.time.backward asks
+// for its order to be mended.
 static bool is_suspect(const Clock *clock, const Record *record) {
     const Mapping *mapping = clock->table->mapping;
     if (mapping->backward == BACKWARD_SORT || mapping->rate || clock->table->tally->request->passes_late ||

@@ -13,7 +13,7 @@ enum {
     LONGEST_DAY_STEP = 40000 // nanoseconds: 25 kHz if the stamps are seconds, and 3.5 s if they are days
 };
 
-// Rows may share a stamp because each has another sensor. One column filled again and again shows a coarse clock.
+// Rows may share a stamp because each holds another sensor. Several values of one column mean a coarse clock.
 static void weigh_repeat(Doubts *doubts, const Table *table, const Record *record) {
     const Mapping *mapping = table->mapping;
     for (int i = 0; i < mapping->column_count && !doubts->told_of_repeats; i++) {
@@ -79,7 +79,7 @@ static void watch_levels(Doubts *doubts, const Table *table, const Record *recor
     }
 }
 
-// A stream's columns could not be looked for beforehand.
+// A stream cannot be searched for its columns beforehand, so warn of those that no row has had.
 static void weigh_unseen(const Table *table) {
     const Mapping *mapping = table->mapping;
     for (const Binding *b = mapping->bindings; table->stream && b < mapping->time; b++)

@@ -1,13 +1,13 @@
-// Signs that a file's stamps or counts, though they can be read, do not mean what they are taken to.
+// Warnings about stamps and counts that can be read, but probably do not mean what they are taken to.
 #ifndef IO_READING_DOUBTS_H
 #define IO_READING_DOUBTS_H
 
 #include "io/reading/table.h"
 
 typedef struct Suspect {
-    int repeats;   // values in the later rows of the last stamp
+    int repeats;   // how many values the column has had in rows that repeat the last stamp
     int64_t level; // the first count that was not 0
-    int flips;     // between that and 0
+    int flips;     // how often the count has gone between `level` and 0
     bool high, cleared;
 } Suspect;
 
@@ -20,6 +20,6 @@ typedef struct Doubts {
 
 // Takes each row in order of time, and warns of each doubt once.
 void doubts_weigh(Doubts *doubts, const Table *table, const Record *record);
-void doubts_conclude(Doubts *doubts, const Table *table); // after the last
+void doubts_conclude(Doubts *doubts, const Table *table); // after the last row
 
 #endif

@@ -19,7 +19,7 @@ void request_copy(Arena *arena, LogRequest *request) {
     request->model = request->model ? arena_print(arena, "%s", request->model) : NULL;
 }
 
-// A misspelt NAME would lose its file's delay in silence.
+// A misspelt NAME would silently lose its file's settings, such as a delay.
 void request_warn_of_unused_settings(const LogTally *tally) {
     const LogRequest *request = tally->request;
     const Node *settings = node_get(request->section, "files");

@@ -4,10 +4,10 @@
 
 #include "io/reading/table.h"
 
-// Makes the request point to copies of its files, columns and names. Raises.
+// Makes the request point to copies of its files, columns and names.
 RAISES void request_copy(Arena *arena, LogRequest *request);
 
-// Of the entries in log.files that no file of the tally's request is named after.
+// Warns of each entry under log.files whose name no file in the request has.
 void request_warn_of_unused_settings(const LogTally *tally);
 
 #endif

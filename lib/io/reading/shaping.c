@@ -35,7 +35,7 @@ static void heed_logging(Logged logged, Cell *cell, Cell *last) {
         *last = *cell;
 }
 
-// It has a value in the rows where all its operands have.
+// A computed column has a value only in the rows where all its operands have one.
 static const char *compute(const Mapping *mapping, const Binding *binding, const Cell *cells, Cell *cell) {
     *cell = (Cell){0};
     for (int i = binding->operands.first; i < binding->operands.end; i++) {

@@ -44,7 +44,7 @@ void tally_warn(const LogTally *tally, int64_t occurrence, const char *format, .
 }
 
 void tally_pass_over(const LogTally *tally, int64_t *count, const char *verb, const sheave_error *error) {
-    // The advice is for those who have not yet chosen to go on.
+    // Drop the message's advice: the user has already chosen to skip such rows.
     const char *message = error->message, *advice = strrchr(message, ';');
     tally_warn(tally, ++*count, "%.*s; the row was %s", advice ? (int)(advice - message) : INT_MAX, message, verb);
 }

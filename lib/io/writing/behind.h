@@ -1,4 +1,4 @@
-// Rows handed to a second thread, which writes them. A failed write is told of a few blocks late.
+// Rows handed to a second thread, which writes them. A failed write is reported a few blocks late.
 #ifndef IO_WRITING_BEHIND_H
 #define IO_WRITING_BEHIND_H
 

@@ -12,7 +12,7 @@ Expr delayed(Part *part, const char *column, Expr value);
 // this gives the delay, and for all else zero.
 Expr solved_delay(Part *part, const char *column, Expr value);
 
-// The estimated parameter that this delay depends on, and the slope by it; or NULL.
+// The estimated parameter that this delay depends on, and the derivative by it; or NULL.
 State *estimated_delay(Part *part, const char *column, double *partial);
 
 // Notes the delay and the length of its series, by which a run judges whether that is enough.

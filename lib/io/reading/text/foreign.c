@@ -12,7 +12,7 @@
 static const struct {
     const char *signature;
     size_t length;
-    const char *name, *way; // no way for a bag, which has a command
+    const char *name, *way; // `way` tells how to convert it; a bag has none, since its advice is a command
 } FORMATS[] = {
     {SIGNATURE("#ROSBAG V"), "a ROS bag", NULL},
     {SIGNATURE("\x89MCAP"), "an MCAP file, such as a ROS bag", NULL},

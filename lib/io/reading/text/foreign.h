@@ -1,4 +1,4 @@
-// Files that are known and not read. Each is refused by its name, with the way to get it in.
+// Formats that are recognised but not read. The refusal names the format, and says how to convert it.
 #ifndef IO_READING_TEXT_FOREIGN_H
 #define IO_READING_TEXT_FOREIGN_H
 

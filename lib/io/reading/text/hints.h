@@ -1,4 +1,4 @@
-// Lines that hold a wanted name, though not as a heading, show which key the file needs.
+// Advice for a file with no header. A line that holds a wanted name in another way shows which log: key it needs.
 #ifndef IO_READING_TEXT_HINTS_H
 #define IO_READING_TEXT_HINTS_H
 

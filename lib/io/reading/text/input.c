@@ -17,7 +17,7 @@ enum {
 };
 
 void input_open(Arena *arena, ByteStream *input, Table *table, const char *path) {
-    // Without O_NONBLOCK, opening a named pipe would wait for its writer, deaf to `stop`.
+    // Without O_NONBLOCK, opening a named pipe would wait for its writer and ignore `stop`.
     *input = (ByteStream){.table = table,
                           .path = path,
                           .descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)

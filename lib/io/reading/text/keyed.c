@@ -29,7 +29,7 @@ static int find_place(Keyed *keyed, const Mapping *mapping, const Binding *bindi
     return unchecked ? -1 : place;
 }
 
-// Most lines have the names of the one before.
+// Most lines have the same names as the one before, and reuse its places.
 static void place_bindings(Keyed *keyed, const Mapping *mapping) {
     uint64_t layout = HASH_START;
     for (int i = 0; i < keyed->pairs.count; i++)

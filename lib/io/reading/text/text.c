@@ -11,7 +11,7 @@ typedef struct TextReader {
     Lines lines;
     Csv csv;
     Keyed keyed;
-    int64_t lines_above; // the first row
+    int64_t lines_above; // the number of lines above the first row
 } TextReader;
 
 static ReadStatus next(Table *table, Record *record, sheave_error *error) {
