@@ -8,6 +8,9 @@
 
 #define DRIVE "datasets/differential-drive/model.yaml datasets/differential-drive/log.csv"
 #define AXLE_LOG "datasets/axle/log.csv"
+#define CONICAL "datasets/../tests/support/conical.yaml"
+#define FIXTURES "datasets/../tests/fixtures/"
+#define DROP FIXTURES "summary-1-more.yaml"
 
 static json_t *loaded[8];
 static int loaded_count;
@@ -85,7 +88,7 @@ static void assert_documented(json_t *json, const char *page) {
 START_TEST(a_summary_keeps_its_layout_and_says_what_the_terminal_does) {
     const char *said = succeed("sheave %s --summary summary.json 2>&1", lines[_i]).out;
     json_t *summary = load("summary.json"), *findings = at(summary, "findings");
-    assert_keeps_layout(json_array_get(load("datasets/../tests/fixtures/summary-1.json"), _i), summary, "the summary");
+    assert_keeps_layout(json_array_get(load(FIXTURES "summary-1.json"), _i), summary, "the summary");
     assert_documented(summary, file_text("datasets/../docs/summary.md"));
     ck_assert_int_eq(json_integer_value(at(summary, "sheave_summary")), 1);
 
@@ -98,6 +101,22 @@ START_TEST(a_summary_keeps_its_layout_and_says_what_the_terminal_does) {
     snprintf(verdict, sizeof verdict, "\nVerdict: %s. ", text_at(summary, "verdict"));
     assert_contains(said, verdict);
     ck_assert_str_eq(strchr(strstr(said, verdict) + 1, '\n'), "\n");
+}
+END_TEST
+
+// In the order of summary-1-more.json. They bring out the keys that only some models and options have.
+static const char *const more_lines[] = {
+    "simulate " DROP " --duration 1 -o log.csv && sheave run " DROP " log.csv",
+    "simulate " CONICAL " --duration 12 --step 20ms -o log.csv && sheave run " CONICAL " log.csv --columns bob.z",
+    "check datasets/double-pendulum/model.yaml --duration 0.2 --sweep bodies.upper.mass=0.09,0.1",
+    "fit " DRIVE,
+};
+
+START_TEST(a_summary_keeps_the_keys_of_every_feature) {
+    succeed("sheave %s --summary summary.json", more_lines[_i]);
+    json_t *summary = load("summary.json");
+    assert_keeps_layout(json_array_get(load(FIXTURES "summary-1-more.json"), _i), summary, "the summary");
+    assert_documented(summary, file_text("datasets/../docs/summary.md"));
 }
 END_TEST
 
@@ -206,8 +225,6 @@ START_TEST(whole_turns_are_forgiven_only_in_an_angle_that_wraps) {
 }
 END_TEST
 
-#define CONICAL "datasets/../tests/support/conical.yaml"
-
 static void assert_figure(json_t *json, const char *path, double expected, double tolerance) {
     double found = json_number_value(at(json, path));
     ck_assert_msg(fabs(found - expected) <= tolerance, "%s is %.9g, not %.9g", path, found, expected);
@@ -253,6 +270,7 @@ START_TEST(a_fall_on_to_a_rigid_line_is_a_slack_span_and_a_snatch) {
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, a_summary_keeps_its_layout_and_says_what_the_terminal_does, 0, COUNT(lines));
+    tcase_add_loop_test(tests, a_summary_keeps_the_keys_of_every_feature, 0, COUNT(more_lines));
     tcase_add_test(tests, the_figures_are_those_of_the_result);
     tcase_add_loop_test(tests, orbits_and_peaks_count_every_row_whatever_is_written, 0, 2);
     tcase_add_test(tests, a_fall_on_to_a_rigid_line_is_a_slack_span_and_a_snatch);

@@ -87,6 +87,34 @@ START_TEST(fields_and_constants_stay_where_version_1_put_them) {
 }
 END_TEST
 
+START_TEST(fields_and_constants_stay_where_version_1_1_put_them) {
+    ck_assert(SHEAVE_CANCELLED == 6);
+    ck_assert(SHEAVE_NOISE_LEVELS == 6 && SHEAVE_TOLERANCES == 7 && SHEAVE_ALARMS == 8);
+    ck_assert(SHEAVE_EVENT_ALARM == 128 && SHEAVE_EVENT_LATE == 256 && SHEAVE_EVENT_LONG_GAP == 512 &&
+              SHEAVE_EVENT_LOST_COUNTS == 1024);
+    ck_assert(SHEAVE_KIND_OTHER == 0 && SHEAVE_KIND_POSITION == 1 && SHEAVE_KIND_ANGLE == 2 &&
+              SHEAVE_KIND_ROTATION == 3 && SHEAVE_KIND_VELOCITY == 4 && SHEAVE_KIND_ACCELERATION == 5 &&
+              SHEAVE_KIND_FORCE == 6 && SHEAVE_KIND_TENSION == 7 && SHEAVE_KIND_TAUT == 8 &&
+              SHEAVE_KIND_UNKNOWN_FORCE == 9 && SHEAVE_KIND_OFFSET == 10 && SHEAVE_KIND_PARAMETER == 11 &&
+              SHEAVE_KIND_READING == 12 && SHEAVE_KIND_WHITE_NOISE == 13 && SHEAVE_KIND_WALK_NOISE == 14 &&
+              SHEAVE_KIND_SLIP_NOISE == 15 && SHEAVE_KIND_READING_NOISE == 16 && SHEAVE_KIND_PEAK_TENSION == 17 &&
+              SHEAVE_KIND_IMPULSE == 18);
+    ck_assert(SHEAVE_SEVERITY_NOTICE == 0 && SHEAVE_SEVERITY_WARNING == 1 && SHEAVE_SEVERITY_CRITICAL == 2);
+    ck_assert(SHEAVE_ALARM_UNKNOWN == 0 && SHEAVE_ALARM_CLEAR == 1 && SHEAVE_ALARM_RAISED == 2 &&
+              SHEAVE_ALARM_LATCHED == 3);
+    ck_assert(SHEAVE_DOUBT_NONE == 0 && SHEAVE_DOUBT_NOT_STARTED == 1 && SHEAVE_DOUBT_FAILED == 2 &&
+              SHEAVE_DOUBT_SILENT == 3 && SHEAVE_DOUBT_INCONSISTENT == 4 && SHEAVE_DOUBT_UNDEFINED == 5 &&
+              SHEAVE_DOUBT_UNSURE == 6);
+#ifdef __LP64__
+    ck_assert_int_eq(offsetof(sheave_noise_level_info, stated), 20);
+    ck_assert_int_eq(offsetof(sheave_alarm_info, message), 48);
+    ck_assert_int_eq(offsetof(sheave_alarm, ahead), 80);
+    ck_assert_int_eq(offsetof(sheave_health, constraint_consistency), 168);
+    ck_assert_int_eq(offsetof(sheave_sensor_health, discounted), 136);
+#endif
+}
+END_TEST
+
 START_TEST(a_shorter_struct_is_neither_read_nor_written_past_its_size) {
     sheave_parameter_info info = {.size = offsetof(sheave_parameter_info, sd), .sd = -1};
     ck_assert_int_eq(sheave_model_parameter(model, 0, &info, NULL), SHEAVE_OK);
@@ -208,6 +236,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, free_all);
     tcase_add_test(tests, fields_and_constants_stay_where_version_1_put_them);
+    tcase_add_test(tests, fields_and_constants_stay_where_version_1_1_put_them);
     tcase_add_test(tests, a_shorter_struct_is_neither_read_nor_written_past_its_size);
     tcase_add_test(tests, an_option_of_a_later_version_is_refused_only_if_it_is_set);
     tcase_add_test(tests, a_struct_with_no_size_is_refused);

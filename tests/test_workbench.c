@@ -188,6 +188,27 @@ START_TEST(any_allocation_of_a_run_may_fail) {
 }
 END_TEST
 
+// Programs that are already built hold these numbers, so within libsheave-workbench.so.1 none may change.
+START_TEST(fields_and_constants_stay_where_version_1_1_put_them) {
+    ck_assert(SHEAVE_ARRAY_DOUBLE == 0 && SHEAVE_ARRAY_INT64 == 1 && SHEAVE_ARRAY_DATETIME == 2 &&
+              SHEAVE_ARRAY_DURATION == 3 && SHEAVE_ARRAY_UINT64 == 4 && SHEAVE_ARRAY_FLOAT == 5 &&
+              SHEAVE_ARRAY_TEXT == 6);
+    ck_assert(SHEAVE_VERDICT_SOUND == 0 && SHEAVE_VERDICT_CARE == 1 && SHEAVE_VERDICT_UNRELIABLE == 2);
+    ck_assert(SHEAVE_DOCUMENT_SUMMARY == 0 && SHEAVE_DOCUMENT_REPORT == 1 && SHEAVE_DOCUMENT_MODEL == 2);
+#ifdef __LP64__
+    ck_assert_int_eq(offsetof(sheave_array, absent), 32);
+    ck_assert_int_eq(offsetof(sheave_source, rows), 48);
+    ck_assert_int_eq(offsetof(sheave_task, context), 96);
+    ck_assert_int_eq(offsetof(sheave_run_options, to), 32);
+    ck_assert_int_eq(offsetof(sheave_simulate_options, log_only), 32);
+    ck_assert_int_eq(offsetof(sheave_check_options, sweeps), 16);
+    ck_assert_int_eq(offsetof(sheave_fit_options, noise), 8);
+    ck_assert_int_eq(offsetof(sheave_compare_options, mismatch), 120);
+    ck_assert_int_eq(offsetof(sheave_finding, time), 56);
+    ck_assert_int_eq(offsetof(sheave_rows, covariances), 96);
+#endif
+}
+
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, a_run_gives_the_commands_rows, 0, 2);
@@ -198,4 +219,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, any_work_can_be_cancelled, 0, 5);
     tcase_add_loop_test(tests, a_wrong_task_is_refused, 0, 5);
     tcase_add_test(tests, any_allocation_of_a_run_may_fail);
+    tcase_add_test(tests, fields_and_constants_stay_where_version_1_1_put_them);
 }
