@@ -6,16 +6,16 @@
 START_TEST(differences_of_noisy_readings_have_the_textbook_error) {
     put_pushed_cart(NOISY);
     succeed("sheave compare cart.yaml --seeds 4 --duration 10 -o out.json" ONE_FILTER);
-    assert_near(figure("out.json", "differences", 0, "position_error"), 0.01, 0.04);
-    assert_near(figure("out.json", "differences", 0, "velocity_error"), sqrt(2) * 0.01 / 0.01, 0.04);
+    assert_within_share(figure("out.json", "differences", 0, "position_error"), 0.01, 0.04);
+    assert_within_share(figure("out.json", "differences", 0, "velocity_error"), sqrt(2) * 0.01 / 0.01, 0.04);
 }
 
 START_TEST(a_sweep_of_the_resolution_scales_the_rounding_error) {
     put_pushed_cart("type: encoder, of: cart.position, step: 0.01");
     succeed(
         "sheave compare cart.yaml --seeds 1 --sweep sensors.ruler.step=0.00141421,0.0141421 -o out.json" ONE_FILTER);
-    assert_near(figure("out.json", "differences", 0, "position_error"), 0.00141421 / sqrt(12), 0.05);
-    assert_near(figure("out.json", "differences", 1, "position_error"), 0.0141421 / sqrt(12), 0.05);
+    assert_within_share(figure("out.json", "differences", 0, "position_error"), 0.00141421 / sqrt(12), 0.05);
+    assert_within_share(figure("out.json", "differences", 1, "position_error"), 0.0141421 / sqrt(12), 0.05);
     ck_assert_str_eq(json_string_value(json_object_get(record("out.json", "sheave", 1), "sweep.sensors.ruler.step")),
                      "0.0141421");
 }
@@ -76,13 +76,13 @@ START_TEST(a_seed_scores_as_simulate_and_run_would) {
             squares += miss * miss;
             scaled += pow(miss / sheet_column(&result, names[axis][1])[row], 2);
         }
-    assert_near(figure("out.json", "sheave", 0, "velocity_error"), sqrt(squares / rows), 1e-9);
-    assert_near(figure("out.json", "sheave", 0, "velocity_nees"), scaled / rows / 2, 1e-9);
+    assert_within_share(figure("out.json", "sheave", 0, "velocity_error"), sqrt(squares / rows), 1e-9);
+    assert_within_share(figure("out.json", "sheave", 0, "velocity_nees"), scaled / rows / 2, 1e-9);
 
     succeed("sheave compare " AXLE
             " log.csv --truth log.csv --from 0.5 --result mine=result.csv -o log.json" ONE_FILTER);
-    assert_near(figure("log.json", "mine", 0, "velocity_error"), sqrt(squares / rows), 1e-9);
-    assert_near(figure("log.json", "mine", 0, "velocity_nees"), scaled / rows / 2, 1e-9);
+    assert_within_share(figure("log.json", "mine", 0, "velocity_error"), sqrt(squares / rows), 1e-9);
+    assert_within_share(figure("log.json", "mine", 0, "velocity_nees"), scaled / rows / 2, 1e-9);
 }
 
 START_TEST(the_spread_is_that_of_the_seeds) {
@@ -95,8 +95,8 @@ START_TEST(the_spread_is_that_of_the_seeds) {
     for (int seed = 0; seed < 3; seed++)
         squares += pow(errors[seed] - mean, 2);
     ck_assert_double_gt(squares, 0);
-    assert_near(figure("all.json", "sheave", 0, "position_error"), mean, 1e-12);
-    assert_near(figure("all.json", "sheave", 0, "position_error_spread"), sqrt(squares / 2), 1e-9);
+    assert_within_share(figure("all.json", "sheave", 0, "position_error"), mean, 1e-12);
+    assert_within_share(figure("all.json", "sheave", 0, "position_error_spread"), sqrt(squares / 2), 1e-9);
     ck_assert_double_eq(figure("all.json", "sheave", 0, "position_error_min"),
                         fmin(errors[0], fmin(errors[1], errors[2])));
     ck_assert_double_eq(figure("all.json", "sheave", 0, "position_error_max"),
@@ -137,8 +137,8 @@ START_TEST(a_failure_is_counted_and_the_rest_go_on) {
     assert_contains(json_string_value(json_object_get(record("out.json", "sheave", 0), "problem")), "uk needs");
     ck_assert_double_nan(figure("out.json", "sheave", 0, "velocity_error"));
     ck_assert_double_eq(figure("out.json", "sheave", 1, "failed"), 0);
-    assert_near(figure("out.json", "sheave", 1, "velocity_error"), figure("out.json", "sheave", 2, "velocity_error"),
-                0.01);
+    assert_within_share(figure("out.json", "sheave", 1, "velocity_error"),
+                        figure("out.json", "sheave", 2, "velocity_error"), 0.01);
 
     Outcome alone = shell("sheave compare " AXLE " --duration 0.5 --set 'elements.*.inertia=0'" ONE_FILTER);
     ck_assert_int_ne(alone.status, 0);
@@ -167,8 +167,8 @@ START_TEST(a_truth_and_a_result_with_epoch_stamps_follow_the_clock_of_the_log) {
     put_file("truth.csv", "t,cart.position\n1700000001,1\n1700000002,2\n1700000003,3\n");
     put_file("other.csv", "t,cart.position\n1700000002,2.5\n1700000003,3.5\n");
     succeed("sheave compare cart.yaml log.csv --truth truth.csv --result other.csv -o out.json" ONE_FILTER);
-    assert_near(figure("out.json", "sheave", 0, "position_error"), sqrt((1 + 4 + 9) / 3.0), 1e-9);
-    assert_near(figure("out.json", "other.csv", 0, "position_error"), 0.5, 1e-9);
+    assert_within_share(figure("out.json", "sheave", 0, "position_error"), sqrt((1 + 4 + 9) / 3.0), 1e-9);
+    assert_within_share(figure("out.json", "other.csv", 0, "position_error"), 0.5, 1e-9);
 }
 
 START_TEST(texts_stay_text_in_csv) {

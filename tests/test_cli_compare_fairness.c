@@ -7,7 +7,7 @@ START_TEST(mismatch_draws_the_true_parameters_with_their_sds) {
     put_pushed_cart("type: gaussian, of: cart.position, sd: 1e6");
     succeed(
         "sheave compare cart.yaml --seeds 200 --duration 1 --step 0.5 --from 1 --mismatch 0.2 -o out.json" ONE_FILTER);
-    assert_near(figure("out.json", "sheave", 0, "position_error"), 0.2 * 0.1 * sqrt(2 / M_PI), 0.15);
+    assert_within_share(figure("out.json", "sheave", 0, "position_error"), 0.2 * 0.1 * sqrt(2 / M_PI), 0.15);
 }
 
 START_TEST(mismatch_alone_draws_the_parameters_where_it_is_given) {
@@ -50,7 +50,7 @@ START_TEST(the_solver_of_the_filters_does_not_make_the_truth) {
         ck_assert_double_eq(figure("weak.json", i ? "tracker" : "differences", 0, "position_error"),
                             figure("sound.json", i ? "tracker" : "differences", 0, "position_error"));
     double uk = figure("sound.json", "sheave", 0, "position_error");
-    assert_near(figure("weak.json", "sheave", 0, "position_error"), uk, 0.05);
+    assert_within_share(figure("weak.json", "sheave", 0, "position_error"), uk, 0.05);
     ck_assert_double_gt(figure("weak.json", "sheave", 2, "position_error"), 10 * uk);
 
     succeed("sheave compare " ROBOT " --formulation uk --set 'simulate.set.solver={" WEAK "}' -o asked.json");
@@ -109,8 +109,8 @@ START_TEST(a_body_stands_for_its_moving_axes_and_positions_bring_their_rates) {
                                  "--position ex,ey --velocity evx,evy"};
     for (int i = 0; i < COUNT(flags); i++) {
         succeed("%s %s -o out.json", command, flags[i]);
-        assert_near(figure("out.json", "differences", 0, "velocity_error"),
-                    figure("full.json", "differences", 0, "velocity_error"), 1e-12);
+        assert_within_share(figure("out.json", "differences", 0, "velocity_error"),
+                            figure("full.json", "differences", 0, "velocity_error"), 1e-12);
     }
     assert_contains(succeed("%s --velocity twice", command).out, "do not know what twice is the rate of");
     assert_contains(shell("%s --position arm", command).err, "names no point that moves; choose among arm.");

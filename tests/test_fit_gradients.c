@@ -1,7 +1,7 @@
 // The derivatives that a fit uses, against finite differences of whole runs of the observer.
 #include "analysis/feed.h"
 #include "analysis/fit/tuning.h"
-#include "support/trials.h"
+#include "support/simulated_log.h"
 
 // Linear, so that the observer's own likelihood is exact; and in sub-steps so short that their transitions are too.
 static const char *const SPRING =

@@ -1,6 +1,6 @@
 // A fit's 95% intervals over seeded trials, with every noise level stated wrongly.
 #include "analysis/fit/fit.h"
-#include "support/trials.h"
+#include "support/simulated_log.h"
 
 typedef struct Scene {
     const char *model;

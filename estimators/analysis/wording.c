@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-bool takes_prefix(const char *unit) {
+// A prefix must bind to the unit's first word alone: mm/s^2 is fine, but not mm^2 or mkg.
+static bool takes_prefix(const char *unit) {
     static const char *const words[] = {"m", "s", "rad", "N", "J", "W"};
     size_t length = strcspn(unit, "/ *");
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)

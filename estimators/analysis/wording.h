@@ -4,9 +4,6 @@
 
 #include "core/arena.h"
 
-// A prefix must bind to the unit's first word alone: mm/s^2 is fine, but not mm^2 or mkg.
-bool takes_prefix(const char *unit);
-
 // A value to three digits with a prefix that suits it: "1.25 mm", "310 kN", "0.0021".
 typedef struct Amount {
     char text[64];

@@ -156,11 +156,8 @@ size_t missed_size(const sheave_observer *observer);
 
 // ---- predict.c ----
 
-// Applies a transition to the uncertainty, and to all that follows the error. Its first noise columns are the model's
-// own noises.
-void observer_transform(sheave_observer *observer, Transition transition);
-
-// The same for a transition whose noise is of another origin, such as a new zero.
+// Applies a transition to the uncertainty, and to all that follows the error. Its noise is not the model's own, but
+// that of a new zero or the like.
 void observer_disturb(sheave_observer *observer, Transition transition);
 
 // Lets the motion ask a filter for variances. The Uncertainty is valid as long as the Lender.

@@ -16,7 +16,8 @@ static void follow(sheave_observer *observer, const Transition *transition, bool
     }
 }
 
-void observer_transform(sheave_observer *observer, Transition transition) {
+// For a transition whose first noise columns are the model's own noises.
+static void observer_transform(sheave_observer *observer, Transition transition) {
     observer->filter.method->transform(&observer->filter, &transition);
     follow(observer, &transition, true);
 }

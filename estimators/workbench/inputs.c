@@ -80,7 +80,8 @@ static LogColumn *log_columns(const sheave_model *model, int *count) {
     return columns;
 }
 
-LogColumn *optional_columns(const sheave_model *model, sheave_list list, int *count) {
+// A column for each entry of a list, which the log may lack. Release them with free(). NULL if memory ran out.
+static LogColumn *optional_columns(const sheave_model *model, sheave_list list, int *count) {
     *count = sheave_model_count(model, list);
     LogColumn *columns = calloc((size_t)*count + 1, sizeof *columns);
     for (int i = 0; columns && i < *count; i++)

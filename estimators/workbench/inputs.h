@@ -36,9 +36,6 @@ sheave_status open_log_with(Task *task, const sheave_model *model, const RunFile
 
 #define TRUTH_NAME "truth" // under log.files
 
-// A column for each entry of a list, which the log may lack. Release them with free(). NULL if memory ran out.
-LogColumn *optional_columns(const sheave_model *model, sheave_list list, int *count);
-
 // Visits each heading that the model would look for in that file of a log, or in a truth if it is NULL.
 sheave_status list_headings(const sheave_model *model, const LogFile *file,
                             void (*visit)(void *context, const char *heading), void *context, sheave_error *error);

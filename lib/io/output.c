@@ -179,12 +179,6 @@ sheave_status output_finish(Output *output, sheave_error *error) {
     return SHEAVE_OK;
 }
 
-sheave_status output_commit(Output *output, sheave_error *error) {
-    sheave_status status = output_finish(output, error);
-    output_discard(output);
-    return status;
-}
-
 const char *output_keep(Output *output) {
     close_descriptor(&output->descriptor);
     if (!*output->working)
@@ -205,7 +199,7 @@ void output_discard(Output *output) {
 static sheave_status save(Output *output, const void *bytes, size_t size, sheave_error *error) {
     sheave_status status = output_write(output, bytes, size, error);
     if (status == SHEAVE_OK)
-        return output_commit(output, error);
+        status = output_finish(output, error);
     output_discard(output);
     return status;
 }

@@ -28,9 +28,6 @@ sheave_status output_write(const Output *output, const void *bytes, size_t size,
 sheave_status output_sync(const Output *output, sheave_error *error);
 
 // Gives the file its name. If that fails, an older file is unchanged, and this one can still be kept or discarded.
-sheave_status output_commit(Output *output, sheave_error *error);
-
-// The same, except that after a failure the file is still there to be kept or discarded.
 sheave_status output_finish(Output *output, sheave_error *error);
 
 // Keeps an unfinished file, and gives the name that it has, or NULL if it was written in place.

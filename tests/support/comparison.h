@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 #define ONE_FILTER " --formulation uk --filter ekf --quantization edge"
-#define assert_near(value, expected, share) ck_assert_double_eq_tol((value), (expected), (share)*fabs(expected))
+#define assert_within_share(value, expected, share) ck_assert_double_eq_tol((value), (expected), (share)*fabs(expected))
 #define NOISY "type: gaussian, of: cart.position, sd: 0.01"
 
 // The record of an estimator: the `nth` of that name, from 0. It is valid until the next call.

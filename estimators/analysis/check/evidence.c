@@ -19,7 +19,7 @@ static void transformed(Recorder *recorder, const Transition *transition) {
 static void updated(Recorder *recorder, SparseRow row, const double *gain, double innovation, double variance) {
     Evidence *evidence = (Evidence *)recorder;
     Chain *chain = &evidence->chain;
-    evidence->updates[evidence->heard + chain->readings] = (HeardUpdate){variance, -1};
+    evidence->updates[evidence->recorded + chain->readings] = (RecordedUpdate){variance, -1};
     chain->recorder.updated(&chain->recorder, row, gain, innovation, variance);
     for (int i = 0; i < chain->states; i++)
         evidence->touched[i] |= gain[i] != 0;
@@ -44,15 +44,15 @@ Evidence *evidence_create(Arena *arena, const sheave_model *model, int64_t rows,
                            .curvature = dense_zeros(arena, (int)n, (int)n),
                            .dispute = dense_zeros(arena, directions.rows, (int)n),
                            .touched = NEW(arena, bool, n),
-                           .updates = NEW(arena, HeardUpdate, room),
+                           .updates = NEW(arena, RecordedUpdate, room),
                            .gradients = NEW(arena, double, room *PADDED(n))};
     return evidence;
 }
 
-static void hear_from(Evidence *evidence, int heard) {
-    evidence->heard = heard;
+static void record_from(Evidence *evidence, int recorded) {
+    evidence->recorded = recorded;
     evidence->chain.readings = 0;
-    evidence->chain.sensitivities = evidence->gradients + (ptrdiff_t)heard * PADDED(evidence->chain.states);
+    evidence->chain.sensitivities = evidence->gradients + (ptrdiff_t)recorded * PADDED(evidence->chain.states);
 }
 
 void evidence_begin(Evidence *evidence, sheave_observer *centre, const double *effects) {
@@ -61,13 +61,13 @@ void evidence_begin(Evidence *evidence, sheave_observer *centre, const double *e
     chain->fresh = false;
     for (ptrdiff_t i = 0, n = chain->states; i < n; i++)
         memcpy(chain->map + i * PADDED(n), effects + i * n, sizeof(double) * (size_t)n);
-    hear_from(evidence, 0);
+    record_from(evidence, 0);
     centre->recorder = &evidence->recorder;
 }
 
 // Matches the row's updates to its sensors. They come in the sensors' order, and each is recognised by its variance.
 void evidence_end_row(Evidence *evidence, const sheave_observer *centre, int64_t row) {
-    HeardUpdate *update = evidence->updates + evidence->heard, *end = update + evidence->chain.readings;
+    RecordedUpdate *update = evidence->updates + evidence->recorded, *end = update + evidence->chain.readings;
     for (int i = 0; i < centre->sensors; i++) {
         const Track *track = &centre->tracks[i];
         if (track->outcome != SHEAVE_READING_USED)
@@ -77,7 +77,7 @@ void evidence_end_row(Evidence *evidence, const sheave_observer *centre, int64_t
         if (update < end)
             update++->reading = row * centre->sensors + i;
     }
-    hear_from(evidence, evidence->heard + evidence->chain.readings);
+    record_from(evidence, evidence->recorded + evidence->chain.readings);
 }
 
 // ---- Comparing them with the copies' ----
@@ -101,14 +101,14 @@ static void compare_copies(Evidence *evidence, Innovation *const *variants, int6
 
 void evidence_take(Evidence *evidence, const Stretch *stretch, int centre, int sensors) {
     int n = evidence->chain.states;
-    for (ptrdiff_t i = 0; i < evidence->heard; i++)
+    for (ptrdiff_t i = 0; i < evidence->recorded; i++)
         if (evidence->updates[i].reading >= 0)
             compare_copies(evidence, stretch->innovations + centre,
                            evidence->updates[i].reading - stretch->first_row * sensors,
                            evidence->gradients + i * PADDED(n));
-    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, n, evidence->heard, 1, evidence->gradients, PADDED(n), 1,
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, n, evidence->recorded, 1, evidence->gradients, PADDED(n), 1,
                 evidence->curvature.entries, n);
-    hear_from(evidence, 0);
+    record_from(evidence, 0);
 }
 
 Dense evidence_covariance(Arena *arena, const Evidence *evidence) {
@@ -133,9 +133,9 @@ Dense probing_directions(Arena *arena, int count, int n) {
 // W - A V on A holds -u u'V, in which each probe has a share of size 1.
 Dense disputed_directions(Arena *arena, const Evidence *evidence, Dense covariance) {
     Dense regression = dense_product(arena, evidence->dispute, covariance);
-    Spaces spaces = spaces_of(arena, regression, 0);
+    Svd svd = svd_of(arena, regression, 0);
     int count = 0;
-    while (count < spaces.rank && spaces.values[count] > LEAST_DISPUTE * sqrt(regression.rows))
+    while (count < svd.rank && svd.values[count] > LEAST_DISPUTE * sqrt(regression.rows))
         count++;
-    return dense_rows(spaces.motions, 0, count);
+    return dense_rows(svd.right, 0, count);
 }

@@ -15,10 +15,10 @@
 // How far a copy is displaced, in prior sds.
 #define NUDGE 1e-5
 
-typedef struct HeardUpdate {
+typedef struct RecordedUpdate {
     double variance; // of the innovation
     int64_t reading; // row * sensors + sensor, or -1 for an update that no sensor made
-} HeardUpdate;
+} RecordedUpdate;
 
 typedef struct Evidence {
     Recorder recorder;
@@ -30,9 +30,9 @@ typedef struct Evidence {
     bool *touched;    // [n] some reading has corrected that state
 
     // Since the last stretch.
-    int heard;
-    HeardUpdate *updates;
-    double *gradients; // [heard][PADDED(n)], the rows of A
+    int recorded;
+    RecordedUpdate *updates;
+    double *gradients; // [recorded][PADDED(n)], the rows of A
 } Evidence;
 
 // For one pass over a log of so many rows, with a copy for each direction.

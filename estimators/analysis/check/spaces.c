@@ -44,20 +44,20 @@ Dense dense_within(Arena *arena, Dense matrix, Dense basis) {
     return multiplied(arena, multiplied(arena, basis, matrix, false), basis, true);
 }
 
-Spaces spaces_of(Arena *arena, Dense matrix, double tolerance) {
+Svd svd_of(Arena *arena, Dense matrix, double tolerance) {
     int m = matrix.columns, n = matrix.rows;
-    Spaces spaces = {0, dense_identity(arena, m), dense_zeros(arena, n, n), NEW(arena, double, m)};
+    Svd svd = {0, dense_identity(arena, m), dense_zeros(arena, n, n), NEW(arena, double, m)};
     if (m == 0 || n == 0)
-        return spaces;
-    double *copy = finite_copy(arena, matrix.entries, (size_t)m * n), *values = spaces.values, wanted;
-    double *motions = spaces.motions.entries, *weights = spaces.weights.entries;
-    check_lapack(arena, LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'A', 'A', m, n, copy, m, values, motions, m, weights, n,
-                                            &wanted, -1));
-    check_lapack(arena, LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'A', 'A', m, n, copy, m, values, motions, m, weights, n,
+        return svd;
+    double *copy = finite_copy(arena, matrix.entries, (size_t)m * n), *values = svd.values, wanted;
+    double *right = svd.right.entries, *left = svd.left.entries;
+    check_lapack(
+        arena, LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'A', 'A', m, n, copy, m, values, right, m, left, n, &wanted, -1));
+    check_lapack(arena, LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'A', 'A', m, n, copy, m, values, right, m, left, n,
                                             NEW(arena, double, wanted), (lapack_int)wanted));
-    while (spaces.rank < m && values[spaces.rank] > tolerance * values[0])
-        spaces.rank++;
-    return spaces;
+    while (svd.rank < m && values[svd.rank] > tolerance * values[0])
+        svd.rank++;
+    return svd;
 }
 
 double *least_squares(Arena *arena, Dense matrix, const double *target, double tolerance) {
@@ -72,18 +72,18 @@ double *least_squares(Arena *arena, Dense matrix, const double *target, double t
     return x;
 }
 
-Spectrum spectrum_of(Arena *arena, Dense matrix) {
+Eigensystem eigensystem_of(Arena *arena, Dense matrix) {
     int n = matrix.rows;
-    Spectrum spectrum = {NEW(arena, double, n), NEW(arena, double, n), dense_zeros(arena, n, n)};
+    Eigensystem eigen = {NEW(arena, double, n), NEW(arena, double, n), dense_zeros(arena, n, n)};
     if (n == 0)
-        return spectrum;
-    double *copy = finite_copy(arena, matrix.entries, (size_t)n * n), *vectors = spectrum.vectors.entries, wanted;
+        return eigen;
+    double *copy = finite_copy(arena, matrix.entries, (size_t)n * n), *vectors = eigen.vectors.entries, wanted;
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
             copy[j * n + i] = dense_row(matrix, i)[j];
-    check_lapack(arena, LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'V', n, copy, n, spectrum.real, spectrum.imaginary,
-                                           NULL, 1, vectors, n, &wanted, -1));
-    check_lapack(arena, LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'V', n, copy, n, spectrum.real, spectrum.imaginary,
-                                           NULL, 1, vectors, n, NEW(arena, double, wanted), (lapack_int)wanted));
-    return spectrum;
+    check_lapack(arena, LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'V', n, copy, n, eigen.real, eigen.imaginary, NULL, 1,
+                                           vectors, n, &wanted, -1));
+    check_lapack(arena, LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'V', n, copy, n, eigen.real, eigen.imaginary, NULL, 1,
+                                           vectors, n, NEW(arena, double, wanted), (lapack_int)wanted));
+    return eigen;
 }

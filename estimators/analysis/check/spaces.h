@@ -28,25 +28,25 @@ RAISES Dense dense_within(Arena *arena, Dense matrix, Dense basis);
 RAISES Dense dense_product(Arena *arena, Dense a, Dense b);
 
 // A singular value decomposition. The vectors from `rank` on span the matrix's null spaces.
-typedef struct Spaces {
+typedef struct Svd {
     int rank;
-    Dense motions;  // [columns][columns], a vector to a row
-    Dense weights;  // [rows][rows], a vector to a column
+    Dense right;    // [columns][columns], a vector to a row
+    Dense left;     // [rows][rows], a vector to a column
     double *values; // [columns] the singular values, the largest first
-} Spaces;
+} Svd;
 
 // Singular values under `tolerance` times the largest count as zero.
-RAISES Spaces spaces_of(Arena *arena, Dense matrix, double tolerance);
+RAISES Svd svd_of(Arena *arena, Dense matrix, double tolerance);
 
 // The shortest x that brings x' M nearest to `target`.
 RAISES double *least_squares(Arena *arena, Dense matrix, const double *target, double tolerance);
 
 // Of a conjugate pair, the one with the positive imaginary part comes first, and its vector fills both their rows.
-typedef struct Spectrum {
+typedef struct Eigensystem {
     double *real, *imaginary;
     Dense vectors;
-} Spectrum;
+} Eigensystem;
 
-RAISES Spectrum spectrum_of(Arena *arena, Dense matrix);
+RAISES Eigensystem eigensystem_of(Arena *arena, Dense matrix);
 
 #endif

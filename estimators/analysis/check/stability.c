@@ -28,19 +28,19 @@ static Dense admissible_departures(Arena *arena, const sheave_model *model, shea
     insist(arena, observer_constraint_jacobian(observer, jacobian.entries, &error), &error);
     for (int i = 0; i < rows; i++)
         memcpy(dense_row(by_rates, i), dense_row(jacobian, placing + i) + n, sizeof(double) * (size_t)n);
-    int rank = spaces_of(arena, dense_rows(by_rates, 0, placing), CONSTRAINT_RANK_TOLERANCE).rank +
-               spaces_of(arena, by_rates, CONSTRAINT_RANK_TOLERANCE).rank;
-    return dense_rows(spaces_of(arena, jacobian, 0).motions, rank, 2 * n);
+    int rank = svd_of(arena, dense_rows(by_rates, 0, placing), CONSTRAINT_RANK_TOLERANCE).rank +
+               svd_of(arena, by_rates, CONSTRAINT_RANK_TOLERANCE).rank;
+    return dense_rows(svd_of(arena, jacobian, 0).right, rank, 2 * n);
 }
 
 // Takes away the departures that change nothing, such as a vehicle's place; then those that change only these, such as
 // its heading; and so on. Left in, their repeated zeros would blur an eigenvalue that crosses zero.
 static Dense without_neutral(Arena *arena, Dense dynamics, Dense departures) {
     for (;;) {
-        Spaces spaces = spaces_of(arena, dense_within(arena, dynamics, departures), NEUTRAL_TOLERANCE);
-        if (spaces.rank == departures.rows)
+        Svd svd = svd_of(arena, dense_within(arena, dynamics, departures), NEUTRAL_TOLERANCE);
+        if (svd.rank == departures.rows)
             return departures;
-        departures = dense_product(arena, dense_rows(spaces.motions, 0, spaces.rank), departures);
+        departures = dense_product(arena, dense_rows(svd.right, 0, svd.rank), departures);
     }
 }
 
@@ -79,12 +79,12 @@ Stability stability_of(Arena *arena, const sheave_model *model, sheave_observer 
     Stability stability = {motion.miss <= STEADY_MISS, motion.moving, .turning = motion.turning};
     Dense admissible = admissible_departures(arena, model, observer);
     Dense departures = without_neutral(arena, motion.dynamics, admissible);
-    Spectrum spectrum = spectrum_of(arena, dense_within(arena, motion.dynamics, departures));
-    Dense shapes = dense_product(arena, spectrum.vectors, departures);
+    Eigensystem eigen = eigensystem_of(arena, dense_within(arena, motion.dynamics, departures));
+    Dense shapes = dense_product(arena, eigen.vectors, departures);
     stability.neutral = admissible.rows - departures.rows;
     double doubt = doubt_of(&motion);
     for (int i = 0; i < departures.rows; i++) {
-        double real = spectrum.real[i], imaginary = spectrum.imaginary[i], size = hypot(real, imaginary);
+        double real = eigen.real[i], imaginary = eigen.imaginary[i], size = hypot(real, imaginary);
         bool grows = real > doubt + 1e-9 * size && (stability.steady || imaginary == 0);
         if (fabs(real) <= doubt && fabs(imaginary) <= SLOWEST_OSCILLATION) {
             stability.neutral++;

@@ -20,14 +20,14 @@ static Dense taut_rows(Arena *arena, const sheave_model *model, sheave_observer 
 }
 
 // Whether a row is a combination of the others.
-static bool is_dependent(const Spaces *spaces, int row) {
+static bool is_dependent(const Svd *svd, int row) {
     double weight = 0;
-    for (int k = spaces->rank; k < spaces->weights.columns; k++)
-        weight = hypot(weight, dense_row(spaces->weights, row)[k]);
+    for (int k = svd->rank; k < svd->left.columns; k++)
+        weight = hypot(weight, dense_row(svd->left, row)[k]);
     return weight > 0.01;
 }
 
-static void count_constraints(Arena *arena, sheave_observer *observer, const Spaces *spaces, Structure *structure) {
+static void count_constraints(Arena *arena, sheave_observer *observer, const Svd *svd, Structure *structure) {
     int count;
     const ConstraintRow *rows = observer_constraint_rows(observer, &count);
     for (int i = 0; i < count; i++) {
@@ -35,17 +35,17 @@ static void count_constraints(Arena *arena, sheave_observer *observer, const Spa
         structure->quaternions += rows[i].internal;
         if (!rows[i].taut)
             texts_include(arena, &structure->slack_parts, rows[i].part);
-        else if (is_dependent(spaces, i))
+        else if (is_dependent(svd, i))
             texts_include(arena, &structure->redundant_parts, rows[i].part);
     }
-    structure->redundant = structure->constraints - spaces->rank;
-    structure->freedom = structure->coordinates - spaces->rank;
+    structure->redundant = structure->constraints - svd->rank;
+    structure->freedom = structure->coordinates - svd->rank;
 }
 
 Structure structure_of(Arena *arena, const sheave_model *model, sheave_observer *observer) {
     Structure structure = {.coordinates = model_coordinates(model)};
-    Spaces spaces = spaces_of(arena, taut_rows(arena, model, observer, 0), CONSTRAINT_RANK_TOLERANCE);
-    count_constraints(arena, observer, &spaces, &structure);
+    Svd svd = svd_of(arena, taut_rows(arena, model, observer, 0), CONSTRAINT_RANK_TOLERANCE);
+    count_constraints(arena, observer, &svd, &structure);
     return structure;
 }
 
@@ -72,9 +72,9 @@ const bool *can_open_unseen(Arena *arena, const sheave_model *model, sheave_obse
     Dense matrix = taut_rows(arena, model, observer, sensors);
     for (int i = 0; i < sensors; i++)
         add_sensor_row(arena, model, observer, i, &matrix);
-    Spaces spaces = spaces_of(arena, matrix, CONSTRAINT_RANK_TOLERANCE);
+    Svd svd = svd_of(arena, matrix, CONSTRAINT_RANK_TOLERANCE);
     bool *can_open = NEW(arena, bool, model->shape.rows);
     for (int i = 0; i < model->shape.rows; i++)
-        can_open[i] = spaces.rank > 0 && !is_dependent(&spaces, i);
+        can_open[i] = svd.rank > 0 && !is_dependent(&svd, i);
     return can_open;
 }

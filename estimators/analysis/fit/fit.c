@@ -68,7 +68,7 @@ static sheave_status settle_on_sample(FitState *progress, sheave_error *error) {
 
 // ---- Parameters ----
 
-static Pulls pulls_of(FitState *progress) {
+static BlockGradients block_gradients(FitState *progress) {
     const Survey *survey = &progress->survey;
     int n = progress->fitting.place.n;
     double *gradients = NEW(progress->fitting.arena, double, (size_t)survey_blocks(survey) * (size_t)n);
@@ -77,7 +77,7 @@ static Pulls pulls_of(FitState *progress) {
         for (int i = 0; i < n; i++)
             gradients[block * n + i] = gram_gradient(progress->tally.scaled, n, progress->step, i);
     }
-    return (Pulls){progress->fitting.study->log_count, survey->blocks, gradients};
+    return (BlockGradients){progress->fitting.study->log_count, survey->blocks, gradients};
 }
 
 static void conclude_parameters(void *context) {
@@ -89,8 +89,8 @@ static void conclude_parameters(void *context) {
     fit->held_out = cross_validate(&progress->survey);
     fit->after = fit->held_out.worse ? fit->before : survey_misfits(&progress->survey, progress->step);
     fit->correlations = NEW(fitting->arena, double, (size_t)n *n);
-    Pulls pulls = pulls_of(progress);
-    const Interval *intervals = find_intervals(fitting->arena, &progress->quadratic, &pulls, fit->correlations);
+    BlockGradients by_block = block_gradients(progress);
+    const Interval *intervals = find_intervals(fitting->arena, &progress->quadratic, &by_block, fit->correlations);
     for (int i = 0; i < n; i++)
         fitting->place.x[i] += progress->step[i];
     fit->values = fitting->parameters;

@@ -51,7 +51,7 @@ typedef struct Fitting {
     const sheave_kernel *kernel;
     FitLayout layout;
     bool *fixes;       // as in FitLayout
-    bool reckons;      // other sensors carry the estimate between fixes, so distant fixes show the parameters
+    bool dead_reckons; // other sensors carry the estimate between fixes, so distant fixes show the parameters
     bool fixless;      // the logs hold no fix, so every sensor counts as one
     int *level_groups; // [the model's levels] each one's among `levels`, or -1
     double *mixing;    // as in FitLayout

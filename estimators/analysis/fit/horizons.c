@@ -57,7 +57,7 @@ static bool contradicts(Tuned *ahead, const Tuned *near, double misfit, double h
 // The longest horizon is then used untested.
 double forced_horizon(const Fitting *fitting) {
     bool plenty = study_rows(fitting->study) > MANY_SAMPLES * fitting->fit->sampled_rows;
-    return plenty && fitting->reckons && !fit_is_of_noise(fitting->fit) ? fix_spacing(fitting).longest : 0;
+    return plenty && fitting->dead_reckons && !fit_is_of_noise(fitting->fit) ? fix_spacing(fitting).longest : 0;
 }
 
 sheave_status find_horizon(Fitting *fitting, sheave_error *error) {

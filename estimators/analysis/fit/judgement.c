@@ -28,9 +28,8 @@ Misfit *survey_misfits(const Survey *survey, const double *step) {
     for (int i = 0; i < sensors; i++) {
         survey_tally(survey, VIEW_USUAL, 0, survey_blocks(survey), i, &tally);
         add_misfit(&misfits[i], &tally, fitting->place.n, step);
-        for (int log = 0; log < fitting->study->log_count; log++) {
+        for (int log = 0; log < fitting->study->log_count; log++)
             misfits[i].rejected += survey->rejected[log * sensors + i];
-        }
     }
     return finished(misfits, sensors);
 }

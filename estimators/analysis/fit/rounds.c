@@ -52,7 +52,7 @@ static sheave_status tune_at_any_horizon(Fitting *fitting, int round, sheave_err
     TRY(tune_levels(fitting, true, error));
     copy(tuner->each_row, fitting->noise.x, n);
     copy(tuner->near_step, tuner->best.step, fitting->place.n);
-    if (fitting->reckons || fit_is_of_noise(fitting->fit))
+    if (fitting->dead_reckons || fit_is_of_noise(fitting->fit))
         TRY(find_horizon(fitting, error));
     if (tuner->horizon == 0)
         return SHEAVE_OK;

@@ -128,7 +128,7 @@ static double dwell_of(const LogSample *sample, int sensor) {
 // Whether the estimate is dead-reckoned between fixes, so that fixes far apart can be used. A linearised run has seen
 // the fixes that it then leaves out. If the gradients by the parameters depended on those, they would be correlated
 // with the very error that they should predict, and bias the result.
-static bool reckons(const Fitting *fitting) {
+static bool dead_reckons(const Fitting *fitting) {
     const sheave_model *model = fitting->model;
     bool carried = false, forces_estimated = false;
     FOR_EACH (excerpt, fitting->sample.excerpts)
@@ -148,7 +148,7 @@ static void measure(Fitting *fitting) {
         sample->dwells[i] = fitting->model->sensors[i].step != 0 ? dwell_of(sample, i) : 0;
         fitting->fixes[i] |= fitting->fixless;
     }
-    fitting->reckons = reckons(fitting);
+    fitting->dead_reckons = dead_reckons(fitting);
     sample->measured = true;
 }
 

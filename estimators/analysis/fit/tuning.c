@@ -94,7 +94,7 @@ static void sum_cost(const Fitting *fitting, double horizon, Tuned *tuned) {
     }
     quadratic_of_gram(&tuned->parameters, tuned->gram, fitting->place.x);
     bool solved = quadratic_minimise(&tuned->parameters, &fitting->place, tuned->step);
-    if (horizon == 0 || fitting->reckons) {
+    if (horizon == 0 || fitting->dead_reckons) {
         cost += quadratic_inverse_root(&tuned->parameters);
     } else { // the parameters are taken as known
         memcpy(tuned->step, tuner->near_step, sizeof(double) * (size_t)parameters);

@@ -141,7 +141,8 @@ static const char *partners_of(Arena *arena, const Fit *fit, const Interval *int
     Texts names = {0};
     for (int j = 0; j < fit->values.count; j++) {
         const Fitted *other = &fit->values.items[j];
-        if (j != unknown && is_entangled(other, &intervals[j]) && fabs(intervals[unknown].ties[j]) > 0.2)
+        if (j != unknown && is_entangled(other, &intervals[j]) &&
+            fabs(intervals[unknown].partial_correlations[j]) > 0.2)
             texts_add(arena, &names, other->name);
     }
     return names.count ? texts_in_words(arena, &names) : NULL;
@@ -169,7 +170,8 @@ static FitVerdict verdict_of(const Fitted *unknown, const Interval *interval, do
     if (unknown->partners)
         return FIT_CONFOUNDED;
     // The logs determine it if they moved it far, or constrain it tightly, however much they scatter.
-    if (is_determined(unknown, interval) || is_narrow(unknown, 2 * interval->alone_sd) || fabs(x) > interval->reach)
+    if (is_determined(unknown, interval) || is_narrow(unknown, 2 * interval->alone_sd) ||
+        fabs(x) > interval->half_width)
         return at_bound ? FIT_AT_BOUND : FIT_DETERMINED;
     // Going back to the stated value would spoil the others' fit, unless it has next to no effect.
     bool matters = unknown->parameter < 0 ? unknown->value > 2 * unknown->stated : interval->alone_sd < 0.9;
@@ -183,8 +185,8 @@ void judge_unknowns(Arena *arena, Fit *fit, const double *x, const Interval *int
         unknown->value = unknown_value(unknown, x[i]);
         unknown->sd = interval->sd * unknown->stated_sd;
         unknown->alone_sd = interval->alone_sd * unknown->stated_sd;
-        unknown->low = unknown_value(unknown, x[i] - interval->reach);
-        unknown->high = unknown_value(unknown, x[i] + interval->reach);
+        unknown->low = unknown_value(unknown, x[i] - interval->half_width);
+        unknown->high = unknown_value(unknown, x[i] + interval->half_width);
         unknown->logs_differ = interval->logs_differ;
         unknown->partners = is_entangled(unknown, interval) ? partners_of(arena, fit, intervals, i) : NULL;
         unknown->verdict = fit->held_out.worse ? FIT_UNDETERMINED : verdict_of(unknown, interval, x[i]);

@@ -25,7 +25,7 @@ typedef struct Panels {
 static inline Panels panels_of(const Motion *motion, ptrdiff_t index) {
     PanelRow *first = (PanelRow *)motion->sparse->panels;
     ptrdiff_t height = panel_height(&motion->shape);
-    return (Panels){first + (PASSING_PANELS - 1 + index) * height, first, first + height, first + 2 * height};
+    return (Panels){first + (SCRATCH_PANELS - 1 + index) * height, first, first + height, first + 2 * height};
 }
 
 static inline double *entries_of(PanelRow *row) {

@@ -100,7 +100,7 @@ static SparseJacobian jacobian_by(Arena *arena, const SparseWork *work, int firs
 
 static void adopt(Arena *arena, Motion *motion, SparseWork *work) {
     const Shape *shape = &motion->shape;
-    size_t panels = PASSING_PANELS + (size_t)panels_for(variable_count(shape)) + (size_t)panels_for(joint_width(shape));
+    size_t panels = SCRATCH_PANELS + (size_t)panels_for(variable_count(shape)) + (size_t)panels_for(joint_width(shape));
     work->linearized = ldl_twin(arena, &work->solve);
     work->projections[1] = ldl_twin(arena, &work->projections[0]);
     work->by_variables = jacobian_by(arena, work, 0, variable_count(shape));

@@ -181,17 +181,17 @@ static bool cover_solution(Motion *motion, const double *covariance) {
     if (!work->solves_sparsely)
         return false;
     const StateGroups *groups = groups_for(motion, covariance);
-    PanelRow *passing = panels_of(motion, 0).rows;
+    PanelRow *scratch = panels_of(motion, 0).rows;
     ptrdiff_t next = 1;
     sparse_gather(&work->residuals.matrix, motion->memory, work->residuals.dense);
     for (int column = 0; column < groups->states.largest; column += PANEL_WIDTH) {
-        fill_covariance(groups, passing, covariance, column);
-        solve_for(&work->solve, work->by_states.residuals, passing, panels_of(motion, next++).rows);
+        fill_covariance(groups, scratch, covariance, column);
+        solve_for(&work->solve, work->by_states.residuals, scratch, panels_of(motion, next++).rows);
     }
     for (int column = 0; column < groups->joint.largest; column += PANEL_WIDTH) {
         for (int group = 0; group < groups->count; group++)
             fill_transposed(motion, members_from(&groups->joint, group, column), &groups->states, group);
-        solve_for(&work->solve, work->by_states.residuals, passing, panels_of(motion, next++).rows);
+        solve_for(&work->solve, work->by_states.residuals, scratch, panels_of(motion, next++).rows);
     }
     return true;
 }

@@ -20,7 +20,7 @@
 
 enum {
     PANEL_WIDTH = 32,  // this many columns go through the transition together
-    PASSING_PANELS = 4 // the first panels, in which those columns are transformed
+    SCRATCH_PANELS = 4 // the first panels, in which those columns are transformed
 };
 
 // A sparse copy of a matrix that the tapes write into the memory.

@@ -1,6 +1,6 @@
 // A simulated log in memory, as a study for the analyses.
-#ifndef TESTS_SUPPORT_TRIALS_H
-#define TESTS_SUPPORT_TRIALS_H
+#ifndef TESTS_SUPPORT_SIMULATED_LOG_H
+#define TESTS_SUPPORT_SIMULATED_LOG_H
 
 #include "analysis/recording.h"
 #include "analysis/study.h"

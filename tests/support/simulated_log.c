@@ -1,4 +1,4 @@
-#include "trials.h"
+#include "simulated_log.h"
 
 void simulate_log(SimulatedLog *log, const Rig *truth, int rows, double step) {
     int width = sheave_model_count(truth->model, SHEAVE_INPUTS) + sheave_model_count(truth->model, SHEAVE_SENSORS);
