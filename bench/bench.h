@@ -53,14 +53,14 @@ double seconds_on(clockid_t clock);
 // Sorts the values.
 double percentile(double *values, int count, double percent);
 
-typedef struct Contender {
+typedef struct Timed {
     void (*work)(void *context, long repeats);
     void *context;
     double microseconds; // for one repeat, as race() finds it
-} Contender;
+} Timed;
 
 // Runs the contenders in turns of a few milliseconds, for about `seconds` in all, so that other load on the machine
 // slows them alike. Each one's result is the median of its processor times.
-void race(Bench *bench, Contender *contenders, int count, double seconds);
+void race(Bench *bench, Timed *contenders, int count, double seconds);
 
 #endif

@@ -19,7 +19,7 @@ static const Way ways[] = {{"out.h5", {NULL}, 6, -1},      {"out.h5", {"--native
                            {"out.csv", {NULL}, 0, -1},     {"out.csv", {"--native"}, 0, -1},
                            {"out.h5", {"--smooth"}, 0, 0}, {"out.h5", {"--smooth", "--native"}, 0, 1}};
 
-static const char *write_log(Bench *bench, const Recording *recording) {
+static const char *write_log(Bench *bench, const BenchLog *recording) {
     const char *path = arena_print(&bench->arena, "%s/log.csv", bench->folder);
     FILE *log = create_file(bench, path);
     print_header(&recording->rig, log);
@@ -44,7 +44,7 @@ static double time_peer(MujocoRoute *peer) {
 }
 
 void bench_command(Bench *bench) {
-    const Recording *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
+    const BenchLog *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
     const char *log = write_log(bench, recording);
     compile_model(bench, recording->rig.model); // fills the cache of --native
     MujocoRoute *peer = peer_create(recording, CABLE_ROBOT_PEER);

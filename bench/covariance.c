@@ -82,13 +82,13 @@ static void compare_at_size(Bench *bench, int n, bool with_eigen) {
     OurProblem ours = our_problem(&bench->arena, n);
     CovarianceProblem problems[ALL];
     double sink = 0;
-    Contender field[ALL] = {{.work = our_steps, .context = &ours},
-                            {.work = peak_work, .context = &sink},
-                            {.work = blas_general},
-                            {.work = blas_symmetric},
-                            {.work = eigen_general},
-                            {.work = eigen_triangular},
-                            {.work = eigen_unblocked}};
+    Timed field[ALL] = {{.work = our_steps, .context = &ours},
+                        {.work = peak_work, .context = &sink},
+                        {.work = blas_general},
+                        {.work = blas_symmetric},
+                        {.work = eigen_general},
+                        {.work = eigen_triangular},
+                        {.work = eigen_unblocked}};
     int count = with_eigen ? ALL : EIGEN;
     for (int i = BLAS; i < count; i++) {
         problems[i] = peer_problem(&bench->arena, ours.transition);

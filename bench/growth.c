@@ -36,17 +36,17 @@ static const char *write_model(Bench *bench, int payloads, int lines) {
 
 void bench_growth(Bench *bench) {
     const struct { int payloads, lines; } sizes[] = {{1, 4}, {1, 8}, {1, 16}, {1, 40}, {2, 4}, {5, 4}, {10, 4}};
-    Contender field[COUNT(sizes)];
+    Timed field[COUNT(sizes)];
     for (int i = 0; i < COUNT(sizes); i++) {
-        const Recording *recording =
+        const BenchLog *recording =
             record(bench, write_model(bench, sizes[i].payloads, sizes[i].lines), MILLISECOND, 2000);
-        field[i] = (Contender){.work = replay_steps, .context = replay_create(recording, (ReplayOptions){0})};
+        field[i] = (Timed){.work = replay_steps, .context = replay_create(recording, (ReplayOptions){0})};
         replay_steps(field[i].context, 1); // assembles the start
     }
     race(bench, field, COUNT(field), 3);
     puts("| Payloads | Lines | States | Step, µs | Times the first |\n|---|---|---|---|---|");
     for (int i = 0; i < COUNT(sizes); i++)
         printf("| %d | %d | %d | %.1f | %.0f |\n", sizes[i].payloads, sizes[i].payloads * sizes[i].lines,
-               sheave_model_count(((const Replay *)field[i].context)->model, SHEAVE_STATES), field[i].microseconds,
+               sheave_model_count(((const BenchReplay *)field[i].context)->model, SHEAVE_STATES), field[i].microseconds,
                field[i].microseconds / field[0].microseconds);
 }

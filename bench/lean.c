@@ -16,7 +16,7 @@ static const char *const STATES[LEAN_STATES] = {"payload.x",       "payload.y", 
                                                 "payload.vx",      "payload.vy",      "payload.vz",
                                                 "gusts.unknown_x", "gusts.unknown_y", "gusts.unknown_z"};
 
-static LeanEkf *lean_create(Bench *bench, const Recording *recording) {
+static LeanEkf *lean_create(Bench *bench, const BenchLog *recording) {
     LeanRow *rows = NEW(&bench->arena, LeanRow, recording->rows);
     for (ptrdiff_t row = 0; row < recording->rows; row++)
         for (int i = 0; i < LEAN_WINCHES; i++) {
@@ -34,7 +34,7 @@ typedef struct Agreement {
     double values, sds; // RMS over the rows and the states
 } Agreement;
 
-static Agreement require_agreement(Bench *bench, Replay *replay, LeanEkf *lean) {
+static Agreement require_agreement(Bench *bench, BenchReplay *replay, LeanEkf *lean) {
     Agreement squares = {0};
     for (int row = 0; row < ROWS; row++) {
         replay_steps(replay, 1);
@@ -57,11 +57,10 @@ static Agreement require_agreement(Bench *bench, Replay *replay, LeanEkf *lean) 
 }
 
 void bench_lean(Bench *bench) {
-    const Recording *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
-    Contender field[] = {
-        {.work = lean_ekf_steps, .context = lean_create(bench, recording)},
-        {.work = replay_steps, .context = replay_create(recording, (ReplayOptions){0})},
-        {.work = replay_steps, .context = replay_create(recording, (ReplayOptions){.compiled = true})}};
+    const BenchLog *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
+    Timed field[] = {{.work = lean_ekf_steps, .context = lean_create(bench, recording)},
+                     {.work = replay_steps, .context = replay_create(recording, (ReplayOptions){0})},
+                     {.work = replay_steps, .context = replay_create(recording, (ReplayOptions){.compiled = true})}};
     Agreement agreement = require_agreement(bench, field[1].context, field[0].context);
     race(bench, field, COUNT(field), 2);
     printf("| Route | States | Step, µs | Time against the hand-written filter |\n|---|---|---|---|\n"

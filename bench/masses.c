@@ -47,7 +47,7 @@ const char *write_hanging_masses(Bench *bench, Hanging hanging, int count) {
 }
 
 // The slope of the least-squares line through the logarithms.
-static double exponent_of(const Contender *by_size) {
+static double exponent_of(const Timed *by_size) {
     double mean = 0, moment = 0, spread = 0;
     for (int i = 0; i < COUNT(SIZES); i++)
         mean += log(SIZES[i]) / COUNT(SIZES);
@@ -58,7 +58,7 @@ static double exponent_of(const Contender *by_size) {
     return moment / spread;
 }
 
-static void print_growth(Bench *bench, const char *name, const char *work, const Contender *by_size, double most) {
+static void print_growth(Bench *bench, const char *name, const char *work, const Timed *by_size, double most) {
     printf("| %s | %s |", name, work);
     for (int i = 0; i < COUNT(SIZES); i++)
         printf(" %.*f |", by_size[i].microseconds < 100, by_size[i].microseconds);
@@ -67,14 +67,14 @@ static void print_growth(Bench *bench, const char *name, const char *work, const
 
 // Rows are so close that each takes one sub-step, whatever the size.
 static void measure_growth(Bench *bench, const char *name, Hanging hanging, double most_for_step) {
-    Contender solves[COUNT(SIZES)], steps[COUNT(SIZES)];
+    Timed solves[COUNT(SIZES)], steps[COUNT(SIZES)];
     for (int i = 0; i < COUNT(SIZES); i++) {
-        const Recording *recording =
+        const BenchLog *recording =
             record(bench, write_hanging_masses(bench, hanging, SIZES[i]), MILLISECOND, MASS_ROWS / SIZES[i]);
-        Replay *replay = replay_create(recording, (ReplayOptions){0});
+        BenchReplay *replay = replay_create(recording, (ReplayOptions){0});
         replay_steps(replay, 2);
-        solves[i] = (Contender){.work = replay_solves, .context = replay};
-        steps[i] = (Contender){.work = replay_steps, .context = replay};
+        solves[i] = (Timed){.work = replay_solves, .context = replay};
+        steps[i] = (Timed){.work = replay_steps, .context = replay};
     }
     race(bench, solves, COUNT(SIZES), 0.5);
     race(bench, steps, COUNT(SIZES), 0.5);

@@ -45,13 +45,13 @@ double percentile(double *values, int count, double percent) {
     return values[lround(percent / 100 * (count - 1))];
 }
 
-static double take_turn(const Contender *contender, long repeats) {
+static double take_turn(const Timed *contender, long repeats) {
     double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     contender->work(contender->context, repeats);
     return seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
 }
 
-static long repeats_in_a_turn(const Contender *contender) {
+static long repeats_in_a_turn(const Timed *contender) {
     take_turn(contender, 1); // the first pays for cold caches and lazy set-up
     long repeats = 1;
     while (take_turn(contender, repeats) < TURN / 2)
@@ -59,7 +59,7 @@ static long repeats_in_a_turn(const Contender *contender) {
     return repeats;
 }
 
-void race(Bench *bench, Contender *contenders, int count, double seconds) {
+void race(Bench *bench, Timed *contenders, int count, double seconds) {
     int rounds = (int)fmax(seconds / (TURN * count), 5);
     long *repeats = NEW(&bench->arena, long, count);
     double *times = NEW(&bench->arena, double, count *rounds);

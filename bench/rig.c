@@ -110,17 +110,17 @@ void print_row(const Rig *rig, int64_t time, const Cell *cells, FILE *log) {
     fputc('\n', log);
 }
 
-Recording *record(Bench *bench, const char *path, int64_t interval, int rows) {
-    Recording *recording = NEW(&bench->arena, Recording, 1);
+BenchLog *record(Bench *bench, const char *path, int64_t interval, int rows) {
+    BenchLog *recording = NEW(&bench->arena, BenchLog, 1);
     Rig rig = rig_create(bench, path, false);
     int width = rig.feed.inputs + rig.feed.sensors;
-    *recording = (Recording){path, rig, interval, rows, width, NEW(&bench->arena, Cell, (size_t)rows * width)};
+    *recording = (BenchLog){path, rig, interval, rows, width, NEW(&bench->arena, Cell, (size_t)rows * width)};
     for (int64_t row = 0; row < rows; row++)
         rig_step(&rig, row * interval, recording->cells + row * width);
     return recording;
 }
 
-Replay *replay_create(const Recording *recording, ReplayOptions options) {
+BenchReplay *replay_create(const BenchLog *recording, ReplayOptions options) {
     Bench *bench = recording->rig.bench;
     Arena *arena = &bench->arena;
     const char *settings[4] = {options.setting}, **next = settings + (options.setting != NULL);
@@ -129,7 +129,7 @@ Replay *replay_create(const Recording *recording, ReplayOptions options) {
     if (options.filter)
         *next = arena_print(arena, "filter.method=%s", options.filter);
 
-    Replay *replay = NEW(arena, Replay, 1);
+    BenchReplay *replay = NEW(arena, BenchReplay, 1);
     replay->recording = recording;
     replay->model = load_model(bench, recording->path, (sheave_model_options){.settings = settings});
     replay->observer = observer_create(bench, replay->model, options.compiled);
@@ -141,8 +141,8 @@ Replay *replay_create(const Recording *recording, ReplayOptions options) {
 }
 
 void replay_steps(void *context, long repeats) {
-    Replay *replay = context;
-    const Recording *recording = replay->recording;
+    BenchReplay *replay = context;
+    const BenchLog *recording = replay->recording;
     Bench *bench = recording->rig.bench;
     for (long repeat = 0; repeat < repeats; repeat++) {
         if (replay->row == recording->rows) {
@@ -158,7 +158,7 @@ void replay_steps(void *context, long repeats) {
     }
 }
 
-MujocoRoute *peer_create(const Recording *recording, const char *path) {
+MujocoRoute *peer_create(const BenchLog *recording, const char *path) {
     Arena *arena = &recording->rig.bench->arena;
     ptrdiff_t count = recording->rig.feed.inputs;
     double *inputs = NEW(arena, double, count * recording->rows);

@@ -52,15 +52,15 @@ void rig_step(const Rig *rig, int64_t time, Cell *cells);
 void print_header(const Rig *rig, FILE *log);
 void print_row(const Rig *rig, int64_t time, const Cell *cells, FILE *log);
 
-typedef struct Recording {
+typedef struct BenchLog {
     const char *path;
     Rig rig;
     int64_t interval;
     int rows, width;
     Cell *cells; // [rows][width]
-} Recording;
+} BenchLog;
 
-Recording *record(Bench *bench, const char *path, int64_t interval, int rows);
+BenchLog *record(Bench *bench, const char *path, int64_t interval, int rows);
 
 typedef struct ReplayOptions {
     const char *formulation, *filter; // NULL for the model's own
@@ -70,21 +70,21 @@ typedef struct ReplayOptions {
 } ReplayOptions;
 
 // An observer that goes through a recording over and over.
-typedef struct Replay {
-    const Recording *recording;
+typedef struct BenchReplay {
+    const BenchLog *recording;
     const sheave_model *model;
     sheave_observer *observer;
     double *values, *sds; // NULL unless it reads
     int row;
-} Replay;
+} BenchReplay;
 
-Replay *replay_create(const Recording *recording, ReplayOptions options);
+BenchReplay *replay_create(const BenchLog *recording, ReplayOptions options);
 void replay_steps(void *replay, long repeats);
 
 // Factors and solves the constrained equations of a replay, where it stands.
 void replay_solves(void *replay, long repeats);
 
 // MuJoCo's route under the recording's inputs.
-MujocoRoute *peer_create(const Recording *recording, const char *path);
+MujocoRoute *peer_create(const BenchLog *recording, const char *path);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct LeastSquares {
 } LeastSquares;
 
 void replay_solves(void *replay, long repeats) {
-    Motion *motion = ((const Replay *)replay)->observer->motion;
+    Motion *motion = ((const BenchReplay *)replay)->observer->motion;
     motion_run(motion, TAPE_MOTION);
     for (long repeat = 0; repeat < repeats; repeat++)
         if (motion->formulation->factor(motion))
@@ -85,21 +85,21 @@ static void require_agreement(Bench *bench, const Motion *motion, LeastSquares *
                         motion->model->name);
 }
 
-static Replay *moving(const Recording *recording, bool compiled) {
-    Replay *replay = replay_create(recording, (ReplayOptions){.formulation = "uk", .compiled = compiled});
+static BenchReplay *moving(const BenchLog *recording, bool compiled) {
+    BenchReplay *replay = replay_create(recording, (ReplayOptions){.formulation = "uk", .compiled = compiled});
     replay_steps(replay, recording->rows);
     replay_solves(replay, 1);
     return replay;
 }
 
 static void compare_with_lapack(Bench *bench, const char *name, const char *path) {
-    const Recording *recording = record(bench, path, 10 * MILLISECOND, 100);
-    Replay *replay = moving(recording, false);
+    const BenchLog *recording = record(bench, path, 10 * MILLISECOND, 100);
+    BenchReplay *replay = moving(recording, false);
     const Motion *motion = replay->observer->motion;
     LeastSquares problem = least_squares(&bench->arena, motion);
-    Contender field[] = {{.work = lapack_solves, .context = &problem},
-                         {.work = replay_solves, .context = replay},
-                         {.work = replay_solves, .context = moving(recording, true)}};
+    Timed field[] = {{.work = lapack_solves, .context = &problem},
+                     {.work = replay_solves, .context = replay},
+                     {.work = replay_solves, .context = moving(recording, true)}};
     race(bench, field, COUNT(field), 1);
     require_agreement(bench, motion, &problem);
     printf("| %s | %d × %d, rank %d | %.2f | %.3f | %s | %.3f |\n", name, problem.m, problem.n, problem.rank,

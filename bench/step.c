@@ -7,14 +7,13 @@ enum {
     ROWS = 10000
 };
 
-static void compare_with_mujoco(Bench *bench, const char *name, const Recording *recording, const char *peer_path,
+static void compare_with_mujoco(Bench *bench, const char *name, const BenchLog *recording, const char *peer_path,
                                 bool has_targets) {
     MujocoRoute *peer = peer_create(recording, peer_path);
-    Contender field[5] = {{.work = mujoco_route_steps, .context = peer}};
+    Timed field[5] = {{.work = mujoco_route_steps, .context = peer}};
     for (int i = 0; i < 4; i++)
-        field[1 + i] =
-            (Contender){.work = replay_steps,
-                        .context = replay_create(recording, (ReplayOptions){.compiled = i & 1, .reads = i & 2})};
+        field[1 + i] = (Timed){.work = replay_steps,
+                               .context = replay_create(recording, (ReplayOptions){.compiled = i & 1, .reads = i & 2})};
     race(bench, field, COUNT(field), 3);
     printf("| %s | MuJoCo's route | %d | %.1f | | |\n", name, mujoco_route_states(peer), field[0].microseconds);
     mujoco_route_finish(&bench->arena, peer);
@@ -39,18 +38,17 @@ void bench_step(Bench *bench) {
 
 void bench_methods(Bench *bench) {
     const char *const formulations[] = {"uk", "ukp", "penalty"};
-    const Recording *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
-    LIST(Contender) field = {0};
+    const BenchLog *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
+    LIST(Timed) field = {0};
     for (int i = 0; i < COUNT(formulations); i++)
         for (int j = 0; filter_method(j / 2); j++) {
             ReplayOptions options = {formulations[i], filter_method(j / 2)->name, .compiled = j % 2};
-            *PUSH(&bench->arena, field) =
-                (Contender){.work = replay_steps, .context = replay_create(recording, options)};
+            *PUSH(&bench->arena, field) = (Timed){.work = replay_steps, .context = replay_create(recording, options)};
         }
     race(bench, field.items, field.count, 4);
 
     puts("| Formulation | Filter | Step, µs | Compiled, µs |\n|---|---|---|---|");
-    const Contender *next = field.items;
+    const Timed *next = field.items;
     for (int i = 0; i < COUNT(formulations); i++)
         for (int j = 0; next && filter_method(j); j++, next += 2)
             printf("| %s | %s | %.2f | %.2f |\n", formulations[i], filter_method(j)->name, next[0].microseconds,
@@ -63,12 +61,12 @@ void bench_options(Bench *bench) {
         double most;
     } OPTIONS[] = {{"Twelve tolerances", "tolerances.anchors={of: elements.cable*.from, sd: 3 mm}", 1.6},
                    {"Two noise levels that adapt", "filter.adapt=true", 2.5}};
-    const Recording *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
-    Contender field[COUNT(OPTIONS) + 1];
+    const BenchLog *recording = record(bench, CABLE_ROBOT, MILLISECOND, ROWS);
+    Timed field[COUNT(OPTIONS) + 1];
     for (int i = 0; i < COUNT(field); i++)
-        field[i] = (Contender){
-            .work = replay_steps,
-            .context = replay_create(recording, (ReplayOptions){.setting = i ? OPTIONS[i - 1].setting : NULL})};
+        field[i] =
+            (Timed){.work = replay_steps,
+                    .context = replay_create(recording, (ReplayOptions){.setting = i ? OPTIONS[i - 1].setting : NULL})};
     race(bench, field, COUNT(field), 3);
     printf("| Asked for | Step, µs | Plain steps |\n|---|---|---|\n| Nothing | %.2f | 1 |\n", field[0].microseconds);
     for (int i = 0; i < COUNT(OPTIONS); i++)
@@ -81,11 +79,11 @@ void bench_latency(Bench *bench) {
     enum {
         STEPS = 200000
     };
-    const Recording *recording = record(bench, CABLE_ROBOT, MILLISECOND, STEPS + 1);
+    const BenchLog *recording = record(bench, CABLE_ROBOT, MILLISECOND, STEPS + 1);
     double *times = NEW(&bench->arena, double, STEPS);
     puts("| Route | Median, µs | 99%, µs | 99.9%, µs | Longest, µs |\n|---|---|---|---|---|");
     for (int compiled = 0; compiled < 2; compiled++) {
-        Replay *replay = replay_create(recording, (ReplayOptions){.compiled = compiled});
+        BenchReplay *replay = replay_create(recording, (ReplayOptions){.compiled = compiled});
         replay_steps(replay, 1); // assembles the start
         for (int i = 0; i < STEPS; i++) {
             double start = seconds_on(CLOCK_MONOTONIC);

@@ -20,8 +20,8 @@ static const char MODEL[] =
     "simulate: {disturbances: true, set: {solver.integrator: explicit}}\n";
 
 // RMS, against the simulation that the readings came from.
-static double position_error(Bench *bench, const Recording *recording, const char *setting) {
-    Replay *replay = replay_create(recording, (ReplayOptions){.setting = setting, .reads = true});
+static double position_error(Bench *bench, const BenchLog *recording, const char *setting) {
+    BenchReplay *replay = replay_create(recording, (ReplayOptions){.setting = setting, .reads = true});
     Rig truth = rig_create(bench, recording->path, false);
     Cell *cells = NEW(&bench->arena, Cell, recording->width);
     double *values = NEW(&bench->arena, double, sheave_model_count(truth.truth, SHEAVE_COLUMNS)), squares = 0;
@@ -41,13 +41,13 @@ void bench_stiff(Bench *bench) {
     FILE *file = create_file(bench, path);
     fputs(MODEL, file);
     close_file(bench, file, path);
-    const Recording *recording = record(bench, path, INTERVAL, ROWS);
-    Contender field[2];
+    const BenchLog *recording = record(bench, path, INTERVAL, ROWS);
+    Timed field[2];
     double errors[2];
     for (int i = 0; i < 2; i++) {
         errors[i] = position_error(bench, recording, SETTINGS[i]);
-        field[i] = (Contender){.work = replay_steps,
-                               .context = replay_create(recording, (ReplayOptions){.setting = SETTINGS[i]})};
+        field[i] =
+            (Timed){.work = replay_steps, .context = replay_create(recording, (ReplayOptions){.setting = SETTINGS[i]})};
     }
     race(bench, field, COUNT(field), 2);
     printf("| Integrator | Row, µs | Times the explicit one's speed | Position error, mm | Times its error "

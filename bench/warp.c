@@ -25,8 +25,8 @@ void bench_warp(Bench *bench) {
     static const int SEGMENTS[] = {4, 10, TARGET_SEGMENTS};
     puts("| Segments | States | Start, ms | Row, ms | Times real time |\n|---|---|---|---|---|");
     for (int i = 0; i < COUNT(SEGMENTS); i++) {
-        const Recording *recording = record(bench, write_model(bench, SEGMENTS[i]), 100 * MILLISECOND, ROWS + 1);
-        Replay *replay = replay_create(recording, (ReplayOptions){.reads = true});
+        const BenchLog *recording = record(bench, write_model(bench, SEGMENTS[i]), 100 * MILLISECOND, ROWS + 1);
+        BenchReplay *replay = replay_create(recording, (ReplayOptions){.reads = true});
         double begun = seconds_on(CLOCK_THREAD_CPUTIME_ID);
         replay_steps(replay, 1);
         double started = seconds_on(CLOCK_THREAD_CPUTIME_ID);
