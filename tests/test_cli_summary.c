@@ -109,7 +109,7 @@ static const char *const more_lines[] = {
     "simulate " DROP " --duration 1 -o log.csv && sheave run " DROP " log.csv",
     "simulate " CONICAL " --duration 12 --step 20ms -o log.csv && sheave run " CONICAL " log.csv --columns bob.z",
     "check datasets/double-pendulum/model.yaml --duration 0.2 --sweep bodies.upper.mass=0.09,0.1",
-    "fit " DRIVE,
+    ("fit " DRIVE),
 };
 
 START_TEST(a_summary_keeps_the_keys_of_every_feature) {

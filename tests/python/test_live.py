@@ -35,6 +35,35 @@ class Observing(Case):
         self.assertEqual(second.sensor_health("enc_left").readings, 200)
         self.assertAlmostEqual(second.covariance(["chassis.y"])[0, 0], second["chassis.y"].sd ** 2)
 
+    def test_what_the_host_sets_acts_as_the_files_own_value(self):
+        weighed = CART | {"parameters": {"mass": 2}}
+        stated = {"bodies.cart.mass": "mass"}
+        level = "bodies.cart.unknown.white"
+        adjusted = sheave.Observer(weighed, stated)
+        expected = sheave.Observer(weighed, stated | {"parameters.mass": 4, level: 0.5})
+        self.assertIn(level, adjusted.model.noise_levels)
+        adjusted.set_parameter("mass", 4)
+        adjusted.set_noise_level(level, 0.5)
+        for cart in adjusted, expected:
+            cart.step(0, {"push": 4, "ticks": 0})
+            cart.step(1)
+        np.testing.assert_allclose(adjusted["cart.rate"], expected["cart.rate"], rtol=1e-12)
+        self.assertAlmostEqual(adjusted["cart.rate"].value, 1)
+
+    def test_a_sensor_can_be_switched_off_and_given_a_new_zero(self):
+        cart = sheave.Observer(CART)
+        cart.step(0, {"push": 0, "ticks": 0})
+        cart.enable_sensor("ticks", False)
+        cart.step(0.1, {"ticks": 50})
+        self.assertFalse(cart.sensor_health("ticks").enabled)
+        cart.enable_sensor("ticks")
+        cart.zero_sensor("ticks")
+        cart.step(0.2, {"ticks": 90})
+        self.assertEqual(cart.sensor_health("ticks").outcome, "zeroed")
+        self.assertAlmostEqual(cart["cart.position"].value, 0, delta=1e-3)
+        cart.reset()
+        self.assertEqual(cart.health().steps, 0)
+
     def test_the_process_model_is_the_closed_form(self):
         cart = sheave.Observer(CART)
         cart.step(0, {"push": 4, "ticks": 0})
