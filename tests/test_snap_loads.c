@@ -119,6 +119,21 @@ START_TEST(the_filter_follows_a_snatch_that_its_load_cells_see) {
     assert_near(sqrt(squares / 351), 0, 60);
 }
 
+// A load is lowered steadily until a second line catches it. Up to then the first bore its weight.
+START_TEST(a_line_that_an_impact_releases_keeps_the_sd_of_its_peak) {
+    Rig *rig = rig_observer("parameters: {m: {value: 50, sd: 5}}\nunknown: {white: 0}\n"
+                            "bodies: {load: {joint: slide, axis: z, mass: m, start: {position: -3}}}\n"
+                            "elements:\n"
+                            "  fall: {type: line, from: [0, 0, 0], to: load, length: 3 + t}\n"
+                            "  strop: {type: line, from: [0, 0, 0], to: load, length: 3.105, start: slack}\n",
+                            NULL);
+    for (int row = 0; row <= 11; row++)
+        rig_step(rig, 0.01 * row);
+    assert_value(rig, "fall.tension", 0, 0);
+    assert_value(rig, "fall.peak", 50 * G, 1e-3);
+    assert_near(rig_sd(rig, "fall.peak"), 5 * G, 0.05);
+}
+
 // The range from a beacon 1 m to the side is far from linear over a prior of 3 m. One update would end 0.5 m off.
 START_TEST(a_far_reading_is_reached_by_iterating) {
     Rig *rig =
@@ -166,6 +181,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_slack_elastic_line_that_may_be_taut_has_an_sd);
     tcase_add_test(tests, a_rigid_line_that_is_just_unloaded_has_an_sd);
     tcase_add_loop_test(tests, the_filter_follows_a_snatch_that_its_load_cells_see, 0, 6);
+    tcase_add_test(tests, a_line_that_an_impact_releases_keeps_the_sd_of_its_peak);
     tcase_add_test(tests, a_far_reading_is_reached_by_iterating);
     tcase_add_test(tests, a_first_reading_can_make_an_elastic_line_taut);
     tcase_add_test(tests, a_start_without_its_stretch_does_not_bias_the_mass);

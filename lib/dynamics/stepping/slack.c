@@ -165,6 +165,9 @@ static bool constrain(Motion *motion, const Passage *passage, bool projects, con
     if (shape->rows && (projects || shape->one_sided_rows || shape->slips)) {
         motion_run(motion, TAPE_CONSTRAINTS);
         motion->impact = shape->one_sided_rows && !motion->frozen && any_line_closed(motion);
+        // The impact may release a line, whose peak could then no longer be given a variance.
+        if (motion->impact && passage->duration > 0 && !motion_record_peaks(motion, passage))
+            return false;
         if (motion->impact && !collide(motion, passage->usual, passage->linearized, uncertainty))
             return false;
         if (projects && !project(motion, passage->duration, passage->linearized))

@@ -71,7 +71,7 @@ static inline double *motion_records(const Motion *motion, LineRecord record) {
 
 void motion_forget_records(Motion *motion);
 
-// After a sub-step, once the uncertainty has been carried through it. False after a fault.
+// After a sub-step, and also just before an impact at its end. False after a fault.
 bool motion_record_peaks(Motion *motion, const Passage *passage);
 
 // Like motion_probe() with derivatives. It also works out what the tensions would be if slack lines were in fact taut.
