@@ -192,7 +192,7 @@ START_TEST(a_restart_keeps_a_swinging_bridle_taut) {
         if (row >= back)
             squares += pow(rig_value(rig, "leg1.tension") / rig_value(truth, "leg1.tension") - 1, 2);
     }
-    assert_near(sqrt(squares / 40), 0, 0.5);
+    assert_near(sqrt(squares / 40), 0, 0.3);
     assert_value(rig, "skid.y", rig_value(truth, "skid.y"), 0.2);
 }
 

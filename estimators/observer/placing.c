@@ -144,6 +144,15 @@ void observer_widen(sheave_observer *observer, const double *direction, SparseRo
     observer_disturb(observer, (Transition){motion->transition, observer->states, 1, (int)stride, observer->states});
 }
 
+// Widens a row along P h, so that whatever hangs from the place that it reads goes with it.
+static void widen_with_ties(sheave_observer *observer, SparseRow row, double prior, double variance) {
+    if (!(prior > 0))
+        return;
+    const double *covariance = observer->filter.method->covariance(&observer->filter);
+    sparse_row_times(observer->gain, row, covariance, PADDED(observer->states));
+    observer_widen(observer, observer->gain, (SparseRow){0}, variance / (prior * prior));
+}
+
 // `gain` holds the direction. Where the ordinary update would do as well, nothing changes. Gives false if the
 // move is not a linear one, and is still to be made.
 static bool place_reading(sheave_observer *observer, int index, double reading, bool assembled) {
@@ -158,8 +167,11 @@ static bool place_reading(sheave_observer *observer, int index, double reading, 
     Touched touched = touched_by(observer, direction);
     // A guess keeps its sd of 1, unless the reading contradicts it.
     bool narrow = prior < WIDE * noise && (!touched.guessed || outlying || observer->ledger->restarts);
-    if (touched.tied && !assembled)
-        return false;
+    if (touched.tied) {
+        if (assembled && narrow)
+            widen_with_ties(observer, row, prior, FLAT * noise);
+        return assembled;
+    }
     if (touched.curved || touched.looped) {
         if (!assembled && (touched.curved || outlying))
             return false;
