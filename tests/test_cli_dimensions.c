@@ -39,6 +39,10 @@ static const struct {
     {"k=42", "--set parameters.k.value=", 50, 0.3},
     {"sensors.cord.from.1=0.33", "--set sensors.cord.from.1=", 0.3, 0.001},
     {"sensors.cord.offset=0.02", "--set sensors.cord.offset=", 0, 0.001},
+    {"sensors.cord.from.1=3", "--set sensors.cord.from.1=", 0.3, 0.001},
+    {"bodies.block.force=0", "--set bodies.block.force=", 10, 0.05},
+    {"sensors.cord.from.1=0.304 --set filter.adapt=true", "--set sensors.cord.from.1=", 0.3, 0.001},
+    {"log.columns.ruler.scale=9.81", "--set log.columns.ruler.scale=", 1, 0.005},
 };
 
 START_TEST(a_wrong_number_is_named_with_its_true_value) {
@@ -47,13 +51,22 @@ START_TEST(a_wrong_number_is_named_with_its_true_value) {
     ck_assert_double_eq_tol(strtod(mend + strlen(MISTAKES[_i].mend), NULL), MISTAKES[_i].truth, MISTAKES[_i].tolerance);
 }
 
-START_TEST(understated_noise_is_not_blamed_on_a_number) {
-    const char *text = check("'sensors.*.sd=0.0003'");
-    ck_assert_msg(strstr(text, "sensors.*.sd is too low") && !strstr(text, "seems wrong"), "%s", text);
+static const struct {
+    const char *mistake, *told;
+} UNDERSTATED[] = {
+    {"'sensors.*.sd=0.0003'", "sensors.*.sd is too low"},
+    {"sensors.cord.sd=0.0003", "sensors.cord.sd is too low"},
+    {"sensors.ruler.sd=0.00005", "sensors.ruler.sd is too low"},
+};
+
+START_TEST(understated_noise_is_not_blamed_on_a_number_or_a_fault) {
+    const char *text = check(UNDERSTATED[_i].mistake);
+    ck_assert_msg(strstr(text, UNDERSTATED[_i].told) && !strstr(text, "Allowing for this"), "%s", text);
 }
 
 void add_tests(TCase *tests) {
     use_scratch_folders(tests);
     tcase_add_loop_test(tests, a_wrong_number_is_named_with_its_true_value, 0, sizeof MISTAKES / sizeof *MISTAKES);
-    tcase_add_test(tests, understated_noise_is_not_blamed_on_a_number);
+    tcase_add_loop_test(tests, understated_noise_is_not_blamed_on_a_number_or_a_fault, 0,
+                        sizeof UNDERSTATED / sizeof *UNDERSTATED);
 }

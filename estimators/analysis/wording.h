@@ -29,7 +29,7 @@ Amount uncertain_text(double value, double sd, const char *unit);
 Amount ratio_text(double value);
 
 // A number to so many digits, with no exponent where a person would write none. Raises.
-const char *to_digits(Arena *arena, double value, int digits);
+RAISES const char *to_digits(Arena *arena, double value, int digits);
 
 // The ending of a plural: "" or "s".
 static inline const char *plural(int64_t count) {

@@ -26,7 +26,7 @@ typedef struct Stability {
 } Stability;
 
 // About the observer's present state, with its inputs, signals, unknown forces and parameters held. Raises.
-Stability stability_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
+RAISES Stability stability_of(Arena *arena, const sheave_model *model, sheave_observer *observer);
 
 // About the start that the file states, with the log's first inputs, if that is steady and lies near the observer that
 // the readings have `placed`, which may be NULL. Else about the start that the log's first readings give. The result is
@@ -45,7 +45,7 @@ typedef struct Sweep {
 } Sweep;
 
 // From "PATH=FROM:TO", "PATH=FROM:TO:COUNT" or "PATH=A,B,C". Raises.
-Sweep sweep_parse(Arena *arena, const char *text, int usual_count);
+RAISES Sweep sweep_parse(Arena *arena, const char *text, int usual_count);
 
 typedef struct StableRange {
     double from, to; // an end of the sweep, or where the stability changes
@@ -59,6 +59,6 @@ typedef struct StabilityScan {
 
 // Loads the study's model for each value, with one more setting unless that is NULL. Between neighbours that differ,
 // it finds the change by bisection. Raises.
-StabilityScan stability_scan(Arena *arena, const Study *study, const Sweep *sweep, const char *setting);
+RAISES StabilityScan stability_scan(Arena *arena, const Study *study, const Sweep *sweep, const char *setting);
 
 #endif

@@ -64,6 +64,16 @@ static double score_without_opening(Search *search, Attempt attempt) {
     return tune_attempt(search, attempt, INFINITY).score;
 }
 
+// The readings of a sensor that is left out count as the mean of those before. This is how far that may err by chance,
+// since the log-likelihood of a normal reading has the variance 1/2.
+static double chance_gain(const Search *search, const Mistake *mistake) {
+    if (mistake->kind != MISTAKE_ASTRAY)
+        return 0;
+    double all = (double)search->readings[mistake->members.items[0]];
+    double before = fmax(all * (double)mistake->onset / (double)search->rows, 1);
+    return CHANCE_SDS * (all - before) / sqrt(2 * before);
+}
+
 // Whether the attempt gains enough over the one that it ran against, and again when each has its best noise.
 static bool holds_up(Search *search, Judged *base, Attempt attempt, const Culprit *culprit) {
     bool cures = base->doubtful && !culprit->mended.doubtful;
@@ -76,7 +86,7 @@ static bool holds_up(Search *search, Judged *base, Attempt attempt, const Culpri
         return false;
     if (cures && has_witness(search, base, mistake))
         return true;
-    double enough = tuned(search, base)->score + needed;
+    double enough = tuned(search, base)->score + needed + chance_gain(search, mistake);
     if (!cures)
         enough = fmax(enough, score_without_opening(search, attempt) + needed);
     attempt.curve = attempt.noise ? attempt.curve : culprit->mended.attempt.curve;
@@ -135,6 +145,17 @@ static Attempts raced(Search *search, Attempts attempts, const Attempt *plain, i
     return attempts;
 }
 
+// A factor that helps but leaves doubt may be near an unusual one, such as that of kilograms for newtons.
+static bool find_odd_factor(Search *search, Judged *base, const Attempts *ranked, double plain, Culprit *culprit) {
+    if (ranked->count == 0)
+        return false;
+    Attempt best = ranked->items[0];
+    if (last_mistake(&best)->kind != MISTAKE_SCALE || !(best.score > plain + DECISIVE))
+        return false;
+    refine_factor(search, &best);
+    return pick_culprit(search, base, &(Attempts){&best, 1, 1}, plain, true, culprit);
+}
+
 static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Culprit *culprit, int *tried) {
     Attempts attempts = raced(search, mendable_mistakes(search, plain), plain, tried);
     bool cured = pick_culprit(search, base, &attempts, plain->score, true, culprit);
@@ -142,6 +163,7 @@ static bool race_mendable(Search *search, Judged *base, const Attempt *plain, Cu
         return cured;
     Attempts delays = plain->noise ? (Attempts){0} : raced(search, finer_delays(search, plain), plain, tried);
     return pick_culprit(search, base, &delays, plain->score, true, culprit) ||
+           find_odd_factor(search, base, &attempts, plain->score, culprit) ||
            pick_culprit(search, base, &attempts, plain->score, false, culprit);
 }
 

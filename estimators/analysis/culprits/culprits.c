@@ -5,8 +5,6 @@ enum {
     LARGEST_UNDOUBTED = 100 // the most states of a model that is searched although its run looks sound
 };
 
-static const double OUTSET = 0.1; // of the rows
-
 static void tell_remaining(const Search *search, const Findings *remaining, Gravity gravity, Culprits *culprits) {
     FOR_EACH (finding, *remaining) {
         if (finding->gravity < GRAVITY_CARE)
@@ -33,11 +31,13 @@ static void tell_culprits(const Search *search, Culprit *found, Culprits *culpri
     tell_remaining(search, &found[culprits->found - 1].mended.findings, gravity, culprits);
 }
 
-// Whether the mistakes of the log explain it. Blaming a disturbance or a stray sensor from the outset explains nothing.
-static bool is_explained(const Search *search, Judged *mended) {
-    const Mistake *last = mended->attempt.count ? last_mistake(&mended->attempt) : NULL;
-    bool vague = last && (last->kind == MISTAKE_DISTURBED || last->kind == MISTAKE_ASTRAY);
-    return !mended->doubtful && !(vague && (double)last->onset < OUTSET * (double)search->rows);
+// Whether one plain mistake of the log explains it. A disturbance, a stray sensor or several mistakes together can
+// explain nearly anything, so one wrong number that does as well is the better answer.
+static bool is_explained(Judged *mended) {
+    if (mended->doubtful || mended->attempt.count != 1)
+        return false;
+    MistakeKind kind = last_mistake(&mended->attempt)->kind;
+    return kind != MISTAKE_DISTURBED && kind != MISTAKE_ASTRAY;
 }
 
 // Each row of an estimate that runs away takes all the sub-steps that it may.
@@ -88,7 +88,7 @@ static void search_log(void *context) {
     Gravity gravity = culprits->unmended == VERDICT_UNRELIABLE ? GRAVITY_UNRELIABLE : GRAVITY_CARE;
     Findings remaining;
     culprits->found = count;
-    if (stated.doubtful && !is_explained(search, &base) && is_quick_to_run(search, &stated) &&
+    if (stated.doubtful && !is_explained(&base) && is_quick_to_run(search, &stated) &&
         find_wrong_dimension(search, &stated, searching->undoubted_rows, gravity, culprits, &remaining)) {
         culprits->found = 1;
         tell_remaining(search, &remaining, gravity, culprits);

@@ -15,10 +15,11 @@ enum {
 // How many numbers go into each round, and how many more values each may try there.
 static const struct { int suspects, tries; } ROUNDS[] = {{MOST_SUSPECTS, 5}, {2 * FINALISTS, 8}, {FINALISTS, 16}};
 
-// A sign or a prefix such as milli, which no search by small steps would reach.
-static const double SLIPS[] = {-1, 1e-3, 1e3};
+// A sign, a decimal point or a prefix such as milli, which no search by small steps would reach.
+static const double SLIPS[] = {-1, 0.1, 10, 1e-2, 1e2, 1e-3, 1e3};
 
-// The first step, as a share of the number; for a zero, of the range of the sensor's readings.
+// The first step, as a share of the number. For a stated 0 it is a share of 1, and for a sensor's zero, of the range of
+// its readings.
 static const double FIRST_STEP = 0.04;
 
 // A step that changes the log-likelihood by less than this ends the search.
@@ -51,9 +52,9 @@ static void read_as_number(void *context) {
     reading->value = node_number(reading->arena, reading->node);
 }
 
-// 0 for a word, and for an expression of other parts.
+// NaN for a word, and for an expression of other parts.
 static double number_in(Arena *arena, const Node *node) {
-    NumberReading reading = {arena, node, 0};
+    NumberReading reading = {arena, node, NAN};
     sheave_error error;
     sheave_status status = arena_guard(arena, read_as_number, &reading, &error);
     insist(arena, status == SHEAVE_BAD_INPUT ? SHEAVE_OK : status, &error);
@@ -61,15 +62,15 @@ static double number_in(Arena *arena, const Node *node) {
 }
 
 // Noise, starts and settings are no dimensions, and what has an sd beside its value is estimated or was fitted.
-static void add_numbers(Arena *arena, SuspectNumbers *suspects, const Node *node, const char *part) {
+static void add_numbers(Arena *arena, SuspectNumbers *suspects, const Node *node, const char *part, bool zeros) {
     static const char *const OTHER_KEYS =
         "sd white walk slip unknown acceleration angular_acceleration start gate modulus period segments smoothing "
         "min max datum axis normal";
-    double stated = node->kind == NODE_TEXT ? number_in(arena, node) : 0;
-    add_suspect(arena, suspects, node->path, part, stated, fabs(stated));
+    double stated = node->kind == NODE_TEXT ? number_in(arena, node) : NAN;
+    add_suspect(arena, suspects, node->path, part, stated, zeros ? stated == 0 : fabs(stated));
     for (int i = 0; i < node->count && !(node_get(node, "value") && node_get(node, "sd")); i++)
         if (node->kind == NODE_LIST || !node_is_among(node->keys[i], OTHER_KEYS))
-            add_numbers(arena, suspects, node->items[i], part);
+            add_numbers(arena, suspects, node->items[i], part, zeros);
 }
 
 static double range_of_readings(const Search *search, int channel) {
@@ -84,15 +85,20 @@ static double range_of_readings(const Search *search, int channel) {
     return high - low;
 }
 
-static SuspectNumbers list_suspects(const Search *search) {
+static void add_stated(const Search *search, SuspectNumbers *suspects, bool zeros) {
     static const char *const SECTIONS[] = {"parameters", "bodies", "elements", "sensors"};
+    for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++) {
+        const Node *section = node_get(search->model->document->root, SECTIONS[i]);
+        for (int k = 0; section && k < section->count; k++)
+            add_numbers(search->arena, suspects, section->items[k], section->keys[k]->text, zeros);
+    }
+}
+
+// A stated 0 is the least likely to be wrong, so those come last.
+static SuspectNumbers list_suspects(const Search *search) {
     const Node *root = search->model->document->root;
     SuspectNumbers suspects = {0};
-    for (size_t i = 0; i < sizeof SECTIONS / sizeof *SECTIONS; i++) {
-        const Node *section = node_get(root, SECTIONS[i]);
-        for (int k = 0; section && k < section->count; k++)
-            add_numbers(search->arena, &suspects, section->items[k], section->keys[k]->text);
-    }
+    add_stated(search, &suspects, false);
     for (int i = search->feed.inputs; i < search->channels; i++) {
         const char *name = channel_entry(search, i)->name;
         const Node *own = node_get(node_get(root, "sensors"), name);
@@ -100,6 +106,7 @@ static SuspectNumbers list_suspects(const Search *search) {
             add_suspect(search->arena, &suspects, arena_print(search->arena, "%s.offset", own->path), name, 0,
                         range_of_readings(search, i));
     }
+    add_stated(search, &suspects, true);
     return suspects;
 }
 
@@ -231,8 +238,8 @@ static void tell_number(const Search *search, const SuspectNumber *suspect, Grav
     Texts settings = {0};
     texts_add(arena, &settings, setting_of(arena, suspect, suspect->value));
     finding_add(arena, findings, "wrong_dimension", gravity, subject(arena, suspect->part),
-                "%s seems wrong: the model has %.5g, and the log says %.4g.%s Measure it on the rig; to take the log's "
-                "value:%s",
+                "%s seems wrong: the model has %.5g, and the log says %.4g.%s Measure it on the rig, since a force "
+                "that the model lacks can look the same. To take the log's value:%s",
                 suspect->path, suspect->stated, suspect->value, closing, as_flags(arena, &settings))
         ->settings = settings;
 }

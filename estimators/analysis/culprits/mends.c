@@ -194,6 +194,9 @@ void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity,
     }
     const char *sentence, *kind = describe(search, mistake, texts_in_words(arena, &names), &sentence);
     bool timed = mistake->kind >= MISTAKE_STUCK;
+    if (mistake->kind == MISTAKE_ASTRAY)
+        closing = arena_print(
+            arena, "%s But it may be the only sensor that shows a fault of the model, so look at the rig.", closing);
     Finding *finding =
         finding_add(arena, findings, kind, gravity, &parts, "%s%s %s%s", sentence, closing,
                     timed ? "Use only the log before then, or:" : "To mend it:", as_flags(arena, &settings));

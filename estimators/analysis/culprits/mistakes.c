@@ -18,9 +18,8 @@ static const double DISTURBANCES[] = {4, 16, 100};
 static const double INPUT_COST = 1, GROUP_COST = 1, SWAP_COST = 2, FACTOR_COST = 2, DELAY_COST = 3, SUDDEN_COST = 5;
 
 enum {
-    MOST_CHANNELS = 20 // of each sort that are tried one by one
-        ,
-    FINELY_TRIED = 3 // sensors
+    MOST_CHANNELS = 20, // of each sort that are tried one by one
+    FINELY_TRIED = 3    // sensors
 };
 
 static Indices single(Arena *arena, int index) {

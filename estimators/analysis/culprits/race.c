@@ -3,8 +3,11 @@
 
 enum {
     SCREENED_SHARE = 16, // of the rows, on which mistakes are put in order
-    RACERS = 8           // that run against the same leader
+    RACERS = 8,          // that run against the same leader
+    MOST_FACTORS = 40    // that are tried in refining one
 };
+
+static const double FIRST_FACTOR_STEP = 0.4, LAST_FACTOR_STEP = 1e-4;
 
 void rank_attempts(Attempts *attempts) {
     FOR_EACH (next, *attempts) {
@@ -54,5 +57,19 @@ void refine_delay(Search *search, Attempt *best) {
         } else {
             way = -way;
         }
+    }
+}
+
+// Moves a factor's logarithm by a step that halves whenever neither way helps.
+void refine_factor(Search *search, Attempt *best) {
+    double step = FIRST_FACTOR_STEP;
+    for (int tries = 0, misses = 0; tries < MOST_FACTORS && fabs(step) > LAST_FACTOR_STEP; tries++) {
+        Attempt next = *best;
+        last_mistake(&next)->factor *= exp(step);
+        trace_attempt(search, &next, best);
+        bool better = next.score > best->score;
+        *best = better ? next : *best;
+        misses = better ? 1 : (misses + 1) % 2;
+        step *= better ? 1 : misses ? -1 : 0.5;
     }
 }

@@ -137,6 +137,9 @@ RAISES void race_attempts(Search *search, Attempts *attempts, const Attempt *bas
 // For an attempt whose last mistake is a delay. Raises.
 RAISES void refine_delay(Search *search, Attempt *best);
 
+// For one whose last mistake is a factor. Raises.
+RAISES void refine_factor(Search *search, Attempt *best);
+
 // ---- choice.c. All of it raises. ----
 
 // An attempt with the stated noise, and the diagnosis of its run.

@@ -2,6 +2,8 @@
 // is the same as a wrong level. The levels are only scaled, part by part, which is enough for that.
 #include "analysis/culprits/search.h"
 
+#include "analysis/diagnosis/thresholds.h"
+
 #include <string.h>
 
 // Levels move by this factor, at most so many times down or up.
@@ -9,7 +11,8 @@ static const double RUNG = 4;
 enum {
     MOST_DOWN = 6,
     MOST_UP = 3,
-    MOST_GROUPS = 20
+    MOST_GROUPS = 20,
+    MOST_SWEEPS = 3
 };
 
 // A step of RUNG that gains less log-likelihood than this is not taken.
@@ -68,18 +71,24 @@ static Attempt climb(Search *search, Attempt best, Indices group, double enough)
     return best;
 }
 
+// Where a sensor's noise is far too low, the first sweep lets the process noise make up for it. The next takes that
+// back.
 Attempt tune_attempt(Search *search, Attempt attempt, double enough) {
-    if (attempt.score > enough)
-        return attempt;
     Groups groups = noise_groups(search);
     Indices process = {0};
     for (int i = 0; i < search->model->noise_levels.count; i++)
         if (search->model->noise_levels.items[i].sensor < 0)
             *PUSH(search->arena, process) = i;
-    if (process.count > 0)
-        attempt = climb(search, attempt, process, enough);
-    FOR_EACH (group, groups)
-        if (!same_indices(*group, process))
-            attempt = climb(search, attempt, *group, enough);
+    for (int sweep = 0; sweep < MOST_SWEEPS && attempt.score <= enough; sweep++) {
+        double before = attempt.score;
+        if (process.count > 0)
+            attempt = climb(search, attempt, process, enough);
+        double with_process = attempt.score;
+        FOR_EACH (group, groups)
+            if (!same_indices(*group, process))
+                attempt = climb(search, attempt, *group, enough);
+        if (!(with_process > before + DECISIVE && attempt.score > with_process + DECISIVE))
+            break;
+    }
     return attempt;
 }

@@ -100,7 +100,7 @@ static void tell_following(const Judging *judging, int state, int input, double 
     texts_include(judging->arena, &subjects, sheave_model_name(judging->model, SHEAVE_INPUTS, input));
     finding_add(judging->arena, judging->findings, "force_follows_input", gravity, &subjects,
                 "%s follows the input %s, which explains %.0f%% of its changes. The input, or what it moves, may have "
-                "the wrong sign or size.",
+                "the wrong sign or size, unless a controller sets it to answer that force.",
                 sheave_model_name(judging->model, SHEAVE_STATES, state),
                 sheave_model_name(judging->model, SHEAVE_INPUTS, input), 100 * share);
 }

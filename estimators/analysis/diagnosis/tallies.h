@@ -170,11 +170,12 @@ typedef struct Suspects {
 
 // ---- suspects.c ----
 
-void suspect(const Judging *judging, Suspects *suspects, int index, double figure);
-const char *suspect_names(const Judging *judging, const Suspects *suspects); // "a, b, c and 4 more"
-const Texts *suspect_parts(const Judging *judging, const Suspects *suspects);
-const char *suspect_figure(const Judging *judging, const Suspects *suspects); // "4.1", or for several "up to 4.1"
-const char *moment(const Judging *judging, int64_t time);                     // "t = 12.5 s"
+RAISES void suspect(const Judging *judging, Suspects *suspects, int index, double figure);
+RAISES const char *suspect_names(const Judging *judging, const Suspects *suspects); // "a, b, c and 4 more"
+RAISES const Texts *suspect_parts(const Judging *judging, const Suspects *suspects);
+RAISES const char *suspect_figure(const Judging *judging,
+                                  const Suspects *suspects);     // "4.1", or for several "up to 4.1"
+RAISES const char *moment(const Judging *judging, int64_t time); // "t = 12.5 s"
 void began_at(Finding *finding, int64_t time);
 void count_occasion(Occasions *occasions, int64_t time, double figure);
 
@@ -185,13 +186,13 @@ static inline int worst(const Suspects *suspects) {
 // ---- innovations.c ----
 
 void watch_innovations(Diagnosis *diagnosis);
-void judge_innovations(const Judging *judging);
-void judge_agreement(const Judging *judging); // last, since it speaks only where nothing else has
+RAISES void judge_innovations(const Judging *judging);
+RAISES void judge_agreement(const Judging *judging); // last, since it speaks only where nothing else has
 
 // ---- logging.c ----
 
 void watch_logging(Diagnosis *diagnosis, const Row *row);
-void judge_logging(const Judging *judging);
+RAISES void judge_logging(const Judging *judging);
 
 // The sd of the noise that a sensor's readings really have, in counts if it counts; or 0 if none shows.
 double noise_of(const Logging *own);
@@ -199,33 +200,33 @@ double noise_of(const Logging *own);
 // ---- delays.c ----
 
 void watch_delays(Diagnosis *diagnosis);
-void judge_delays(const Judging *judging);
+RAISES void judge_delays(const Judging *judging);
 
 // ---- forces.c ----
 
 void look_at_forces(Diagnosis *diagnosis);
-void judge_forces(const Judging *judging);
-void judge_noiseless(const Judging *judging, int sensor); // for a sensor that disagrees
+RAISES void judge_forces(const Judging *judging);
+RAISES void judge_noiseless(const Judging *judging, int sensor); // for a sensor that disagrees
 
 // ---- levels.c ----
 
 void look_at_levels(Diagnosis *diagnosis);
-void judge_levels(const Judging *judging);
+RAISES void judge_levels(const Judging *judging);
 
 // ---- states.c ----
 
-void lay_out_states(Diagnosis *diagnosis);
+RAISES void lay_out_states(Diagnosis *diagnosis);
 void look_at_states(Diagnosis *diagnosis);
-void judge_states(const Judging *judging);
+RAISES void judge_states(const Judging *judging);
 
 // ---- course.c ----
 
 void watch_course(Diagnosis *diagnosis);
 void look_at_constraints(Diagnosis *diagnosis);
-void judge_course(const Judging *judging);
+RAISES void judge_course(const Judging *judging);
 
 // ---- truth.c ----
 
-void judge_truth(const Judging *judging, Errors errors);
+RAISES void judge_truth(const Judging *judging, Errors errors);
 
 #endif
