@@ -48,6 +48,45 @@ START_TEST(a_gap_that_the_readings_refute_is_a_restart) {
     assert_value(rig, "cart.rate", 3.99 / 2 - 2.99 * _i, 3 * rig_sd(rig, "cart.rate"));
 }
 
+static const char DRIVE[] =
+    "bodies:\n"
+    "  motor: {joint: hinge, inertia: 0.05, torque: log.u, friction: 0.02}\n"
+    "  screw: {joint: hinge, inertia: 0.4, friction: 0.3, unknown: {walk: 5}}\n"
+    "elements: {shaft: {type: spring, of: motor.angle - screw.angle, stiffness: 120, damping: 1}}\n"
+    "sensors:\n"
+    "  near: {type: encoder, of: motor.angle, step: 0.005, modulus: 65536}\n"
+    "  far: {type: encoder, of: screw.angle, step: 0.013, modulus: 65536}\n";
+
+// Turning steadily, with the shaft's torque.
+static void turn_drive(Rig *rig, double from, double rate, double torque) {
+    for (int row = 0; row < 300; row++) {
+        double time = from + 0.01 * row;
+        rig_feed(rig, "u", torque + 0.02 * rate);
+        rig_feed(rig, "near", fmod(floor((rate * time + torque / 120) / 0.005), 65536));
+        rig_feed(rig, "far", fmod(floor(rate * time / 0.013), 65536));
+        rig_step(rig, time);
+    }
+}
+
+// After 1.6 s either angle may be anywhere within radians, but the twist between them may not.
+START_TEST(readings_refute_a_gap_together) {
+    Rig *rig = rig_observer(DRIVE, NULL);
+    turn_drive(rig, 0, 2, 1);
+    turn_drive(rig, 4.6, 2, _i ? 20 : 1);
+    ck_assert_int_eq(health_of(rig).restarts, _i);
+    assert_value(rig, "shaft.tension", _i ? 20 : 1, 3 * rig_sd(rig, "shaft.tension"));
+}
+
+// At 2 rad/s the first counter wraps in the longer pause, and the second does not. In the shorter, neither does.
+START_TEST(a_restart_does_not_wind_a_spring_up_by_wraps) {
+    Rig *rig = rig_observer(DRIVE, SETTINGS("filter.max_gap=10"));
+    turn_drive(rig, 0, 2, 1);
+    turn_drive(rig, _i ? 150 : 50, 2, 1);
+    assert_value(rig, "screw.rate", 2, 0.3);
+    assert_value(rig, "shaft.tension", 1, fmin(3 * rig_sd(rig, "shaft.tension"), 2));
+    ck_assert_int_eq(rig_sd(rig, "shaft.tension") > 2, _i);
+}
+
 static const char DRUM[] = "bodies: {drum: {joint: hinge, start: {angle: 0, sd: 1e-3}}}\n"
                            "unknown: {white: 0.5}\n"
                            "sensors: {enc: {type: encoder, of: drum.angle, step: 0.01, increments: true}}";
@@ -229,6 +268,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_robot_that_loses_increments_does_not_claim_to_know_its_place);
     tcase_add_test(tests, a_restart_covers_the_way_that_may_have_been_driven);
     tcase_add_loop_test(tests, a_heading_keeps_its_whole_turns_through_a_restart, 0, 6);
+    tcase_add_loop_test(tests, readings_refute_a_gap_together, 0, 2);
+    tcase_add_loop_test(tests, a_restart_does_not_wind_a_spring_up_by_wraps, 0, 2);
     tcase_add_test(tests, a_restart_takes_a_load_along_on_its_elastic_line);
     tcase_add_loop_test(tests, a_restart_keeps_a_swinging_bridle_taut, 0, 5);
     tcase_add_test(tests, a_restart_keeps_the_correlations_of_what_was_learnt);

@@ -2,6 +2,8 @@
 
 #include "linalg/covariance_kernel.h"
 
+#include <string.h>
+
 // A reading is late after this many usual intervals, and this many times the most that one has lately come early.
 static const double LATE_INTERVALS = 1.5, LATE_JITTERS = 4;
 
@@ -14,6 +16,9 @@ static const double LONG_BLIND_INTERVALS = 20, REFUTING_SDS = 4;
 
 // With a heading's sd above this, in radians, the path's second-order error matters.
 static const double BENDING_SD = 0.05;
+
+// An acceleration is wild if it is this many times the last rate, or 1, in each second.
+static const double WILD_ACCELERATION = 300;
 
 enum {
     LEAST_READINGS = 16 // before a sensor has a cadence
@@ -77,9 +82,14 @@ bool is_long_blind(const sheave_observer *observer, int64_t time) {
     return blind_time(observer, time, LONG_BLIND_INTERVALS) > 0;
 }
 
-// A sensor that has been missing its predictions all along is held to that size of miss.
+// Each reading is held against the prediction as the readings before it correct that, on a copy of the covariance: two
+// angles may each be very uncertain, and their difference not. A sensor that has been missing its predictions all along
+// is held to that size of miss.
 bool readings_refute_prediction(sheave_observer *observer) {
     const double *memory = observer->motion->memory;
+    double *covariance = observer->matrices[0], *moved = observer->predicted;
+    memcpy(covariance, observer->filter.method->covariance(&observer->filter), square_size(observer));
+    row_clear(moved, PADDED(observer->states));
     motion_run(observer->motion, TAPE_SENSORS);
     for (int i = 0; i < observer->sensors; i++) {
         const Sensor *sensor = &observer->model->sensors[i];
@@ -87,10 +97,15 @@ bool readings_refute_prediction(sheave_observer *observer) {
         if (probed->solution_at >= 0 || !was_heard(&observer->tracks[i]))
             continue;
         SparseRow row = direct_row(observer, probed);
-        double variance = observer->filter.method->variance(&observer->filter, &row) + reading_noise(observer, i);
-        if (pow((fed_reading(observer, i) - memory[probed->value_at]) / REFUTING_SDS, 2) >
+        double miss = fed_reading(observer, i) - memory[probed->value_at] - sparse_row_dot(row, moved);
+        if (isnan(miss))
+            continue;
+        double variance = observer->filter.kernels->update(covariance, observer->states, &row,
+                                                           reading_noise(observer, i), observer->gain);
+        if (pow(miss / REFUTING_SDS, 2) >
             variance * fmax(1, observer->tracks[i].recent_nis) + sensor->step * sensor->step)
             return true;
+        add_scaled(moved, miss, observer->gain, PADDED(observer->states));
     }
     return false;
 }
@@ -222,14 +237,60 @@ void allow_for_missed_counts(sheave_observer *observer) {
         track->may_have_missed = false;
         SparseRow row = direct_row(observer, &observer->model->readings.rows[i]);
         double variance = observer->filter.method->variance(&observer->filter, &row);
-        if (!sensor->increments && !may_have_lapped(observer, sensor, row, variance))
+        if (!track->wants_zero && !may_have_lapped(observer, sensor, row, variance))
             continue;
         track->losses++;
         track->lost_variance += variance;
         observer->ledger->losses++;
         observer->ledger->events |= SHEAVE_EVENT_LOST_COUNTS;
-        if (variance > 0 && (sensor->offset < 0 || !sensor->increments))
-            keep_missed(observer, row, variance, sensor->increments,
+        if (variance > 0 && (sensor->offset < 0 || !track->wants_zero))
+            keep_missed(observer, row, variance, track->wants_zero,
                         observer->missed + counter * PADDED(observer->states));
     }
+}
+
+// ---- Wraps at a restart ----
+
+static bool wraps(const sheave_observer *observer, int index) {
+    const Sensor *sensor = &observer->model->sensors[index];
+    return sensor->modulus && !sensor->increments && sensor->has_rate && !observer->tracks[index].disabled;
+}
+
+// Of what the counter reads, were that moved on by `shift`. It leaves out the terms in the squares of the rates.
+static double acceleration_at(sheave_observer *observer, int index, double shift) {
+    Motion *motion = observer->motion;
+    const Probe *readings = &observer->model->readings;
+    double *state = motion_state(motion), *present = observer->predicted, sum = 0;
+    motion_run(motion, TAPE_SENSORS);
+    SparseRow row = direct_row(observer, &readings->rows[index]);
+    row_scaled(present, 1, state, PADDED(observer->states));
+    for (int k = 0; k < row.count; k++)
+        if (model_is_position(observer->model, row.columns[k]) && row.values[k] != 0)
+            state[row.columns[k]] += shift / row.values[k];
+    bool solved = motion_probe(motion, readings, true, false);
+    SparseRow of_rate = direct_row(observer, &readings->rows[observer->sensors + index]);
+    for (int k = 0; solved && k < of_rate.count; k++)
+        if (model_is_rate(observer->model, of_rate.columns[k]))
+            sum += of_rate.values[k] * motion_state_rate(motion, of_rate.columns[k]);
+    row_scaled(state, 1, present, PADDED(observer->states));
+    return sum;
+}
+
+// A stiff spring is flung about by the rounding of the counts alone, but not once it has given way by 1 m or 1 rad.
+bool is_wound_up(sheave_observer *observer, const Track *before) {
+    for (int i = 0; i < observer->sensors; i++) {
+        if (!wraps(observer, i))
+            continue;
+        double wild = WILD_ACCELERATION * fmax(fabs(before[i].pace), 1), acceleration = acceleration_at(observer, i, 0);
+        double way = copysign(1, acceleration);
+        if (way * acceleration > wild && way * acceleration_at(observer, i, way) > wild)
+            return true;
+    }
+    return false;
+}
+
+void forget_wraps(sheave_observer *observer) {
+    for (int i = 0; i < observer->sensors; i++)
+        if (wraps(observer, i))
+            observer->tracks[i].wants_zero = observer->tracks[i].may_have_missed = true;
 }

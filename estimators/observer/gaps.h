@@ -21,4 +21,9 @@ void widen_dead_reckoning(sheave_observer *observer, int64_t time);
 void find_missed_counts(sheave_observer *observer, int64_t time, bool predicted);
 void allow_for_missed_counts(sheave_observer *observer);
 
+// Each counter's wraps are chosen alone at a restart, so two that a spring joins may have wound it up by many turns.
+// `before` has the tracks from before the restart. The remedy is to give those counters new zeros, and start once more.
+bool is_wound_up(sheave_observer *observer, const Track *before);
+void forget_wraps(sheave_observer *observer);
+
 #endif

@@ -95,11 +95,22 @@ static sheave_status start_unread(sheave_observer *observer, StartKind kind, int
     return SHEAVE_OK;
 }
 
+// If the counters' wraps cannot be believed, they get new zeros, and the travel that they lost stays in the error bars.
+static sheave_status start_from_last(sheave_observer *observer, StartKind kind, int64_t time, unsigned event) {
+    const Track *before = memento_part(observer, observer->undo, observer->tracks);
+    TRY(start(observer, kind, time, event, NULL));
+    if (!is_wound_up(observer, before))
+        return SHEAVE_OK;
+    undone_if_failed(observer, SHEAVE_ESTIMATE_FAILED);
+    forget_wraps(observer);
+    return start(observer, kind, time, event, NULL);
+}
+
 // Tries three starts in turn: from the last estimate; from the file, in case that estimate was the fault; and without
 // this row's readings, in case they were.
 static sheave_status restart(sheave_observer *observer, int64_t time, unsigned event, sheave_error *error) {
     StartKind kind = event == SHEAVE_EVENT_GAP ? START_AFTER_GAP : START_AFTER_FAILURE;
-    bool restarted = start(observer, kind, time, event, NULL) == SHEAVE_OK ||
+    bool restarted = start_from_last(observer, kind, time, event) == SHEAVE_OK ||
                      start(observer, START_AFRESH, time, event, error) == SHEAVE_OK ||
                      (observer->options.restart_on_failure && start_unread(observer, kind, time, event) == SHEAVE_OK);
     return restarted ? SHEAVE_OK : SHEAVE_ESTIMATE_FAILED;
