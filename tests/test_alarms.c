@@ -56,6 +56,7 @@ static const struct {
     {"when: a == 3 or b != 0, hysteresis: 9", "3200", "0010", "rcrc"},
     {"when: log.a", "010", NULL, "crc"},
     {"of: 1 / a, above: 0.4", "20303", NULL, "rrcuc"},
+    {"of: 1 / a, above: 0.4, for: 0.2", "30222302", NULL, "cuuurcuu"},
 };
 
 START_TEST(an_alarm_follows_its_rules) {

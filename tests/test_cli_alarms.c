@@ -103,6 +103,16 @@ START_TEST(a_sensor_that_is_always_late_is_diagnosed_too) {
     ck_assert_ptr_null(strstr(outcome.err, "no readings"));
 }
 
+START_TEST(dropping_what_goes_back_still_applies_late_rows_and_survives_a_leap) {
+    simulate_axle(2);
+    succeed(
+        "awk 'NR == 9 {held = $0; next} {print} NR == 11 {print held}' log.csv | sed '50s/^[^,]*,/900,/' > late.csv");
+    Outcome outcome = succeed("cat late.csv | sheave run " AXLE " - -o - --history 3 --backward drop > live.csv");
+    assert_contains(outcome.err, "1 late row applied");
+    succeed("sed 50d log.csv | sheave run " AXLE " - -o sorted.csv");
+    ck_assert_str_eq(succeed("tail -n 1 live.csv").out, succeed("tail -n 1 sorted.csv").out);
+}
+
 START_TEST(a_late_row_can_show_an_alarm_that_has_ended) {
     write_gauge();
     put_file("log.csv", "t,height\n0,1\n0.1,1\n0.2,1\n0.15,7\n0.3,1\n");
@@ -124,6 +134,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_latch_outlasts_a_restart_until_a_signal_acknowledges_it);
     tcase_add_test(tests, late_rows_give_the_sorted_logs_estimates);
     tcase_add_test(tests, a_sensor_that_is_always_late_is_diagnosed_too);
+    tcase_add_test(tests, dropping_what_goes_back_still_applies_late_rows_and_survives_a_leap);
     tcase_add_test(tests, a_late_row_can_show_an_alarm_that_has_ended);
     tcase_add_test(tests, a_stamp_that_leaps_ahead_does_not_make_every_row_late_in_silence);
 }

@@ -11,7 +11,7 @@ typedef struct NameIndex {
 } NameIndex;      // starts zeroed
 
 // The list's next name, which must outlive the index. It runs inside the arena's guard.
-void name_index_add(Arena *arena, NameIndex *index, const char *name);
+RAISES void name_index_add(Arena *arena, NameIndex *index, const char *name);
 
 // Where the name first stands in the list, or -1.
 int name_index_find(const NameIndex *index, const char *name);

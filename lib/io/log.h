@@ -50,7 +50,7 @@ typedef struct LogRequest {
     void (*warn)(void *context, const char *message);
     void *context;
     const char *model; // its file, for advice that is a command; may be NULL
-    bool passes_late;  // under log.time.backward: stop, a row whose time goes back is given out where it stands
+    bool passes_late;  // unless rows are put in order, one whose time goes back is given out where it stands
     // May be NULL. Called before each read of a stream, and ten times a second while that waits. A failure ends the
     // log.
     sheave_status (*wait)(void *waiter, sheave_error *error);

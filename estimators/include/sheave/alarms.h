@@ -19,7 +19,7 @@ typedef enum sheave_doubt {
     SHEAVE_DOUBT_SILENT,       /* a sensor or an input that it needs is silent, not yet heard, or switched off */
     SHEAVE_DOUBT_INCONSISTENT, /* a sensor that it needs disagrees with the estimate, so the sds mean little */
     SHEAVE_DOUBT_UNDEFINED,    /* its quantity has no finite value, now or in the look-ahead */
-    SHEAVE_DOUBT_UNSURE        /* its limit is more likely passed than not, but not with its probability */
+    SHEAVE_DOUBT_UNSURE        /* its limit is likely passed, but not surely, or for an unknown time */
 } sheave_doubt;
 
 typedef struct sheave_alarm {

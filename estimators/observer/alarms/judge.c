@@ -99,6 +99,8 @@ static bool has_lasted(const Alarm *alarm, const Judgement *judgement, int64_t t
 }
 
 static void note_doubt(const sheave_observer *observer, const Alarm *alarm, Judgement *judgement) {
+    // A limit that is found passed after a doubt may have been so for longer than the hold time.
+    bool was_unknown = judgement->doubt > SHEAVE_DOUBT_NOT_STARTED;
     judgement->source = -1;
     judgement->doubt = SHEAVE_DOUBT_NONE;
     if (observer->ledger->events & (SHEAVE_EVENT_GAP | SHEAVE_EVENT_FAILURE))
@@ -113,7 +115,8 @@ static void note_doubt(const sheave_observer *observer, const Alarm *alarm, Judg
         judgement->doubt = SHEAVE_DOUBT_SILENT;
         judgement->source = observer->inputs;
     }
-    if (!judgement->doubt && !judgement->raised && has_lasted(alarm, judgement, observer->ledger->time))
+    if (!judgement->doubt && !judgement->raised &&
+        (was_unknown ? judgement->passing : has_lasted(alarm, judgement, observer->ledger->time)))
         judgement->doubt = SHEAVE_DOUBT_UNSURE;
 }
 

@@ -68,7 +68,7 @@ sheave_status choose_columns(Compare *compare, sheave_error *error);
 sheave_status set_comparison_up(Compare *compare, sheave_error *error);
 
 // axes.c. Raises in the comparison's arena.
-void choose_axes(Compare *compare);
+RAISES void choose_axes(Compare *compare);
 
 // ---- The results. Those that return nothing raise in the comparison's arena ----
 
@@ -77,12 +77,12 @@ enum {
 };
 
 // wording.c. The estimator with its methods, as in "uk ekf edge"; and that with the values of the sweeps too.
-const char *entry_name(Comparison *comparison, const Contender *entry);
-const char *entry_label(Comparison *comparison, const Contender *entry);
+RAISES const char *entry_name(Comparison *comparison, const Contender *entry);
+RAISES const char *entry_label(Comparison *comparison, const Contender *entry);
 
 // The scene's values, as in "mass=2, step=0.1"; and an entry's label without those. ALL_SCENES has no values.
-const char *scene_label(Comparison *comparison, int scene);
-const char *label_within(Comparison *comparison, int scene, const Contender *entry);
+RAISES const char *scene_label(Comparison *comparison, int scene);
+RAISES const char *label_within(Comparison *comparison, int scene, const Contender *entry);
 
 typedef struct MeasureName {
     const char *key, *heading;
@@ -103,13 +103,13 @@ bool is_measured(const Comparison *comparison, Measure measure);
 typedef LIST(const Contender *) ContenderField;
 
 // The scene's filters that failed least often. Empty if all failed on every seed.
-ContenderField field_of(Comparison *comparison, int scene);
+RAISES ContenderField field_of(Comparison *comparison, int scene);
 
 // Whether its mean is larger than the other's by more than a trifle, and by more than the seeds' scatter explains.
 bool is_clearly_behind(const Comparison *comparison, const Contender *entry, const Contender *other, Measure measure);
 
 // Those that are not clearly behind the one with the least mean.
-ContenderField leaders_of(Comparison *comparison, const ContenderField *field, Measure measure);
+RAISES ContenderField leaders_of(Comparison *comparison, const ContenderField *field, Measure measure);
 
 // The first whose mean is within a trifle of the least, or NULL if there is none.
 const Contender *first_of_the_least(const ContenderField *field, Measure measure);
@@ -123,17 +123,17 @@ typedef struct Ruling {
     Findings findings;
 } Ruling;
 
-Ruling rule_on_comparison(Comparison *comparison);
+RAISES Ruling rule_on_comparison(Comparison *comparison);
 
 // choice.c. Which filter to choose and what each sweep buys.
-void recommend(Comparison *comparison, Ruling *ruling);
-void tabulate_sweeps(Comparison *comparison, const Ruling *ruling, Report *report);
+RAISES void recommend(Comparison *comparison, Ruling *ruling);
+RAISES void tabulate_sweeps(Comparison *comparison, const Ruling *ruling, Report *report);
 
 // present.c. The table and the ruling, into the account and the report.
-void present_comparison(Compare *compare, const Ruling *ruling);
+RAISES void present_comparison(Compare *compare, const Ruling *ruling);
 
 // charts.c
-void chart_comparison(Compare *compare);
+RAISES void chart_comparison(Compare *compare);
 sheave_status chart_entry(Compare *compare, const Contender *entry, const char *label, sheave_error *error);
 
 // records.c. Adds the summary's part.

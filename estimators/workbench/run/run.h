@@ -148,7 +148,7 @@ sheave_status state_save_if_due(Run *run, sheave_error *error);
 // budget.c. Its sources are the model's groups of tolerances and then all else; without tolerances there are none.
 sheave_status budget_open(Run *run, sheave_error *error);
 void budget_step(Run *run);
-void budget_report(Run *run); // raises
+RAISES void budget_report(Run *run); // raises
 int budget_sources(const Run *run);
 const char *budget_source(const Run *run, int source);
 

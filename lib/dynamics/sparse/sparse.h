@@ -121,13 +121,13 @@ static inline Ldl *projection_factors(const Motion *motion, bool of_rates) {
 // ---- groups.c ----
 
 // With the work's matrices planned, and the pattern of the constrained solve in `solve`.
-Groups find_groups(Arena *arena, const Motion *motion, const SparseWork *work);
-Groups one_group(Arena *arena, const Shape *shape);
+RAISES Groups find_groups(Arena *arena, const Motion *motion, const SparseWork *work);
+RAISES Groups one_group(Arena *arena, const Shape *shape);
 
 // ---- kernels.c ----
 
 // Replaces the motion's kernels and its formulation.
-void adopt_sparse_kernels(Arena *arena, Motion *motion, SparseWork *work);
+RAISES void adopt_sparse_kernels(Arena *arena, Motion *motion, SparseWork *work);
 
 // ---- products.simd.c ----
 

@@ -108,7 +108,8 @@ static double span(int64_t from, int64_t to) {
 // Only the next row can tell a leap from a gap. A stream waits for that only if it was asked to mend its order.
 static bool is_suspect(const Clock *clock, const Record *record) {
     const Mapping *mapping = clock->table->mapping;
-    if (mapping->backward == BACKWARD_SORT || mapping->rate || clock->table->tally->request->passes_late ||
+    if (mapping->backward == BACKWARD_SORT || mapping->rate ||
+        (mapping->backward == BACKWARD_STOP && clock->table->tally->request->passes_late) ||
         (clock->table->stream && (mapping->backward == BACKWARD_STOP || clock->usual_step == 0)))
         return false;
     return !clock->has_last || span(clock->last, record->stamp) > SUSPECT_STEP * clock->usual_step;

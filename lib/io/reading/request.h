@@ -5,7 +5,7 @@
 #include "io/reading/table.h"
 
 // Makes the request point to copies of its files, columns and names. Raises.
-void request_copy(Arena *arena, LogRequest *request);
+RAISES void request_copy(Arena *arena, LogRequest *request);
 
 // Of the entries in log.files that no file of the tally's request is named after.
 void request_warn_of_unused_settings(const LogTally *tally);

@@ -95,7 +95,7 @@ static sheave_status read_row(Timeline *timeline, sheave_error *error) {
         return timeline->ended ? SHEAVE_OK : error->status;
     bool follows = backward < BACKWARD_REORDER && timeline->count > 0;
     int64_t floor = follows ? held(timeline, timeline->count - 1)->stamp : timeline->floor;
-    bool passes = backward == BACKWARD_STOP && timeline->clock.table->tally->request->passes_late;
+    bool passes = backward < BACKWARD_REORDER && timeline->clock.table->tally->request->passes_late;
     if ((follows || timeline->has_floor) && record->stamp < floor && !passes)
         return go_back(timeline, record, floor, error);
     if (backward == BACKWARD_SORT)
