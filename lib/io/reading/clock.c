@@ -109,7 +109,8 @@ static double span(int64_t from, int64_t to) {
 // for its order to be mended.
 static bool is_suspect(const Clock *clock, const Record *record) {
     const Mapping *mapping = clock->table->mapping;
-    if (mapping->backward == BACKWARD_SORT || mapping->rate || clock->table->tally->request->passes_late ||
+    if (mapping->backward == BACKWARD_SORT || mapping->rate ||
+        (mapping->backward == BACKWARD_STOP && clock->table->tally->request->passes_late) ||
         (clock->table->stream && (mapping->backward == BACKWARD_STOP || clock->usual_step == 0)))
         return false;
     return !clock->has_last || span(clock->last, record->stamp) > SUSPECT_STEP * clock->usual_step;
