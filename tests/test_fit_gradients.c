@@ -94,7 +94,7 @@ static double cost_of_run(const Bench *bench, const char *model, const char *con
 }
 
 // The filter integrates out parameters that it estimates, as the fit does. All levels are far from the recorded ones.
-START_TEST(the_adjoint_gives_the_slopes_of_real_runs_by_every_noise_level) {
+START_TEST(the_adjoint_gives_the_gradient_of_real_runs_by_every_noise_level) {
     const char *push = _i ? "parameters.push={value: 0.2, sd: 0.2}" : "parameters.push=0.3";
     const char *bias = _i ? "parameters.bias={value: 0.01, sd: 0.02}" : "parameters.bias=0";
     Bench bench = {0};
@@ -124,7 +124,7 @@ START_TEST(the_adjoint_gives_the_slopes_of_real_runs_by_every_noise_level) {
 }
 
 // Rolling constraints, slip, counts and parameters, with every fix and with fixes far apart.
-START_TEST(the_adjoint_gives_the_slopes_of_the_cost_at_any_horizon) {
+START_TEST(the_adjoint_gives_the_gradient_of_the_cost_at_any_horizon) {
     Bench bench = {0};
     record(&bench, WHEELS, NULL, 200);
     double horizon = _i ? 0.5 : 0, *x = bench.fitting.tuner->best.x, nudge = 1e-5;
@@ -144,7 +144,7 @@ START_TEST(the_adjoint_gives_the_slopes_of_the_cost_at_any_horizon) {
 }
 
 // The length acts through the start too.
-START_TEST(one_run_gives_the_slopes_of_real_runs_by_every_parameter) {
+START_TEST(one_run_gives_the_gradient_of_real_runs_by_every_parameter) {
     Bench bench = {0};
     record(&bench, PENDULUM, NULL, 100);
     const Tuned *tuned = evaluated(&bench, 0);
@@ -163,7 +163,7 @@ START_TEST(one_run_gives_the_slopes_of_real_runs_by_every_parameter) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, the_adjoint_gives_the_slopes_of_real_runs_by_every_noise_level, 0, 2);
-    tcase_add_loop_test(tests, the_adjoint_gives_the_slopes_of_the_cost_at_any_horizon, 0, 2);
-    tcase_add_test(tests, one_run_gives_the_slopes_of_real_runs_by_every_parameter);
+    tcase_add_loop_test(tests, the_adjoint_gives_the_gradient_of_real_runs_by_every_noise_level, 0, 2);
+    tcase_add_loop_test(tests, the_adjoint_gives_the_gradient_of_the_cost_at_any_horizon, 0, 2);
+    tcase_add_test(tests, one_run_gives_the_gradient_of_real_runs_by_every_parameter);
 }

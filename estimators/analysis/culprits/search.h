@@ -91,7 +91,7 @@ static inline const Entry *channel_entry(const Search *search, int channel) {
     return channel < inputs ? &lists[SHEAVE_INPUTS].items[channel] : &lists[SHEAVE_SENSORS].items[channel - inputs];
 }
 
-// ---- attempt.c. All of it raises. ----
+// ---- attempt.c ----
 
 // Scores each over the first `rows`, on every core. One that falls far behind `leader`, which has a curve or is NULL,
 // is given up.
@@ -103,7 +103,7 @@ RAISES void trace_attempt(Search *search, Attempt *attempt, const Attempt *leade
 // The same with a diagnosis. It notes the sensors' misfits.
 RAISES Findings judge_attempt(Search *search, Attempt *attempt);
 
-// ---- mistakes.c. Each adds one mistake to those of `base`. All of it raises. ----
+// ---- mistakes.c. Each adds one mistake to those of `base`. ----
 
 // Those that a setting mends.
 RAISES Attempts mendable_mistakes(const Search *search, const Attempt *base);
@@ -120,10 +120,10 @@ RAISES Attempts sudden_mistakes(const Search *search, const Attempt *base, bool 
 
 typedef LIST(Indices) Groups;
 
-// The noise levels of each part: its process noise, and apart from that its reading noise. Raises.
+// The noise levels of each part: its process noise, and apart from that its reading noise.
 RAISES Groups noise_groups(const Search *search);
 
-// The attempt with those levels scaled for the best score; it stops early above `enough`. Raises.
+// The attempt with those levels scaled for the best score; it stops early above `enough`.
 RAISES Attempt tune_attempt(Search *search, Attempt attempt, double enough);
 
 // ---- race.c ----
@@ -131,16 +131,16 @@ RAISES Attempt tune_attempt(Search *search, Attempt attempt, double enough);
 // The best first, and equals in the order in which they came.
 void rank_attempts(Attempts *attempts);
 
-// Scores and ranks them. `base` has a curve. Raises.
+// Scores and ranks them. `base` has a curve.
 RAISES void race_attempts(Search *search, Attempts *attempts, const Attempt *base);
 
-// For an attempt whose last mistake is a delay. Raises.
+// For an attempt whose last mistake is a delay.
 RAISES void refine_delay(Search *search, Attempt *best);
 
-// For one whose last mistake is a factor. Raises.
+// For one whose last mistake is a factor.
 RAISES void refine_factor(Search *search, Attempt *best);
 
-// ---- choice.c. All of it raises. ----
+// ---- choice.c ----
 
 // An attempt with the stated noise, and the diagnosis of its run.
 typedef struct Judged {
@@ -164,11 +164,11 @@ RAISES bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tr
 // ---- dimensions.c ----
 
 // Adds the findings for one wrong number of the model, if changing it ends the doubt about `base`. The first `rows`
-// choose the number and its value. `remaining` gets the findings of the mended run. Raises.
+// choose the number and its value. `remaining` gets the findings of the mended run.
 RAISES bool find_wrong_dimension(Search *search, Judged *base, int64_t rows, Gravity gravity, Culprits *culprits,
                                  Findings *remaining);
 
-// ---- mends.c. All of it raises. ----
+// ---- mends.c ----
 
 // Closing sentences: for a culprit that gains so much log-likelihood, and for its rival.
 RAISES const char *gain_text(Arena *arena, double gain, bool first, bool doubtful);
@@ -176,7 +176,7 @@ RAISES const char *gain_text(Arena *arena, double gain, bool first, bool doubtfu
 
 RAISES const char *as_flags(Arena *arena, const Texts *settings);
 
-// Adds the finding for a mistake, with the settings that mend it. `closing` ends its text. Raises.
+// Adds the finding for a mistake, with the settings that mend it. `closing` ends its text.
 RAISES void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity, const char *closing,
                          Findings *findings);
 

@@ -112,6 +112,6 @@ const char *sheave_doubt_text(sheave_doubt doubt) {
                                         "is silent",
                                         "disagrees with the estimate",
                                         "its quantity is infinite or undefined",
-                                        "its limit is likely passed, but the error bars are too wide to be sure"};
+                                        "its limit is likely passed, but not yet surely"};
     return (size_t)doubt < sizeof TEXTS / sizeof *TEXTS ? TEXTS[doubt] : "unknown doubt";
 }

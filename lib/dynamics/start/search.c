@@ -62,7 +62,7 @@ static void gather_readings(Assembler *assembler) {
     }
 }
 
-// Over a short way a row on velocities holds for the displacements, with its slopes taken half way.
+// Over a short way a row on velocities holds for the displacements, with its Jacobian taken half way.
 static void gather_rolling(Assembler *assembler) {
     Motion *motion = assembler->motion;
     const Shape *shape = &motion->shape;
@@ -133,7 +133,7 @@ double gather_equations(Assembler *assembler, unsigned equations) {
     return row_dot(assembler->errors, assembler->errors, PADDED(assembler->count));
 }
 
-// With J the slopes and F the freedom, the step is -F F J' (J F F J' + damping I)^-1 errors, which is also
+// With J the Jacobian and F the freedom, the step is -F F J' (J F F J' + damping I)^-1 errors, which is also
 // -F (F J' J F + damping I)^-1 F J' errors. The second form is the smaller when there are many sensors.
 static bool is_tall(const Assembler *assembler) {
     return assembler->count > 2 * assembler->states + FEW_EQUATIONS;
