@@ -154,6 +154,13 @@ START_TEST(a_wheel_turns_and_steers_and_touches_the_ground) {
     ck_assert_ptr_eq(&poser->drawing.glyphs.items[glyph_of(poser, "counts", GLYPH_SENSOR)->host], wheel);
 }
 
+START_TEST(a_wheel_that_needs_no_radius_stands_on_the_same_ground_as_the_others) {
+    Rig *rig = started("datasets/tricycle/model.yaml", NULL);
+    Poser *poser = poser_of(rig->model);
+    const double *pose = clip_of_start(poser, rig->observer).poses;
+    assert_at(place_in(pose, glyph_of(poser, "rear", GLYPH_GROUND), 0), 0, 0, -0.065 / 2);
+}
+
 // The line comes in along x, and leaves the far side of the pulley straight downwards.
 START_TEST(a_line_goes_around_its_pulley) {
     Rig *rig = started(PENDULUM, SETTINGS("elements.cord.from=[0.8, 0, 3]", "elements.cord.length=1.3 + 0.1 * pi",
@@ -324,6 +331,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, every_part_of_the_catalogue_draws_itself);
     tcase_add_test(tests, an_arm_has_its_tip_and_the_covariance_of_that);
     tcase_add_test(tests, a_wheel_turns_and_steers_and_touches_the_ground);
+    tcase_add_test(tests, a_wheel_that_needs_no_radius_stands_on_the_same_ground_as_the_others);
     tcase_add_test(tests, a_line_goes_around_its_pulley);
     tcase_add_test(tests, a_catenary_lies_on_its_curve);
     tcase_add_test(tests, the_truth_of_one_angle_places_a_whole_linkage);

@@ -210,10 +210,22 @@ static void load(Part *part) {
     start_scalar(part, "angle", &wheel->turn->position, &wheel->turn->velocity);
 }
 
+// A wheel that only keeps an upright carrier from sliding needs no radius. It is then drawn as large as a neighbour.
+static Expr drawn_radius(Part *part) {
+    const Wheel *wheel = part->data;
+    Part *sized = part;
+    bool leans = !is_zero(norm(cross(wheel->centre.body->spin, wheel->up)));
+    FOR_EACH (other, part->builder->parts)
+        if (!wheel->rolls && !leans && !optional(part, "ground") && !optional(sized, "radius") &&
+            (*other)->type == part->type)
+            sized = *other;
+    return read_size(sized, optional(sized, "radius"), USUAL_RADIUS);
+}
+
 static void draw(Part *part) {
     const Wheel *wheel = part->data;
     Matrix axes = wheel->centre.body->rotation;
-    Expr radius = read_size(part, optional(part, "radius"), USUAL_RADIUS);
+    Expr radius = drawn_radius(part);
     Vector spoke = vector_scale(radius, unit(cross(wheel->axle, wheel->up))), axle = matrix_apply(axes, wheel->axle);
     if (wheel->turn)
         spoke = matrix_apply(rotation_about(wheel->axle, wheel->turn->position.variable), spoke);
