@@ -14,6 +14,9 @@ enum {
     RUNS_WITH_ALL_SPECTRA = 10, // later ones have two, or the page would grow without bound
 };
 
+// A centre that wanders by more than this many sizes, as under the ripple of a turning shaft, has no telling mean.
+static const double TRAVELLING = 100;
+
 static double seconds_of(int64_t time) {
     return (double)time / 1e9;
 }
@@ -58,7 +61,7 @@ static void tabulate_lines(Report *report, Arena *arena, const Review *review) {
                         amount_with(NO_PREFIX, line->slack_seconds, "s").text);
         else
             report_cell(report, "never");
-        report_cell(report, "%s", slack_in_words(arena, &line->spans));
+        report_cell(report, "%s", line->spells ? slack_in_words(arena, &line->spans) : "-");
     }
     report_spans(report, "When lines were slack");
     FOR_EACH (line, review->lines)
@@ -113,15 +116,18 @@ static void motion_cell(Report *report, const CyclicSignal *signal, const Oscill
                     rounded(direction[2], 2));
 }
 
-static void centre_cell(Report *report, Arena *arena, const CyclicSignal *signal, const Oscillation *found) {
-    int places = (int)fmin(fmax(0, 1 - floor(log10(found->major))), 12);
+static void centre_cell(Report *report, Arena *arena, const CyclicSignal *signal, const Oscillation *found,
+                        Prefix prefix) {
+    // A centre may lie far beyond the size, so it takes the size's prefix only if that makes the number shorter.
+    prefix = prefix.factor < 1 ? prefix : NO_PREFIX;
+    int places = (int)fmin(fmax(0, 1 - floor(log10(prefix.factor * found->major))), 12);
     const char *words = "";
     for (int axis = 0; axis < (signal->is_point ? 3 : 1); axis++)
         if (signal->columns[axis] >= 0)
             words = arena_print(arena, "%s%s%s%.*f", words, *words ? ", " : "",
                                 signal->is_point ? (const char *[]){"x ", "y ", "z "}[axis] : "", places,
-                                rounded(found->centre[axis], places));
-    report_cell(report, "%s %s", words, signal->unit);
+                                rounded(prefix.factor * found->centre[axis], places));
+    report_cell(report, "%s %s%s", words, prefix.symbol, signal->unit);
 }
 
 static const char *steadiness_in_words(Arena *arena, const Oscillation *found, Prefix prefix, const char *unit) {
@@ -159,8 +165,14 @@ static void oscillation_cells(Report *report, Arena *arena, const CyclicSignal *
     else
         report_cell(report, "%s", amount_with(prefix, found->major, unit).text);
     report_cell(report, "%s", steadiness_in_words(arena, found, prefix, unit));
-    centre_cell(report, arena, signal, found);
-    report_cell(report, "%s", amount_with(prefix, rounded(found->wander / found->major, 4) * found->major, unit).text);
+    if (found->wander > TRAVELLING * found->major) {
+        report_cell(report, "travels");
+        report_cell(report, "-");
+    } else {
+        double wander = rounded(found->wander / found->major, 4) * found->major;
+        centre_cell(report, arena, signal, found, prefix);
+        report_cell(report, "%s", amount_with(prefix, wander, unit).text);
+    }
     report_cell(report, "%" PRId64, found->cycles);
 }
 

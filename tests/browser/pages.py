@@ -19,6 +19,7 @@ CROWFOOT = DATASETS / "crowfoot/model.yaml"
 ONE_FILTER = ["--formulation", "uk", "--filter", "ekf"]
 
 # For each figure: how many of its pixels have the colours of the estimate, the truth and slack, and its axes' labels.
+# The bars of a chart of spans count as orange.
 FIGURES = """Object.fromEntries([...document.querySelectorAll("figure")].map(figure => {
     const found = {blue: 0, orange: 0, yellow: 0, labels: [...figure.querySelectorAll(".dygraph-axis-label")]
         .map(label => label.textContent)};
@@ -56,6 +57,7 @@ class PageTest(unittest.TestCase):
     def sheave(self, *words: str | Path, status: int = 0) -> str:
         done = subprocess.run([SHEAVE, *words], cwd=self.folder, capture_output=True, text=True, errors="replace")
         self.assertEqual(done.returncode, status, done.stderr)
+        self.remarks = done.stderr
         return done.stdout
 
     def report(self, *words: str | Path, status: int = 0) -> str:
@@ -74,10 +76,12 @@ class PageTest(unittest.TestCase):
         return {row[0]: dict(zip(headings, row, strict=True)) for row in rows}
 
     def drawn_figures(self) -> Any:
+        browser.evaluate("document.querySelectorAll('details').forEach(folded => folded.open = true)")
+        browser.settle()
         figures = browser.evaluate(FIGURES)
         self.assertTrue(figures)
         for title, figure in figures.items():
-            self.assertGreater(figure["blue"], 20, f"{title} is empty")
+            self.assertGreater(figure["orange" if title.startswith("When ") else "blue"], 20, f"{title} is empty")
         return figures
 
     def reverse_left_counts(self, name: str) -> None:

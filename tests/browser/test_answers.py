@@ -8,6 +8,13 @@ from pages import AXLE, CROWFOOT, DATASETS, PageTest, browser
 
 CONICAL = Path("tests/support/conical.yaml").resolve()
 
+RIPPLES = """sheave: 1
+signals: {level: {acceleration: {white: 1}}}
+outputs:
+  load: {value: 16000 + 3000 * sin(4 * pi * t), unit: N}
+  shaft: {value: 25 * t + 0.01 * sin(4 * pi * t), unit: rad}
+"""
+
 # What the first chart of curves draws when it is painted again: its texts, and its curves' colours from the bottom up.
 PAINTED = """(() => {
     const [stroke, text] = [strokeLine, write], found = {curves: [], texts: []};
@@ -55,16 +62,25 @@ class Answers(PageTest):
         self.assertIn("centre of its orbit", self.texts(".keys span"))
         self.assertIn("strap", self.table("Error budget")["weight.z"]["Largest source"])
 
+    def test_a_centre_has_the_unit_of_its_size_unless_it_travels(self) -> None:
+        (self.folder / "rig.yaml").write_text(RIPPLES)
+        (self.folder / "log.csv").write_text("t\n" + "".join(f"{i / 50}\n" for i in range(500)))
+        self.report("run", "rig.yaml", "log.csv", "--columns", "load,shaft")
+        found = {name: [row[key] for key in ("Frequency", "Size", "Centre")]
+                 for name, row in self.table("Orbits and vibrations").items()}
+        self.assertEqual(found, {"load": ["2 Hz", "3 kN", "16.0 kN"], "shaft": ["2 Hz", "10 mrad", "travels"]})
+
     def test_a_fit_gives_its_gain_on_held_out_data_and_every_log(self) -> None:
         rig, logs = DATASETS / "differential-drive", [f"{name}.csv" for name in "abcde"]
         for log in logs:
             shutil.copy(rig / "log.csv", self.folder / log)
-        printed = self.report("fit", rig / "model.yaml", *logs)
+        self.report("fit", rig / "model.yaml", *logs)
         self.assertIn("track (m)", self.texts("main > .blocks td"))
-        self.assertLessEqual({"Fitted values with their 95% intervals", "The search", "Plan, x–y"}, self.drawn_figures().keys())
+        self.assertLessEqual({"Fitted values with their 95% intervals", "The search", "Plan, x–y"},
+                             self.drawn_figures().keys())
         self.assertEqual(self.texts(".runs a"), logs)
         self.assertIn("innovations", self.texts("nav + .verdict li")[0])
-        percent = re.search(r"the fit cut .* by (\d+)%", " ".join(printed.split())).group(1)
+        percent = re.search(r"the fit cut .* by (\d+)%", self.remarks).group(1)
         self.assertEqual(self.facts()["Error on held-out data"], f"-{percent}%")
         for sensor in self.table("What the fit gained on held-out data").values():
             self.assertRegex(sensor["change"], r"^[-+]\d+%$")
@@ -79,5 +95,6 @@ class Answers(PageTest):
         painted = browser.evaluate(PAINTED)
         self.assertEqual(painted["texts"][:4], ["30", "360", "4096", "sensors.*.counts_per_turn"])
         self.assertEqual(painted["curves"][-1], 0)
-        self.assertEqual(self.texts("main > .blocks .keys span")[0], "uk ekf edge (the choice)")
+        self.assertEqual(self.texts("main > .blocks .keys span")[:3],
+                         ["uk ekf edge (the choice)", "differences", "tracker"])
         self.assertIn("Under uk ekf edge: ukp ekf edge.", self.texts("main > .blocks figure .note")[0])

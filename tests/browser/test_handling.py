@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import time
+import zlib
 
 from pages import AXLE, AXLE_LOG, PageTest, browser
 
@@ -16,11 +17,22 @@ LABELS = """[...document.querySelectorAll(".plot")].map(plot =>
 # Keeps what is on the page once its own script has made it ready for the printer.
 AS_PRINTED = """addEventListener("beforeprint", () => {
     const right = found => found.getBoundingClientRect().right, all = what => [...document.querySelectorAll(what)];
+    const stretch = canvas => canvas.clientWidth / canvas.width / (canvas.clientHeight / canvas.height);
     window.printed = {
         widest: Math.max(...all("td, canvas").map(right)) - document.querySelector("main").getBoundingClientRect().left,
-        stretches: all(".drawing").map(canvas => canvas.clientWidth / canvas.width / (canvas.clientHeight / canvas.height)),
-        overhangs: all(".plot canvas").map(canvas => right(canvas) - right(canvas.closest(".plot")))};
+        stretches: all(".drawing, .cover").map(stretch)};
 })"""
+
+# Where the first plot's band begins and ends, from the top, and where each label of its values stands.
+BAND_AND_LABELS = """{
+    const plot = document.querySelector(".plot"), canvas = plot.querySelector("canvas"), ys = [];
+    const {data} = canvas.getContext("2d").getImageData(canvas.width * 0.6, 0, 1, canvas.height);
+    for (let y = 0; y < canvas.height; y++)
+        if (data[4 * y + 2] > data[4 * y] + 80)
+            ys.push(y + canvas.getBoundingClientRect().top);
+    const middle = box => box.top + box.height / 2, labels = [...plot.querySelectorAll(".dygraph-axis-label-y")];
+    [extent(ys), Object.fromEntries(labels.map(label => [label.textContent, middle(label.getBoundingClientRect())]))]
+}"""
 
 # The numbers of dark and of blue pixels in a canvas or a picture.
 INK = """source => {
@@ -38,6 +50,13 @@ INK = """source => {
 
 def number(label: str) -> float:
     return float(label.removesuffix(" s").replace("−", "-"))
+
+
+def printed_plots(pdf: bytes) -> int:
+    """The number of pictures in a PDF that hold a line in the estimate's blue."""
+    pictures = re.finditer(rb"/Subtype /Image[^>]*?/Length (\d+)>> stream\n", pdf)
+    pixels = (zlib.decompress(pdf[found.end():found.end() + int(found[1])]) for found in pictures)
+    return sum(bytes.fromhex("1565c0") in colours for colours in pixels)
 
 
 class Plots(PageTest):
@@ -161,6 +180,26 @@ class Plots(PageTest):
         self.assertGreater(number(self.texts(".clock")[0]), parked)
         self.assertEqual(self.texts(".player button"), ["Play"])
 
+    def test_a_band_reaches_two_sds_to_each_side(self) -> None:
+        (self.folder / "rig.yaml").write_text("sheave: 1\nparameters: {level: {value: 10, sd: 1}}\n")
+        (self.folder / "log.csv").write_text("t\n0\n1\n2\n")
+        self.report("run", "rig.yaml", "log.csv")
+        band, labels = browser.evaluate(BAND_AND_LABELS)
+        self.assertAlmostEqual(band[0], labels["12"], delta=3)
+        self.assertAlmostEqual(band[1], labels["8"], delta=3)
+
+    def test_of_many_plots_the_far_ones_are_drawn_when_reached_with_the_present_zoom(self) -> None:
+        waves = ", ".join(f"wave{i}: sin({i} + t)" for i in range(90))
+        self.report("run", AXLE, AXLE_LOG, "--set", f"outputs={{{waves}}}", "--columns", "wave*")
+        self.assertEqual(browser.evaluate(LABELS % "x")[-1], [])
+        browser.press("+")
+        browser.evaluate("[...document.querySelectorAll('.plot')].at(-1).scrollIntoView()")
+        browser.settle()
+        browser.settle()
+        first, *_, last = browser.evaluate(LABELS % "x")
+        self.assertEqual(last, first)
+        self.assertLess(number(last[-1]), 2.6)
+
     def saved(self, label: str, name: str) -> bytes:
         browser.evaluate(f"""[...document.querySelectorAll("figure:has(.plot) button")]
             .find(button => button.textContent === {label!r}).click()""")
@@ -196,11 +235,13 @@ class Plots(PageTest):
         self.report("compare", AXLE, "--duration", "1", "--seeds", "2", "--formulation", "uk", "--filter", "ekf", *sweeps)
         on_screen = browser.evaluate("document.querySelector('.plot canvas').clientWidth")
         browser.evaluate(AS_PRINTED)
-        self.assertTrue(browser.print().startswith(b"%PDF"))
+        self.assertEqual(printed_plots(browser.print()), len(self.texts(".plot")))
         printed = browser.evaluate("printed")
         self.assertLess(printed["widest"], (8.27 - 2 * 0.4) * 96)
         self.assertEqual({round(stretch, 2) for stretch in printed["stretches"]}, {1})
-        self.assertLessEqual(max(printed["overhangs"]), 1)
+        self.point(0, 0)
+        browser.settle()
+        browser.settle()
         self.assertEqual(browser.evaluate("document.querySelector('.plot canvas').clientWidth"), on_screen)
 
 

@@ -51,26 +51,41 @@ function intervalsBlock({title, axis: axisTitle, logarithmic, reference, chosen,
 
 // ---- Curves ----
 
+// After each round of the palette's colours, the next of these tells the curves apart. They are classes in page.css.
+const DASHES = {solid: [], dashed: [5, 4], dotted: [2, 2]};
+
 // The points of each curve, with its style. The chosen curve comes first, and is the widest.
 function curvesOf(points, chosen) {
     const names = [...new Set(points.map(point => point.curve))].sort((a, b) => (b === chosen) - (a === chosen));
-    return names.map((name, i) => ({name, points: points.filter(point => point.curve === name), dashed: i >= PALETTE.length,
-                                    color: PALETTE[i % PALETTE.length], width: name === chosen ? 3 : 1.6}));
+    const patterns = Object.keys(DASHES);
+    return names.map((name, i) => ({
+        name, points: points.filter(point => point.curve === name), width: name === chosen ? 3 : 1.6,
+        color: PALETTE[i % PALETTE.length], pattern: patterns[Math.floor(i / PALETTE.length) % patterns.length]}));
 }
 
-// Says which curves cannot be seen because an earlier one, which is drawn on top, lies within 1% of them.
-function hiddenCurvesText(curves) {
+// Leaves out each curve that lies within 1% of an earlier one, which gets its name among those `under` it.
+function distinctCurves(curves) {
     const covers = (upper, lower) => lower.points.every(({x, y}) =>
         upper.points.some(point => point.x === x && Math.abs(point.y - y) <= 0.01 * Math.abs(y)));
-    const coverOf = curve => curves.find(upper => covers(upper, curve));
-    return curves.map(upper => [upper, curves.filter(curve => curve !== upper && coverOf(curve) === upper)])
-        .filter(([, hidden]) => hidden.length)
-        .map(([upper, hidden]) => `Under ${upper.name}: ${hidden.map(curve => curve.name).join(", ")}.`).join(" ");
+    const distinct = [];
+    for (const curve of curves) {
+        const upper = distinct.find(earlier => covers(earlier, curve));
+        if (upper)
+            upper.under.push(curve.name);
+        else
+            distinct.push({...curve, under: []});
+    }
+    return distinct;
 }
 
-function paintCurve(pen, x, y, {points, color, width, dashed}, hasBar) {
+function hiddenCurvesText(curves) {
+    return curves.filter(curve => curve.under.length)
+        .map(({name, under}) => `Under ${name}: ${under.join(", ")}.`).join(" ");
+}
+
+function paintCurve(pen, x, y, {points, color, width, pattern}, hasBar) {
     const placed = points.map(point => [x.place(point.x), y.place(point.y)]);
-    strokeLine(pen, placed, color, width, dashed ? [5, 4] : []);
+    strokeLine(pen, placed, color, width, DASHES[pattern]);
     for (const point of points.filter(hasBar)) {
         const at = x.place(point.x), ends = [point.low, point.high].map(y.place);
         strokeLine(pen, ends.map(end => [at, end]), color);
@@ -83,7 +98,7 @@ function paintCurve(pen, x, y, {points, color, width, dashed}, hasBar) {
 function curvesBlock({title, xAxis, yAxis, logarithmic, chosen, entries}) {
     const MOST_TICKS = 16, points = entries.filter(point => !logarithmic || point.y > 0).sort((a, b) => a.x - b.x);
     const hasBar = point => point.low < point.high && (!logarithmic || point.low > 0);
-    const xs = [...new Set(points.map(point => point.x))], curves = curvesOf(points, chosen);
+    const xs = [...new Set(points.map(point => point.x))], curves = distinctCurves(curvesOf(points, chosen));
     const ys = points.flatMap(point => hasBar(point) ? [point.y, point.low, point.high] : [point.y]);
     // A sweep over decades needs them spread evenly.
     const overDecades = xs[0] > 0 && xs.at(-1) >= 8 * xs[0] && quantile(xs, 0.5) < 0.35 * xs.at(-1);
@@ -96,8 +111,8 @@ function curvesBlock({title, xAxis, yAxis, logarithmic, chosen, entries}) {
     });
     const bars = points.some(hasBar) ? "A bar spans the least and the largest value over the seeds. " : "";
     return points.length && drawingFigure(title, canvas, {
-        legend: keys(...curves.map(({name, color, dashed}) =>
-            name === chosen ? [name + " (the choice)", color, "wide"] : [name, color, dashed && "dashed"])),
+        legend: keys(...curves.map(({name, color, pattern}) =>
+            name === chosen ? [name + " (the choice)", color, "wide"] : [name, color, pattern])),
         note: bars + hiddenCurvesText(curves),
         numbers: () => [["curve", xAxis, yAxis, "low", "high"], ...entries.map(at => [at.curve, at.x, at.y, at.low, at.high])]});
 }

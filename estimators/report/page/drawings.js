@@ -1,8 +1,12 @@
 // Drawing on a canvas, for all but the plots against time: axes, lines, dots and text.
 
+function isOnPaper() {
+    return document.body.classList.contains("paper");
+}
+
 // Canvas pixels to a pixel of the page. Paper is finer than most screens.
 function pixelRatio() {
-    return document.body.classList.contains("paper") ? 2 : devicePixelRatio;
+    return isOnPaper() ? 2 : devicePixelRatio;
 }
 
 // Sizes a canvas and clears it to white. Gives a pen that draws in the page's pixels.
@@ -66,7 +70,7 @@ const X_AXIS_HEIGHT = 36; // for its labels and its title
 function axis([low, high], [from, to], logarithmic) {
     const warp = logarithmic ? Math.log10 : value => value, pixels = Math.abs(to - from), upright = to < from;
     const place = value => from + (to - from) * (warp(value) - warp(low)) / (warp(high) - warp(low));
-    const ticks = logarithmic ? logarithmicTicks(low, high, pixels / (upright ? 36 : 60))
+    const ticks = logarithmic ? logarithmicTicks(low, high, pixels / (upright ? 28 : 50))
                 : upright     ? roundTicks(low, high, pixels / 50)
                               : spacedTicks(low, high, pixels);
     return {place, ticks, from, to};

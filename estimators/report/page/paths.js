@@ -102,9 +102,12 @@ function pathSection(run, timeline) {
     const bodies = run.bodies.map((body, i) =>
         ({...body, path: unpack(body.path), truth: unpack(body.truth), color: PALETTE[i % PALETTE.length]}));
     const views = bodies.length ? viewsOf(bodies, run.up) : [];
+    // Once the colours repeat, they no longer tell which body is which.
+    const names = bodies.length > PALETTE.length ? [[`${bodies.length} bodies`, COLORS.estimate]]
+                                                 : bodies.map(body => [body.name, body.color]);
     return views.length && element("section", "",
         element("h2", "", "Path"),
-        keys(...bodies.map(body => [body.name, body.color]),
+        keys(...names,
              bodies.some(body => body.truth) && ["truth", COLORS.truth, "wide"],
              ["start", COLORS.soft, "ring"], ["end", COLORS.soft, "dot"],
              bodies.some(body => body.centre) && ["centre of its orbit", COLORS.ink, "cross"]),

@@ -1,4 +1,4 @@
-// One plot against time. Dygraphs draws its lines, bands and axes; the timeline says which span it shows.
+// One plot against time. Dygraphs draws its lines and axes; the timeline says which span it shows.
 
 // One line of a plot, from a trace whose second channel, if it has one, is an sd. Its style has a `name`, a `color`, and
 //   width or dots:  of its line, or the radius of its dots
@@ -9,17 +9,23 @@ function plotLine(trace, style) {
     return {times, values, sds, thinned, ...style};
 }
 
-// What dygraphs takes for a sample: [the band's lower edge, the value, its upper edge].
+// A sample as [the band's lower edge, the value, its upper edge].
 function barOf(line, i) {
     const value = line.values[i], middle = line.band === "zero" ? 0 : value, reach = line.band ? 2 * line.sds[i] : 0;
     return [middle - reach, value, middle + reach];
 }
 
+// The bars within a span and one beyond each end of it, and their times.
+function barsAround(line, [start, end]) {
+    const first = Math.max(firstFrom(line.times, start) - 1, 0), last = firstFrom(line.times, end) + 1;
+    const times = line.times.slice(first, last);
+    return {times, bars: times.map((_, i) => barOf(line, first + i))};
+}
+
 // The samples of a line that a vertical axis should take in, and the edges of its band. After a rough start the band is
 // far wider than usual and would flatten the rest, as would the first errors or innovations, which are as large.
-function reachOf(line, [start, end]) {
-    const first = Math.max(firstFrom(line.times, start) - 1, 0), last = firstFrom(line.times, end) + 1;
-    const bars = line.values.slice(first, last).map((_, i) => barOf(line, first + i));
+function reachOf(line, span) {
+    const {bars} = barsAround(line, span);
     const usual = 0.75 * quantile(bars.map(([below, , above]) => above - below), 0.85);
     const isSettling = ([, value, above], i) =>
         line.band === "zero" && bars.length > 50 && i < 5 && above > 3 * usual && Math.abs(value) < above;
@@ -50,7 +56,7 @@ class Plot {
         // invisible one lies on top, takes the pointer, and is given the whole picture when that is wanted.
         this.cover = element("canvas", "cover");
         this.cover.oncontextmenu = () => this.picture();
-        this.cover.repaint = () => this.draw();
+        this.cover.repaint = () => this.repaint();
         const layers = element("div", "layers", this.area, this.cursor, this.cover);
         this.figure = figureOf(this.heading, this, this.readout, layers, this.beyond);
         addGestures(this);
@@ -92,6 +98,16 @@ class Plot {
         this.graph = null;
     }
 
+    // Dygraphs' canvases come out blank on paper, so the cover is printed in their place. Back on the screen, only
+    // the plots in view need be drawn.
+    repaint() {
+        if (!isOnPaper())
+            return this.drawWhenNear();
+        this.draw();
+        this.picture();
+        this.erase();
+    }
+
     drawWhenNear() {
         this.erase();
         this.watcher = new IntersectionObserver(seen => seen.at(-1).isIntersecting && this.draw(), {rootMargin: "600px"});
@@ -103,13 +119,12 @@ class Plot {
         const labels = this.lines.map((_, i) => "line" + i), factor = this.scale.factor;
         const styles = this.lines.map(({color, dots, width = 1.2}) =>
             ({color, strokeWidth: dots ? 0 : width, drawPoints: Boolean(dots), pointSize: dots || 1}));
-        const columns = this.lines.map(line =>
-            ({times: line.times, values: line.values.map((_, i) => barOf(line, i).map(edge => edge * factor))}));
+        const columns = this.lines.map(({times, values}) => ({times, values: values.map(value => value * factor)}));
         this.erase();
         this.graph = new Dygraph(this.area, tableByTime(columns, [-Infinity, Infinity]).slice(1), {
             ...this.viewOf(this.timeline.span), labels: ["t", ...labels],
             series: Object.fromEntries(labels.map((label, i) => [label, styles[i]])),
-            customBars: true, connectSeparatedPoints: true, fillAlpha: 0.2, legend: "never",
+            connectSeparatedPoints: true, legend: "never",
             gridLineColor: COLORS.grid, gridLineWidth: 1, axisLineColor: COLORS.muted, axisLabelFontSize: 11,
             interactionModel: {}, pixelRatio: pixelRatio(),
             underlayCallback: (pen, area, graph) => this.shade(pen, area, graph),
@@ -126,6 +141,20 @@ class Plot {
         for (const {spans, color} of this.shading)
             fillSpans(pen, spans, color, {place: time => graph.toDomXCoord(time), from: area.x, to: area.x + area.w},
                       area.y, area.h);
+        this.lines.filter(line => line.band).forEach(line => this.fillBand(pen, area, graph, line));
+    }
+
+    // As one shape. Dygraphs' own bands are a shape for each sample, which takes seconds on a long run.
+    fillBand(pen, {x, y, w, h}, graph, line) {
+        const FAR = 1e5; // pixels, beyond which a canvas may drop a shape
+        const [start, end] = graph.xAxisRange(), [low, high] = graph.yAxisRange().map(at => at / this.scale.factor);
+        const {times, bars} = barsAround(line, [start, end]);
+        const edge = side => bars.map((bar, i) =>
+            [x + w * (times[i] - start) / (end - start), clamp(y + h * (high - bar[side]) / (high - low), -FAR, FAR)]);
+        pen.beginPath();
+        edge(0).concat(edge(2).reverse()).forEach(point => pen.lineTo(...point));
+        pen.fillStyle = COLORS.band;
+        pen.fill();
     }
 
     tellOfSpikes() {

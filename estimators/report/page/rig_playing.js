@@ -2,17 +2,12 @@
 
 // ---- Along a run ----
 
-function nearestFrame(times, time) {
-    const next = Math.min(firstFrom(times, time), times.length - 1);
-    return next > 0 && time - times[next - 1] < times[next] - time ? next - 1 : next;
-}
-
 // Gives the errors to show at a time, or null. A truth that is coarser than the frames is held, but not over a gap.
 function heldErrorsOf(poses, times) {
     const frames = [...times.keys()].filter(frame => poses.hasTruth(frame)), known = frames.map(frame => times[frame]);
     const interval = quantile(known.slice(1).map((time, i) => time - known[i]), 0.5) || 0;
     return time => {
-        const index = nearestFrame(known, time);
+        const index = nearestTo(known, time);
         return Math.abs(known[index] - time) <= 0.75 * interval ? poses.errors(frames[index]) : null;
     };
 }
@@ -55,12 +50,12 @@ RUN_VIEWS.push(({rig: content}, timeline) => {
     const resolution = Math.min((times.at(-1) - times[0]) / poses.count || 1, 0.01);
     let frame;
     const show = () => {
-        frame = nearestFrame(times, timeline.time);
-        const [first, last] = timeline.span.map(time => nearestFrame(times, time));
+        frame = nearestTo(times, timeline.time);
+        const [first, last] = timeline.span.map(time => nearestTo(times, time));
         view.show({pose: poseOf(frame), caption: `t = ${fixedText(times[frame], resolution)} s`,
                    trails: paths.map(path => ({places: path.slice(first, last + 1), passed: frame - first + 1}))});
     };
-    timeline.on("time", () => nearestFrame(times, timeline.time) !== frame && show());
+    timeline.on("time", () => nearestTo(times, timeline.time) !== frame && show());
     timeline.on("span", show);
     show();
     return runRigCard(view, content, poses.marks());

@@ -170,8 +170,8 @@ function missText(rig, miss) {
 
 // No digit is given that lies far below the sd.
 function tensionText({tension, sd}) {
-    const resolution = Math.max(sd / 3, 1e-4 * Math.abs(tension), 1e-6);
-    return sd > 0 ? `${fixedText(tension, resolution)} ± ${fixedText(sd, resolution)}` : numberText(tension, 5);
+    const coarse = Math.max(sd, 1e-4 * Math.abs(tension)); // a pose holds only six digits of a tension
+    return sd > 0 ? `${digitsFor(tension, coarse)} ± ${digitsFor(sd, coarse)}` : numberText(tension, 5);
 }
 
 // `misses` are in metres, for each glyph. An anchor goes by the name of a part that it holds.
