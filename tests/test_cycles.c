@@ -101,6 +101,22 @@ START_TEST(a_ring_down_gives_its_rate_of_decay) {
     assert_near(signal.oscillations[0].largest, exp(-0.05 * M_PI), 0.02);
 }
 
+// The knock comes at another point of a window each time.
+static double knock_time;
+
+static void knock(double t, double *place) {
+    double since = t - knock_time;
+    place[0] = 0.2 * sin(0.9 * t) + (since > 0 ? exp(-since / 4) * sin(2 * M_PI * 1.5 * since) : 0);
+}
+
+START_TEST(a_ring_down_is_found_after_a_calm) {
+    knock_time = 10 + _i / 12.0;
+    CyclicSignal signal = search(knock, (Sampling){20, 0.04, .noise = 0.005, .sd = 0.005}, false);
+    ck_assert(signal.count == 1 && signal.oscillations[0].steadiness == SIZE_DYING);
+    assert_near(signal.oscillations[0].frequency, 1.5, 0.005);
+    assert_near(signal.oscillations[0].growth, -0.25, 0.05);
+}
+
 static double TONES[3][2]; // the frequency and the amplitude
 
 static void tones(double t, double *place) {
@@ -228,7 +244,8 @@ START_TEST(a_rate_vouches_for_a_vibration_that_the_sd_would_hide) {
     ck_assert_int_eq(cycles_create(&signal, 1, &finder, NULL), SHEAVE_OK);
     for (int64_t row = 0; row < 1000; row++) {
         double t = 0.01 * (double)row;
-        cycles_add(finder, row * 10000000, (double[]){0.01 * sin(9 * t), _i ? 0 : 0.09 * cos(9 * t)}, (double[]){1, 1e-3});
+        cycles_add(finder, row * 10000000, (double[]){0.01 * sin(9 * t), _i ? 0 : 0.09 * cos(9 * t)},
+                   (double[]){1, 1e-3});
     }
     cycles_finish(finder);
     ck_assert_int_eq(signal.count, !_i);
@@ -238,6 +255,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_ellipse_is_measured_however_it_is_sampled, 0, COUNT(SAMPLINGS));
     tcase_add_loop_test(tests, a_drift_moves_the_centre_and_leaves_the_size, 0, 2);
     tcase_add_test(tests, a_ring_down_gives_its_rate_of_decay);
+    tcase_add_loop_test(tests, a_ring_down_is_found_after_a_calm, 0, 8);
     tcase_add_test(tests, three_tones_are_told_apart_and_stand_in_the_spectrum);
     tcase_add_test(tests, a_long_log_gives_its_slowest_and_its_fastest_cycles);
     tcase_add_test(tests, what_does_not_keep_going_round_does_not_circle);

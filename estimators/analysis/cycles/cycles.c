@@ -19,7 +19,13 @@ enum {
 static const double IDLE_CORRECTION = 5e-4, LARGEST_CORRECTION = 0.12;
 
 // A row has these cells for each channel, and a channel is an axis of a signal. Each sd follows its value.
-enum { CELL_VALUE, CELL_SD, CELL_RATE, CELL_RATE_SD, CHANNEL_CELLS };
+enum {
+    CELL_VALUE,
+    CELL_SD,
+    CELL_RATE,
+    CELL_RATE_SD,
+    CHANNEL_CELLS
+};
 
 typedef struct CycleLevel {
     int rows;

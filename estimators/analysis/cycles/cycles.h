@@ -44,7 +44,7 @@ typedef struct Oscillation {
 // A scalar, or a point in space, among the columns of the rows.
 typedef struct CyclicSignal {
     const char *name, *unit;
-    int columns[3]; // a scalar has the first alone; -1 for an axis that is missing
+    int columns[3];   // a scalar has the first alone; -1 for an axis that is missing
     const int *rates; // [3] the columns of their rates, or -1; it may be NULL
     bool is_point;
     bool wraps; // an angle that may jump by whole turns

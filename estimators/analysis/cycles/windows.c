@@ -5,6 +5,7 @@
 
 static const double LEAST_COVER = 0.7;     // of a window's cycle by its rows; see fit_window()
 static const double LEAST_SHARE = 0.01;    // of the largest window's size, for another to count
+static const double CALM = 0.3;            // of the largest window's size, for all before a knock
 static const double ROUNDING = 1e-9;       // of a value, or of its unit
 static const double LEAST_COHERENCE = 0.5; // the share of a window's power that the one before must explain
 
@@ -55,7 +56,8 @@ static void solve_fit(const SineFit *fit, double sum, double complex turned, dou
 }
 
 // Gives the mean of the sds.
-static double fit_values(const SineFit *fit, const double *values, const double *sds, double *centre, double complex *phasor) {
+static double fit_values(const SineFit *fit, const double *values, const double *sds, double *centre,
+                         double complex *phasor) {
     double sum = 0, sd_sum = 0;
     double complex turned = 0;
     for (int i = 0; i < fit->rows; i++) {
@@ -69,10 +71,12 @@ static double fit_values(const SineFit *fit, const double *values, const double 
 }
 
 static void fit_axis(const SineFit *fit, const BlockSignal *signal, int first, CycleWindow *window, int axis) {
-    window->sd[axis] = fit_values(fit, signal->values[axis] + first, signal->sds[axis] + first, &window->centre[axis], &window->phasor[axis]);
+    window->sd[axis] = fit_values(fit, signal->values[axis] + first, signal->sds[axis] + first, &window->centre[axis],
+                                  &window->phasor[axis]);
     window->rate_sd[axis] = INFINITY;
     if (isfinite(signal->rate_sds[axis][first]))
-        window->rate_sd[axis] = fit_values(fit, signal->rates[axis] + first, signal->rate_sds[axis] + first, &(double){0}, &window->rate_phasor[axis]);
+        window->rate_sd[axis] = fit_values(fit, signal->rates[axis] + first, signal->rate_sds[axis] + first,
+                                           &(double){0}, &window->rate_phasor[axis]);
 }
 
 static void fit_drifts(const SineFit *fit, const double *seconds, CycleWindow *window) {
@@ -123,8 +127,10 @@ bool window_resolves(const CycleWindow *window, const double *vector) {
 // also as certain as the rate's integral, as far as the two agree. The ripple of a coarse count is not in the rate.
 static double phasor_sd(const CycleWindow *window, int axis, double frequency) {
     double omega = 2 * M_PI * frequency;
-    double disagreement = sqrt(squared_size(window->rate_phasor[axis] - omega * times_complex(I, window->phasor[axis])));
-    return fmin(window->sd[axis], (window->rate_sd[axis] + disagreement) / omega) + ROUNDING * (1 + fabs(window->centre[axis]));
+    double disagreement =
+        sqrt(squared_size(window->rate_phasor[axis] - omega * times_complex(I, window->phasor[axis])));
+    return fmin(window->sd[axis], (window->rate_sd[axis] + disagreement) / omega) +
+           ROUNDING * (1 + fabs(window->centre[axis]));
 }
 
 static void mark_those_that_count(CycleWindows *windows) {
@@ -139,6 +145,20 @@ static void mark_those_that_count(CycleWindows *windows) {
     }
     for (int i = 0; i < windows->count; i++)
         windows->items[i].counts &= power_of(&windows->items[i]) > LEAST_SHARE * LEAST_SHARE * most;
+}
+
+// Nothing foretells a knock, so the calm before one would count against the ring-down that follows it. The window just
+// before the largest may hold part of the knock.
+static void start_at_knock(CycleWindows *windows) {
+    CycleWindow *items = windows->items;
+    int largest = 0;
+    for (int i = 1; i < windows->count; i++)
+        largest = power_of(&items[i]) > power_of(&items[largest]) ? i : largest;
+    for (int i = 0; i < largest - 1; i++)
+        if (power_of(&items[i]) > CALM * CALM * power_of(&items[largest]))
+            return;
+    for (int i = 0; largest > 1 && i < largest; i++)
+        items[i].counts = false;
 }
 
 void windows_fit(CycleWindows *windows, const BlockTimes *times, const BlockSignal *signal, double frequency) {
@@ -163,6 +183,7 @@ void windows_fit(CycleWindows *windows, const BlockTimes *times, const BlockSign
     }
     remove_drifts(windows);
     mark_those_that_count(windows);
+    start_at_knock(windows);
 }
 
 // The coherence c of n pairs of independent phasors exceeds x with the chance (1 - x)^(n - 1). Where their sizes

@@ -153,10 +153,11 @@ static void lay_out(void *context) {
     }
     for (int i = 0; i < columns; i++)
         if (!taken[i] && may_oscillate(model, i))
-            add_signal(review, model, (CyclicSignal){sheave_model_name(model, SHEAVE_COLUMNS, i),
-                                              sheave_model_unit(model, SHEAVE_COLUMNS, i),
-                                              {i},
-                                              .wraps = turns_of(model, i) != TURNS_COUNT});
+            add_signal(review, model,
+                       (CyclicSignal){sheave_model_name(model, SHEAVE_COLUMNS, i),
+                                      sheave_model_unit(model, SHEAVE_COLUMNS, i),
+                                      {i},
+                                      .wraps = turns_of(model, i) != TURNS_COUNT});
     review->centroid = has_centroid ? review->signals.items : NULL;
 }
 
