@@ -132,7 +132,11 @@ static inline double squared_size(double complex z) {
 
 // The plain product. C's own also looks after infinities, which takes twice as long.
 static inline double complex times_complex(double complex a, double complex b) {
-    return CMPLX(creal(a) * creal(b) - cimag(a) * cimag(b), creal(a) * cimag(b) + cimag(a) * creal(b));
+    union { // in place of CMPLX(), which glibc does not give to clang
+        double parts[2];
+        double complex whole;
+    } product = {{creal(a) * creal(b) - cimag(a) * cimag(b), creal(a) * cimag(b) + cimag(a) * creal(b)}};
+    return product.whole;
 }
 
 #endif
