@@ -15,7 +15,7 @@ enum {
 };
 
 // A centre that wanders by more than this many sizes, as under the ripple of a turning shaft, has no telling mean.
-static const double TRAVELLING = 100;
+static const double TRAVELLING = 10;
 
 static double seconds_of(int64_t time) {
     return (double)time / 1e9;

@@ -90,7 +90,8 @@ class Answers(PageTest):
                     "--quantization", "edge", "--sweep", "sensors.*.counts_per_turn=30,360,4096")
         self.assertEqual(self.facts()["Choose"], "uk ekf edge")
         self.assertRegex(self.texts("main > .verdict")[0], r"From 30 to 4096, counts_per_turn cuts the velocity error")
-        self.assertRegex(self.table("What sensors.*.counts_per_turn buys")["4096"]["change"], r"^[-+]\d+%$|^none clear$")
+        self.assertRegex(self.table("What sensors.*.counts_per_turn buys")["4096"]["change"],
+                         r"^[-+]\d+%$|^none clear$")
         self.assertEqual(self.texts(".picker"), ["Run: uk ekf edge, counts_per_turn=4096, seed 1"])
         painted = browser.evaluate(PAINTED)
         self.assertEqual(painted["texts"][:4], ["30", "360", "4096", "sensors.*.counts_per_turn"])

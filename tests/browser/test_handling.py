@@ -6,7 +6,7 @@ import re
 import time
 import zlib
 
-from pages import AXLE, AXLE_LOG, PageTest, browser
+from pages import AXLE, AXLE_LOG, ONE_FILTER, PageTest, browser
 
 SMALL = ["--columns", "chassis.x,chassis.y,chassis.vx"]
 
@@ -139,7 +139,8 @@ class Plots(PageTest):
         self.axle(y=lambda t, y: y + 2)
         self.assertIn("truth", self.texts("section:has(.plot) > .keys span"))
         browser.evaluate("document.querySelectorAll('.choice button')[1].click()")
-        self.assertEqual(self.texts("section:has(.plot) > .keys span")[:3], ["estimate − truth", "± 2 sd", "estimate − truth"])
+        self.assertEqual(self.texts("section:has(.plot) > .keys span")[:3],
+                         ["estimate − truth", "± 2 sd", "estimate − truth"])
         self.assertEqual(self.texts("figure:has(.plot) h3")[:3],
                          ["chassis.x − truth (m)", "chassis.y − truth (m)", "chassis.vx − truth (mm/s)"])
         errors = self.table("Errors against the truth")
@@ -152,7 +153,8 @@ class Plots(PageTest):
         usual = browser.evaluate(LABELS % "y")[0], browser.evaluate(path)
         self.axle(x=lambda t, x: 999 if t == 2 else x)
         self.assertEqual((browser.evaluate(LABELS % "y")[0], browser.evaluate(path)), usual)
-        self.assertEqual(self.texts("figure:has(.plot) .note")[:2], ["Off the axis: the truth reaches 999 m at 2 s.", ""])
+        self.assertEqual(self.texts("figure:has(.plot) .note")[:2],
+                         ["Off the axis: the truth reaches 999 m at 2 s.", ""])
         browser.press("e")
         self.assertEqual(self.texts("figure:has(.plot) h3")[0], "chassis.x − truth (mm)")
 
@@ -232,7 +234,7 @@ class Plots(PageTest):
     def test_paper_holds_wide_tables_and_plots_and_keeps_paths_in_shape(self) -> None:
         sweeps = ["--sweep", "solver.max_step=0.00100000000001", "--sweep", "filter.gate=0.99999999999999",
                   "--sweep", "filter.max_gap=100.00000000000001"]
-        self.report("compare", AXLE, "--duration", "1", "--seeds", "2", "--formulation", "uk", "--filter", "ekf", *sweeps)
+        self.report("compare", AXLE, "--duration", "1", "--seeds", "2", *ONE_FILTER, *sweeps)
         on_screen = browser.evaluate("document.querySelector('.plot canvas').clientWidth")
         browser.evaluate(AS_PRINTED)
         self.assertEqual(printed_plots(browser.print()), len(self.texts(".plot")))

@@ -43,6 +43,13 @@ elements:
   right: {type: wheel, body: cart, at: [0, -0.5, 0]}
 """
 
+TETHERED = """sheave: 1
+bodies:
+  ball: {joint: point, mass: 1, start: {position: {value: [0, 0, 0], sd: [0.1, 0.3, 0.2]}}}
+elements:
+  tether: {type: spring, from: [3, 2, 1], to: ball, stiffness: 1}
+"""
+
 # The pixels of the picture, below its caption, that have a colour, as the box around them; or null.
 BOX_OF = """color => {
     const canvas = document.querySelector(".rig-picture canvas"), xs = [], ys = [];
@@ -142,6 +149,19 @@ class Rig(PageTest):
             fingers = [{"x": x + side * apart, "y": y, "id": side + 1} for side in (-1, 1) if apart]
             browser.call("Input.dispatchTouchEvent", type="touch" + kind, touchPoints=fingers)
         self.assertLess(math.dist(ahead(), [2.5 * metre, 0]), 0.5)
+
+    def test_an_ellipse_reaches_two_sds(self) -> None:
+        (self.folder / "log.csv").write_text("t\n0\n0.1\n")
+        self.report("run", self.model(TETHERED), "log.csv", "--columns", "ball.x")
+        self.click("Top")
+        major, minor = browser.evaluate(f"""{{ const view = {VIEW}, pen = view.canvas.getContext("2d");
+            let radii;
+            pen.ellipse = (x, y, ...rest) => radii = rest.slice(0, 2);
+            view.update();
+            delete pen.ellipse;
+            radii.map(radius => radius / view.camera.scale / view.magnification) }}""")
+        self.assertAlmostEqual(major, 2 * 0.3, delta=0.005)
+        self.assertAlmostEqual(minor, 2 * 0.1, delta=0.005)
 
     def test_check_plays_a_pendulum_at_its_own_frequency(self) -> None:
         self.report("check", self.model(PENDULUM), "--duration", "0.1")

@@ -43,7 +43,8 @@ function readContent() {
     const decoded = text => text.includes("%") ? new URLSearchParams("text=" + text).get("text") : text;
     const withMicro = text => text.replace(/(\d) u(?=(m|s|rad|N|J|W)\b)/g, "$1 µ");
     return JSON.parse(document.getElementById("content").textContent, (key, value) =>
-        typeof value !== "string" ? value : ["name", "subject", "line"].includes(key) ? decoded(value) : withMicro(decoded(value)));
+        typeof value !== "string" ? value
+            : ["name", "subject", "line"].includes(key) ? decoded(value) : withMicro(decoded(value)));
 }
 
 // Long lists of numbers come as strings, which take less room.

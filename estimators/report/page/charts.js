@@ -46,7 +46,8 @@ function intervalsBlock({title, axis: axisTitle, logarithmic, reference, chosen,
     });
     return drawingFigure(title, canvas, {
         legend: chosen && keys(["the choice", COLORS.band, "area"]),
-        numbers: () => [["name", axisTitle, "low", "high"], ...entries.map(at => [at.label, at.value, at.low, at.high])]});
+        numbers: () => [["name", axisTitle, "low", "high"],
+                        ...entries.map(at => [at.label, at.value, at.low, at.high])]});
 }
 
 // ---- Curves ----
@@ -114,7 +115,8 @@ function curvesBlock({title, xAxis, yAxis, logarithmic, chosen, entries}) {
         legend: keys(...curves.map(({name, color, pattern}) =>
             name === chosen ? [name + " (the choice)", color, "wide"] : [name, color, pattern])),
         note: bars + hiddenCurvesText(curves),
-        numbers: () => [["curve", xAxis, yAxis, "low", "high"], ...entries.map(at => [at.curve, at.x, at.y, at.low, at.high])]});
+        numbers: () => [["curve", xAxis, yAxis, "low", "high"],
+                        ...entries.map(at => [at.curve, at.x, at.y, at.low, at.high])]});
 }
 
 // ---- Spans of time ----
@@ -143,17 +145,20 @@ function slackSpans(run, line) {
 function spansBlock(block, timeline) {
     const STATE_COLORS = {slack: "#f2b705", raised: COLORS.bad, unknown: COLORS.muted};
     const {title} = block, entries = spansOf(block);
-    const rows = [...new Set(entries.map(entry => entry.label))].map(label => ({label})), bottom = ROW_HEIGHT * rows.length + 4;
+    const rows = [...new Set(entries.map(entry => entry.label))].map(label => ({label}));
+    const bottom = ROW_HEIGHT * rows.length + 4;
     const canvas = drawing(bottom + X_AXIS_HEIGHT, title, (pen, width) => {
         const left = rowLabelsWidth(pen, rows, width), x = axis(timeline.span, [left, width - 14]);
         const topOf = label => ROW_HEIGHT * rows.findIndex(row => row.label === label) + 5;
         paintXAxis(pen, x, 0, bottom, "t (s)");
         rows.forEach(({label}) => write(pen, label, 0, topOf(label) + 7, "left", COLORS.ink, left - 12));
-        entries.forEach(({label, state, from, to}) => fillSpans(pen, [[from, to]], STATE_COLORS[state], x, topOf(label), 14));
+        for (const {label, state, from, to} of entries)
+            fillSpans(pen, [[from, to]], STATE_COLORS[state], x, topOf(label), 14);
     });
     timeline.on("span", canvas.repaint);
     return drawingFigure(title, canvas, {
-        legend: keys(...[...new Set(entries.map(entry => entry.state))].map(state => [state, STATE_COLORS[state], "area"])),
+        legend: keys(...[...new Set(entries.map(entry => entry.state))]
+            .map(state => [state, STATE_COLORS[state], "area"])),
         numbers: () => [["name", "state", "from (s)", "to (s)"], ...block.entries]});
 }
 
@@ -162,12 +167,15 @@ function spansBlock(block, timeline) {
 // Amplitudes against frequency, on logarithmic axes, with a labelled line at each of the `peaks`.
 function spectrumFigure({name, unit, peaks, ...spectrum}) {
     const frequencies = numbersIn(spectrum.frequencies);
-    const curves = spectrum.curves.map((text, axis, all) => ({name: all.length > 1 ? "xyz"[axis] : name, amplitudes: numbersIn(text)}));
+    const curves = spectrum.curves.map((text, axis, all) =>
+        ({name: all.length > 1 ? "xyz"[axis] : name, amplitudes: numbersIn(text)}));
     const DEPTH = 1e-4, title = "Spectrum of " + name; // the axis reaches this far below the highest amplitude
     const top = Math.max(...curves.map(curve => extent(curve.amplitudes)[1])), floor = DEPTH * top;
-    const shown = curves.map((curve, i) => ({...curve, color: PALETTE[i]})).filter(curve => extent(curve.amplitudes)[1] > floor);
+    const shown = curves.map((curve, i) => ({...curve, color: PALETTE[i]}))
+        .filter(curve => extent(curve.amplitudes)[1] > floor);
     const canvas = drawing(200, title, (pen, width, height) => {
-        const [y, across] = uprightAxis([floor, 4 * top], width, height, true), x = axis(extent(frequencies), across, true);
+        const [y, across] = uprightAxis([floor, 4 * top], width, height, true);
+        const x = axis(extent(frequencies), across, true);
         paintAxes(pen, x, y, "frequency (Hz)", unit ? `amplitude (${unit})` : "amplitude");
         let taken = -Infinity;
         for (const peak of [...peaks].sort((a, b) => a - b)) {
@@ -178,19 +186,21 @@ function spectrumFigure({name, unit, peaks, ...spectrum}) {
             taken = left + length;
         }
         withinAxes(pen, x, y, () => shown.forEach(({amplitudes, color}) => strokeLine(pen,
-            amplitudes.map((amplitude, i) => [x.place(frequencies[i]), y.place(Math.max(amplitude, floor / 2))]), color, 1.3)));
+            amplitudes.map((amplitude, i) => [x.place(frequencies[i]), y.place(Math.max(amplitude, floor / 2))]),
+            color, 1.3)));
     });
     return drawingFigure(title, canvas, {
         legend: curves.length > 1 && keys(...shown.map(curve => [curve.name, curve.color])),
         numbers: () => [["frequency (Hz)", ...curves.map(curve => `${curve.name} (${unit})`)],
-                        ...frequencies.map((frequency, i) => [frequency, ...curves.map(curve => curve.amplitudes[i])])]});
+                        ...frequencies.map((hertz, i) => [hertz, ...curves.map(curve => curve.amplitudes[i])])]});
 }
 
 // All but the first few are folded away.
 function spectraBlock({entries}) {
     const OPEN = 6, figures = entries.map(spectrumFigure), rest = figures.slice(OPEN);
     return element("div", "whole", gridOf(figures.slice(0, OPEN)),
-        rest.length && element("details", "", element("summary", "", `More spectra: ${rest.length}`), element("div", "grid", rest)));
+        rest.length && element("details", "", element("summary", "", `More spectra: ${rest.length}`),
+                               element("div", "grid", rest)));
 }
 
 Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curves: curvesBlock, spans: spansBlock,
@@ -198,6 +208,7 @@ Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curve
 
 // Blocks without entries are left out.
 function blocksOf(blocks, timeline) {
-    const made = blocks.filter(block => block.entries?.length !== 0).map(block => BLOCK_MAKERS[block.kind](block, timeline));
+    const made = blocks.filter(block => block.entries?.length !== 0)
+        .map(block => BLOCK_MAKERS[block.kind](block, timeline));
     return made.length && element("div", "blocks", made);
 }

@@ -82,10 +82,12 @@ function uprightAxis(range, width, height, logarithmic) {
     return [y, [Math.max(56, labelWidth(y.ticks) + 24), width - 6]];
 }
 
-// A range with a margin around the values. A logarithmic one spans at least a factor of 2, lest a few percent look large.
+// A range with a margin around the values. A logarithmic one spans at least a factor of 2, lest a few percent look
+// large.
 function roomFor(values, logarithmic) {
     const [low, high] = extent(logarithmic ? values.map(Math.log10) : values);
-    const margin = Math.max(0.06 * (high - low), logarithmic ? (0.3 - (high - low)) / 2 : 0) || 0.1 * Math.abs(low) || 1;
+    const least = logarithmic ? (0.3 - (high - low)) / 2 : 0;
+    const margin = Math.max(0.06 * (high - low), least) || 0.1 * Math.abs(low) || 1;
     return [low - margin, high + margin].map(value => logarithmic ? 10 ** value : value);
 }
 

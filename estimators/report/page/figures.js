@@ -52,7 +52,8 @@ function captioned(picture, figure) {
 // A text that a spreadsheet would take for a formula gets an apostrophe before it.
 function csvText(rows) {
     const quoted = text => `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
-    return rows.map(row => row.map(cell => typeof cell === "string" ? quoted(cell) : cell ?? "").join(",") + "\n").join("");
+    const cellText = cell => typeof cell === "string" ? quoted(cell) : cell ?? "";
+    return rows.map(row => row.map(cellText).join(",") + "\n").join("");
 }
 
 // A table with a row for each time within the span, from columns {name, times, values}.

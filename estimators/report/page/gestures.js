@@ -31,7 +31,8 @@ function zoomDrag(plot, from) {
     return {
         move(to) {
             const {xs = [0, 0], ys = [0, 0]} = selected(to);
-            box.style.cssText = `left: ${xs[0]}px; width: ${xs[1] - xs[0]}px; top: ${ys[0]}px; height: ${ys[1] - ys[0]}px`;
+            box.style.cssText =
+                `left: ${xs[0]}px; width: ${xs[1] - xs[0]}px; top: ${ys[0]}px; height: ${ys[1] - ys[0]}px`;
         },
         end(to) {
             const chosen = selected(to);

@@ -13,7 +13,8 @@ function showPage(content) {
     if (runs.length > 1)
         showRuns(main, runs);
     else if (runs.length)
-        showRun(main.appendChild(element("div")), runs[0], !single && element("span", "picker", "Run: " + runs[0].name));
+        showRun(main.appendChild(element("div")), runs[0],
+                !single && element("span", "picker", "Run: " + runs[0].name));
     main.append(element("footer", "", element("p", "", element("code", "", content.line)),
         element("p", "", `Written by Sheave ${content.version}. Plots against time use dygraphs (MIT).`)));
 }

@@ -33,7 +33,8 @@ function equalAxes(ranges, width, height) {
 
 // Gives the function that places a point [across, up] on the canvas, or null if the span holds nothing.
 function paintPaths(pen, width, height, bodies, view, span) {
-    const parts = bodies.map(body => ({body, path: pathWithin(body.path, view, span), truth: pathWithin(body.truth, view, span)}))
+    const parts = bodies
+        .map(body => ({body, path: pathWithin(body.path, view, span), truth: pathWithin(body.truth, view, span)}))
         .filter(part => part.path.length);
     if (!parts.length)
         return null;
@@ -94,7 +95,8 @@ function pathFigure(bodies, view, timeline, height) {
     });
     timeline.on("span", canvas.repaint);
     timeline.on("time", placeMarkers);
-    return figureOf(element("h3", "", title), {picture: () => canvas, numbers: () => pathNumbers(bodies, view, timeline.span)},
+    return figureOf(element("h3", "", title),
+             {picture: () => canvas, numbers: () => pathNumbers(bodies, view, timeline.span)},
                     element("div", "layers", canvas, markers));
 }
 
@@ -111,5 +113,6 @@ function pathSection(run, timeline) {
              bodies.some(body => body.truth) && ["truth", COLORS.truth, "wide"],
              ["start", COLORS.soft, "ring"], ["end", COLORS.soft, "dot"],
              bodies.some(body => body.centre) && ["centre of its orbit", COLORS.ink, "cross"]),
-        element("div", "grid roomy", views.map(view => pathFigure(bodies, view, timeline, views.length > 1 ? 270 : 380))));
+        element("div", "grid roomy",
+                views.map(view => pathFigure(bodies, view, timeline, views.length > 1 ? 270 : 380))));
 }

@@ -1,6 +1,6 @@
 // One plot against time. Dygraphs draws its lines and axes; the timeline says which span it shows.
 
-// One line of a plot, from a trace whose second channel, if it has one, is an sd. Its style has a `name`, a `color`, and
+// One line of a plot, from a trace whose second channel, if any, is an sd. Its style has a `name`, a `color`, and
 //   width or dots:  of its line, or the radius of its dots
 //   band:           "value" or "zero", around which a band of two sds is drawn
 //   spiky:          a spike in it need not fit the axis
@@ -40,7 +40,8 @@ function reachOf(line, span) {
 function verticalRange(lines, span) {
     const reaches = lines.map(line => ({...reachOf(line, span), spiky: line.spiky}));
     const firm = reaches.flatMap(({values, edges, spiky}) => spiky ? edges : [...extent(values), ...edges]);
-    return roomFor(firm.concat(...reaches.filter(reach => reach.spiky).map(reach => extentWithoutSpikes(reach.values, firm))));
+    const tamed = reaches.filter(reach => reach.spiky).map(reach => extentWithoutSpikes(reach.values, firm));
+    return roomFor(firm.concat(...tamed));
 }
 
 class Plot {
@@ -83,7 +84,8 @@ class Plot {
         const valueRange = this.zoomedRange ?? verticalRange(this.lines, span).map(value => value * this.scale.factor);
         const ticks = roundTicks(...valueRange, (this.area.clientHeight - 20) / 32);
         const labelled = (values, unit) => values.map(v => ({v, label: tickText(v) + unit}));
-        return {dateWindow: [...span], valueRange, rightGap: Math.max(14, labelWidth(roundTicks(...span, 10)) / 2), axes: {
+        const rightGap = Math.max(14, labelWidth(roundTicks(...span, 10)) / 2);
+        return {dateWindow: [...span], valueRange, rightGap, axes: {
             x: {ticker: (low, high, pixels) => labelled(spacedTicks(low, high, pixels), " s"), axisLabelWidth: 1},
             y: {ticker: () => labelled(ticks, ""), axisLabelWidth: Math.max(44, labelWidth(ticks) + 10)}}};
     }
@@ -110,7 +112,8 @@ class Plot {
 
     drawWhenNear() {
         this.erase();
-        this.watcher = new IntersectionObserver(seen => seen.at(-1).isIntersecting && this.draw(), {rootMargin: "600px"});
+        this.watcher = new IntersectionObserver(seen => seen.at(-1).isIntersecting && this.draw(),
+                                                {rootMargin: "600px"});
         this.watcher.observe(this.area);
     }
 
@@ -166,7 +169,8 @@ class Plot {
             for (let i = first; i < end; i++)
                 worst = excess(i) > excess(worst) ? i : worst;
             return first < end && excess(worst) > 0 ? `Off the axis: the ${name} reaches ` +
-                `${numberText(values[worst] * this.scale.factor)} ${this.scale.unit} at ${numberText(times[worst], 13)} s.` : "";
+                `${numberText(values[worst] * this.scale.factor)} ${this.scale.unit} ` +
+                `at ${numberText(times[worst], 13)} s.` : "";
         });
         this.beyond.textContent = sentences.join("");
     }
@@ -209,6 +213,7 @@ class Plot {
     // In SI units, as in a result.
     numbers = () => tableByTime(this.lines.flatMap(({name, times, values, sds, thinned}) => {
         const heading = what => [what, this.unit && `(${this.unit})`, thinned && "thinned"].filter(Boolean).join(" ");
-        return [{name: heading(name), times, values}, ...sds ? [{name: heading(name + " sd"), times, values: sds}] : []];
+        return [{name: heading(name), times, values},
+                ...sds ? [{name: heading(name + " sd"), times, values: sds}] : []];
     }), this.timeline.span);
 }

@@ -37,9 +37,11 @@ function plotControls(run, timeline, sections) {
     }));
     const press = chosen => modes.forEach((mode, i) => mode.ariaPressed = String(i === chosen));
     const whole = button("Whole run", () => showWholeRun(timeline, plots));
-    const updateWhole = () => whole.disabled = timeline.span === timeline.whole && !plots.some(plot => plot.zoomedRange);
+    const updateWhole = () =>
+        whole.disabled = timeline.span === timeline.whole && !plots.some(plot => plot.zoomedRange);
     timeline.on("span", updateWhole);
-    addKeys(timeline, {0: whole.onclick, e: () => hasErrors && modes.find(mode => mode.ariaPressed === "false").click()});
+    const switchMode = () => hasErrors && modes.find(mode => mode.ariaPressed === "false").click();
+    addKeys(timeline, {0: whole.onclick, e: switchMode});
     press(0);
     updateWhole();
     return [hasErrors && element("span", "choice", modes), whole];
@@ -48,7 +50,8 @@ function plotControls(run, timeline, sections) {
 // Fills `place` with a run, and gives its timeline. `name` is the element that names it in the bar that stays in view;
 // without one, the page is all about this run and has its verdict already.
 function showRun(place, run, name) {
-    const timeline = new Timeline(run.span), sections = plotSections(run, timeline), totals = blocksOf(run.totals.blocks);
+    const timeline = new Timeline(run.span), sections = plotSections(run, timeline);
+    const totals = blocksOf(run.totals.blocks);
     const thinned = run.columns.some(column => column.estimate.thinned), plotted = run.columns.length > 0;
     place.replaceChildren(element("div", "",
         element("nav", "controls", name, plotted && [...plotControls(run, timeline, sections), playerOf(timeline)]),

@@ -25,15 +25,18 @@ function constantOf(column) {
 
 function setColumnLines(plot, {name, estimate, truth, error}, errors) {
     if (errors && error)
-        plot.setLines(name + " − truth", [plotLine(error, {name: "error", color: COLORS.estimate, band: "zero", spiky: true})]);
+        plot.setLines(name + " − truth",
+                      [plotLine(error, {name: "error", color: COLORS.estimate, band: "zero", spiky: true})]);
     else
-        plot.setLines(name, [truth && plotLine(truth, {name: "truth", color: COLORS.truth, width: TRUTH_WIDTH, spiky: true}),
-                             plotLine(estimate, {name: "estimate", color: COLORS.estimate, band: "value"})]);
+        plot.setLines(name, [
+            truth && plotLine(truth, {name: "truth", color: COLORS.truth, width: TRUTH_WIDTH, spiky: true}),
+            plotLine(estimate, {name: "estimate", color: COLORS.estimate, band: "value"})]);
 }
 
 function columnLegend(run, columns, errors) {
     const asErrors = columns.filter(column => errors && column.error).length;
-    const meaning = [asErrors && "estimate − truth", asErrors < columns.length && "estimate"].filter(Boolean).join(", or ");
+    const meaning = [asErrors && "estimate − truth", asErrors < columns.length && "estimate"]
+        .filter(Boolean).join(", or ");
     return keys([meaning, COLORS.estimate], ["± 2 sd", COLORS.band, "area"],
                 !errors && columns.some(column => column.truth) && ["truth", COLORS.truth, "wide"],
                 columns.some(column => column.slack.length) && ["slack", COLORS.slack, "area"],
@@ -42,7 +45,8 @@ function columnLegend(run, columns, errors) {
 
 function columnSection(run, timeline, kind) {
     const all = run.columns.filter(column => column.kind === kind)
-        .map(column => ({...column, estimate: unpack(column.estimate), truth: unpack(column.truth), error: unpack(column.error)}))
+        .map(column => ({...column, estimate: unpack(column.estimate), truth: unpack(column.truth),
+                        error: unpack(column.error)}))
         .map(column => ({...column, slack: kind === "tension" ? slackSpans(run, column.part) : []}))
         .map(column => ({...column, constant: constantOf(column)}));
     const columns = all.filter(column => column.constant === null), legend = keys();
@@ -67,7 +71,8 @@ function innovationPlot(run, timeline, sensor) {
     const used = unpack(sensor.used), rejected = unpack(sensor.rejected);
     const plot = new Plot(timeline, sensor.unit, [{spans: run.restarts, color: COLORS.bad}]);
     plot.setLines(sensor.name, [
-        used && plotLine(used, {name: "used", color: COLORS.estimate, dots: used.times.length > 300 ? 0.7 : 1.6, band: "zero"}),
+        used && plotLine(used, {name: "used", color: COLORS.estimate, dots: used.times.length > 300 ? 0.7 : 1.6,
+                                band: "zero"}),
         rejected && plotLine(rejected, {name: "rejected", color: COLORS.bad, dots: 2})]);
     return plot;
 }
@@ -80,7 +85,8 @@ function innovationSection(run, timeline) {
         plots,
         element: element("section", "",
             element("h2", "", SECTION_TITLES.innovation),
-            element("p", "note", "Each reading minus its prediction. They should scatter around zero, mostly inside the band.",
+            element("p", "note",
+                    "Each reading minus its prediction. They should scatter around zero, mostly inside the band.",
                     thinned && " Thinning keeps the largest; the table of sensors counts them all."),
             keys(["used", COLORS.estimate, "dot"], ["± 2 sd", COLORS.band, "area"],
                  sensors.some(sensor => sensor.rejected) && ["rejected", COLORS.bad, "dot"]),

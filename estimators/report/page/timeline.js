@@ -12,8 +12,8 @@ class Timeline {
         this.listeners = {time: [], span: [], play: [], close: []};
     }
 
-    // "time": the cursor has moved. "span": a zoom or a pan. "play": playing began or ended. "close": the run is leaving
-    // the page.
+    // "time": the cursor has moved. "span": a zoom or a pan. "play": playing began or ended. "close": the run is
+    // leaving the page.
     on(event, listener) {
         this.listeners[event].push(listener);
     }
@@ -91,7 +91,8 @@ class Timeline {
 function playerOf(timeline) {
     const STEPS = 1000, SPEEDS = [0.01, 0.1, 0.25, 1, 4, 10, 100, 1000];
     const play = button("Play", () => timeline.toggle()), clock = element("output", "clock");
-    const speed = element("select", "", SPEEDS.map(factor => new Option(factor + "×", factor, false, factor === timeline.speed)));
+    const speed = element("select", "",
+        SPEEDS.map(factor => new Option(factor + "×", factor, false, factor === timeline.speed)));
     const slider = Object.assign(element("input"), {type: "range", max: STEPS, ariaLabel: "Time"});
     speed.ariaLabel = "Speed";
     speed.onchange = () => timeline.speed = Number(speed.value);
