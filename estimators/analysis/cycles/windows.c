@@ -5,6 +5,7 @@
 
 static const double LEAST_COVER = 0.7;     // of a window's cycle by its rows; see fit_window()
 static const double LEAST_SHARE = 0.01;    // of the largest window's size, for another to count
+static const double CALM = 0.3;            // of the largest window's size, for all before a knock
 static const double ROUNDING = 1e-9;       // of a value, or of its unit
 static const double LEAST_COHERENCE = 0.5; // the share of a window's power that the one before must explain
 
@@ -146,6 +147,20 @@ static void mark_those_that_count(CycleWindows *windows) {
         windows->items[i].counts &= power_of(&windows->items[i]) > LEAST_SHARE * LEAST_SHARE * most;
 }
 
+// Nothing foretells a knock, so the calm before one would count against the ring-down that follows it. The window just
+// before the largest may hold part of the knock.
+static void start_at_knock(CycleWindows *windows) {
+    CycleWindow *items = windows->items;
+    int largest = 0;
+    for (int i = 1; i < windows->count; i++)
+        largest = power_of(&items[i]) > power_of(&items[largest]) ? i : largest;
+    for (int i = 0; i < largest - 1; i++)
+        if (power_of(&items[i]) > CALM * CALM * power_of(&items[largest]))
+            return;
+    for (int i = 0; largest > 1 && i < largest; i++)
+        items[i].counts = false;
+}
+
 void windows_fit(CycleWindows *windows, const BlockTimes *times, const BlockSignal *signal, double frequency) {
     windows->frequency = frequency;
     windows->cycles = (int)ceil(ROWS_A_WINDOW * times->step * frequency);
@@ -168,6 +183,7 @@ void windows_fit(CycleWindows *windows, const BlockTimes *times, const BlockSign
     }
     remove_drifts(windows);
     mark_those_that_count(windows);
+    start_at_knock(windows);
 }
 
 // The coherence c of n pairs of independent phasors exceeds x with the chance (1 - x)^(n - 1). Where their sizes

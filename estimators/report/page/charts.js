@@ -46,31 +46,47 @@ function intervalsBlock({title, axis: axisTitle, logarithmic, reference, chosen,
     });
     return drawingFigure(title, canvas, {
         legend: chosen && keys(["the choice", COLORS.band, "area"]),
-        numbers: () => [["name", axisTitle, "low", "high"], ...entries.map(at => [at.label, at.value, at.low, at.high])]});
+        numbers: () => [["name", axisTitle, "low", "high"],
+                        ...entries.map(at => [at.label, at.value, at.low, at.high])]});
 }
 
 // ---- Curves ----
 
+// After each round of the palette's colours, the next of these tells the curves apart. They are classes in page.css.
+const DASHES = {solid: [], dashed: [5, 4], dotted: [2, 2]};
+
 // The points of each curve, with its style. The chosen curve comes first, and is the widest.
 function curvesOf(points, chosen) {
     const names = [...new Set(points.map(point => point.curve))].sort((a, b) => (b === chosen) - (a === chosen));
-    return names.map((name, i) => ({name, points: points.filter(point => point.curve === name), dashed: i >= PALETTE.length,
-                                    color: PALETTE[i % PALETTE.length], width: name === chosen ? 3 : 1.6}));
+    const patterns = Object.keys(DASHES);
+    return names.map((name, i) => ({
+        name, points: points.filter(point => point.curve === name), width: name === chosen ? 3 : 1.6,
+        color: PALETTE[i % PALETTE.length], pattern: patterns[Math.floor(i / PALETTE.length) % patterns.length]}));
 }
 
-// Says which curves cannot be seen because an earlier one, which is drawn on top, lies within 1% of them.
-function hiddenCurvesText(curves) {
+// Leaves out each curve that lies within 1% of an earlier one, which gets its name among those `under` it.
+function distinctCurves(curves) {
     const covers = (upper, lower) => lower.points.every(({x, y}) =>
         upper.points.some(point => point.x === x && Math.abs(point.y - y) <= 0.01 * Math.abs(y)));
-    const coverOf = curve => curves.find(upper => covers(upper, curve));
-    return curves.map(upper => [upper, curves.filter(curve => curve !== upper && coverOf(curve) === upper)])
-        .filter(([, hidden]) => hidden.length)
-        .map(([upper, hidden]) => `Under ${upper.name}: ${hidden.map(curve => curve.name).join(", ")}.`).join(" ");
+    const distinct = [];
+    for (const curve of curves) {
+        const upper = distinct.find(earlier => covers(earlier, curve));
+        if (upper)
+            upper.under.push(curve.name);
+        else
+            distinct.push({...curve, under: []});
+    }
+    return distinct;
 }
 
-function paintCurve(pen, x, y, {points, color, width, dashed}, hasBar) {
+function hiddenCurvesText(curves) {
+    return curves.filter(curve => curve.under.length)
+        .map(({name, under}) => `Under ${name}: ${under.join(", ")}.`).join(" ");
+}
+
+function paintCurve(pen, x, y, {points, color, width, pattern}, hasBar) {
     const placed = points.map(point => [x.place(point.x), y.place(point.y)]);
-    strokeLine(pen, placed, color, width, dashed ? [5, 4] : []);
+    strokeLine(pen, placed, color, width, DASHES[pattern]);
     for (const point of points.filter(hasBar)) {
         const at = x.place(point.x), ends = [point.low, point.high].map(y.place);
         strokeLine(pen, ends.map(end => [at, end]), color);
@@ -83,7 +99,7 @@ function paintCurve(pen, x, y, {points, color, width, dashed}, hasBar) {
 function curvesBlock({title, xAxis, yAxis, logarithmic, chosen, entries}) {
     const MOST_TICKS = 16, points = entries.filter(point => !logarithmic || point.y > 0).sort((a, b) => a.x - b.x);
     const hasBar = point => point.low < point.high && (!logarithmic || point.low > 0);
-    const xs = [...new Set(points.map(point => point.x))], curves = curvesOf(points, chosen);
+    const xs = [...new Set(points.map(point => point.x))], curves = distinctCurves(curvesOf(points, chosen));
     const ys = points.flatMap(point => hasBar(point) ? [point.y, point.low, point.high] : [point.y]);
     // A sweep over decades needs them spread evenly.
     const overDecades = xs[0] > 0 && xs.at(-1) >= 8 * xs[0] && quantile(xs, 0.5) < 0.35 * xs.at(-1);
@@ -96,10 +112,11 @@ function curvesBlock({title, xAxis, yAxis, logarithmic, chosen, entries}) {
     });
     const bars = points.some(hasBar) ? "A bar spans the least and the largest value over the seeds. " : "";
     return points.length && drawingFigure(title, canvas, {
-        legend: keys(...curves.map(({name, color, dashed}) =>
-            name === chosen ? [name + " (the choice)", color, "wide"] : [name, color, dashed && "dashed"])),
+        legend: keys(...curves.map(({name, color, pattern}) =>
+            name === chosen ? [name + " (the choice)", color, "wide"] : [name, color, pattern])),
         note: bars + hiddenCurvesText(curves),
-        numbers: () => [["curve", xAxis, yAxis, "low", "high"], ...entries.map(at => [at.curve, at.x, at.y, at.low, at.high])]});
+        numbers: () => [["curve", xAxis, yAxis, "low", "high"],
+                        ...entries.map(at => [at.curve, at.x, at.y, at.low, at.high])]});
 }
 
 // ---- Spans of time ----
@@ -128,17 +145,20 @@ function slackSpans(run, line) {
 function spansBlock(block, timeline) {
     const STATE_COLORS = {slack: "#f2b705", raised: COLORS.bad, unknown: COLORS.muted};
     const {title} = block, entries = spansOf(block);
-    const rows = [...new Set(entries.map(entry => entry.label))].map(label => ({label})), bottom = ROW_HEIGHT * rows.length + 4;
+    const rows = [...new Set(entries.map(entry => entry.label))].map(label => ({label}));
+    const bottom = ROW_HEIGHT * rows.length + 4;
     const canvas = drawing(bottom + X_AXIS_HEIGHT, title, (pen, width) => {
         const left = rowLabelsWidth(pen, rows, width), x = axis(timeline.span, [left, width - 14]);
         const topOf = label => ROW_HEIGHT * rows.findIndex(row => row.label === label) + 5;
         paintXAxis(pen, x, 0, bottom, "t (s)");
         rows.forEach(({label}) => write(pen, label, 0, topOf(label) + 7, "left", COLORS.ink, left - 12));
-        entries.forEach(({label, state, from, to}) => fillSpans(pen, [[from, to]], STATE_COLORS[state], x, topOf(label), 14));
+        for (const {label, state, from, to} of entries)
+            fillSpans(pen, [[from, to]], STATE_COLORS[state], x, topOf(label), 14);
     });
     timeline.on("span", canvas.repaint);
     return drawingFigure(title, canvas, {
-        legend: keys(...[...new Set(entries.map(entry => entry.state))].map(state => [state, STATE_COLORS[state], "area"])),
+        legend: keys(...[...new Set(entries.map(entry => entry.state))]
+            .map(state => [state, STATE_COLORS[state], "area"])),
         numbers: () => [["name", "state", "from (s)", "to (s)"], ...block.entries]});
 }
 
@@ -147,12 +167,15 @@ function spansBlock(block, timeline) {
 // Amplitudes against frequency, on logarithmic axes, with a labelled line at each of the `peaks`.
 function spectrumFigure({name, unit, peaks, ...spectrum}) {
     const frequencies = numbersIn(spectrum.frequencies);
-    const curves = spectrum.curves.map((text, axis, all) => ({name: all.length > 1 ? "xyz"[axis] : name, amplitudes: numbersIn(text)}));
+    const curves = spectrum.curves.map((text, axis, all) =>
+        ({name: all.length > 1 ? "xyz"[axis] : name, amplitudes: numbersIn(text)}));
     const DEPTH = 1e-4, title = "Spectrum of " + name; // the axis reaches this far below the highest amplitude
     const top = Math.max(...curves.map(curve => extent(curve.amplitudes)[1])), floor = DEPTH * top;
-    const shown = curves.map((curve, i) => ({...curve, color: PALETTE[i]})).filter(curve => extent(curve.amplitudes)[1] > floor);
+    const shown = curves.map((curve, i) => ({...curve, color: PALETTE[i]}))
+        .filter(curve => extent(curve.amplitudes)[1] > floor);
     const canvas = drawing(200, title, (pen, width, height) => {
-        const [y, across] = uprightAxis([floor, 4 * top], width, height, true), x = axis(extent(frequencies), across, true);
+        const [y, across] = uprightAxis([floor, 4 * top], width, height, true);
+        const x = axis(extent(frequencies), across, true);
         paintAxes(pen, x, y, "frequency (Hz)", unit ? `amplitude (${unit})` : "amplitude");
         let taken = -Infinity;
         for (const peak of [...peaks].sort((a, b) => a - b)) {
@@ -163,19 +186,21 @@ function spectrumFigure({name, unit, peaks, ...spectrum}) {
             taken = left + length;
         }
         withinAxes(pen, x, y, () => shown.forEach(({amplitudes, color}) => strokeLine(pen,
-            amplitudes.map((amplitude, i) => [x.place(frequencies[i]), y.place(Math.max(amplitude, floor / 2))]), color, 1.3)));
+            amplitudes.map((amplitude, i) => [x.place(frequencies[i]), y.place(Math.max(amplitude, floor / 2))]),
+            color, 1.3)));
     });
     return drawingFigure(title, canvas, {
         legend: curves.length > 1 && keys(...shown.map(curve => [curve.name, curve.color])),
         numbers: () => [["frequency (Hz)", ...curves.map(curve => `${curve.name} (${unit})`)],
-                        ...frequencies.map((frequency, i) => [frequency, ...curves.map(curve => curve.amplitudes[i])])]});
+                        ...frequencies.map((hertz, i) => [hertz, ...curves.map(curve => curve.amplitudes[i])])]});
 }
 
 // All but the first few are folded away.
 function spectraBlock({entries}) {
     const OPEN = 6, figures = entries.map(spectrumFigure), rest = figures.slice(OPEN);
     return element("div", "whole", gridOf(figures.slice(0, OPEN)),
-        rest.length && element("details", "", element("summary", "", `More spectra: ${rest.length}`), element("div", "grid", rest)));
+        rest.length && element("details", "", element("summary", "", `More spectra: ${rest.length}`),
+                               element("div", "grid", rest)));
 }
 
 Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curves: curvesBlock, spans: spansBlock,
@@ -183,6 +208,7 @@ Object.assign(BLOCK_MAKERS, {table: tableBlock, intervals: intervalsBlock, curve
 
 // Blocks without entries are left out.
 function blocksOf(blocks, timeline) {
-    const made = blocks.filter(block => block.entries?.length !== 0).map(block => BLOCK_MAKERS[block.kind](block, timeline));
+    const made = blocks.filter(block => block.entries?.length !== 0)
+        .map(block => BLOCK_MAKERS[block.kind](block, timeline));
     return made.length && element("div", "blocks", made);
 }

@@ -1,6 +1,6 @@
-// One plot against time. Dygraphs draws its lines, bands and axes; the timeline says which span it shows.
+// One plot against time. Dygraphs draws its lines and axes; the timeline says which span it shows.
 
-// One line of a plot, from a trace whose second channel, if it has one, is an sd. Its style has a `name`, a `color`, and
+// One line of a plot, from a trace whose second channel, if any, is an sd. Its style has a `name`, a `color`, and
 //   width or dots:  of its line, or the radius of its dots
 //   band:           "value" or "zero", around which a band of two sds is drawn
 //   spiky:          a spike in it need not fit the axis
@@ -9,17 +9,23 @@ function plotLine(trace, style) {
     return {times, values, sds, thinned, ...style};
 }
 
-// What dygraphs takes for a sample: [the band's lower edge, the value, its upper edge].
+// A sample as [the band's lower edge, the value, its upper edge].
 function barOf(line, i) {
     const value = line.values[i], middle = line.band === "zero" ? 0 : value, reach = line.band ? 2 * line.sds[i] : 0;
     return [middle - reach, value, middle + reach];
 }
 
+// The bars within a span and one beyond each end of it, and their times.
+function barsAround(line, [start, end]) {
+    const first = Math.max(firstFrom(line.times, start) - 1, 0), last = firstFrom(line.times, end) + 1;
+    const times = line.times.slice(first, last);
+    return {times, bars: times.map((_, i) => barOf(line, first + i))};
+}
+
 // The samples of a line that a vertical axis should take in, and the edges of its band. After a rough start the band is
 // far wider than usual and would flatten the rest, as would the first errors or innovations, which are as large.
-function reachOf(line, [start, end]) {
-    const first = Math.max(firstFrom(line.times, start) - 1, 0), last = firstFrom(line.times, end) + 1;
-    const bars = line.values.slice(first, last).map((_, i) => barOf(line, first + i));
+function reachOf(line, span) {
+    const {bars} = barsAround(line, span);
     const usual = 0.75 * quantile(bars.map(([below, , above]) => above - below), 0.85);
     const isSettling = ([, value, above], i) =>
         line.band === "zero" && bars.length > 50 && i < 5 && above > 3 * usual && Math.abs(value) < above;
@@ -34,7 +40,8 @@ function reachOf(line, [start, end]) {
 function verticalRange(lines, span) {
     const reaches = lines.map(line => ({...reachOf(line, span), spiky: line.spiky}));
     const firm = reaches.flatMap(({values, edges, spiky}) => spiky ? edges : [...extent(values), ...edges]);
-    return roomFor(firm.concat(...reaches.filter(reach => reach.spiky).map(reach => extentWithoutSpikes(reach.values, firm))));
+    const tamed = reaches.filter(reach => reach.spiky).map(reach => extentWithoutSpikes(reach.values, firm));
+    return roomFor(firm.concat(...tamed));
 }
 
 class Plot {
@@ -50,7 +57,7 @@ class Plot {
         // invisible one lies on top, takes the pointer, and is given the whole picture when that is wanted.
         this.cover = element("canvas", "cover");
         this.cover.oncontextmenu = () => this.picture();
-        this.cover.repaint = () => this.draw();
+        this.cover.repaint = () => this.repaint();
         const layers = element("div", "layers", this.area, this.cursor, this.cover);
         this.figure = figureOf(this.heading, this, this.readout, layers, this.beyond);
         addGestures(this);
@@ -77,7 +84,8 @@ class Plot {
         const valueRange = this.zoomedRange ?? verticalRange(this.lines, span).map(value => value * this.scale.factor);
         const ticks = roundTicks(...valueRange, (this.area.clientHeight - 20) / 32);
         const labelled = (values, unit) => values.map(v => ({v, label: tickText(v) + unit}));
-        return {dateWindow: [...span], valueRange, rightGap: Math.max(14, labelWidth(roundTicks(...span, 10)) / 2), axes: {
+        const rightGap = Math.max(14, labelWidth(roundTicks(...span, 10)) / 2);
+        return {dateWindow: [...span], valueRange, rightGap, axes: {
             x: {ticker: (low, high, pixels) => labelled(spacedTicks(low, high, pixels), " s"), axisLabelWidth: 1},
             y: {ticker: () => labelled(ticks, ""), axisLabelWidth: Math.max(44, labelWidth(ticks) + 10)}}};
     }
@@ -92,9 +100,20 @@ class Plot {
         this.graph = null;
     }
 
+    // Dygraphs' canvases come out blank on paper, so the cover is printed in their place. Back on the screen, only
+    // the plots in view need be drawn.
+    repaint() {
+        if (!isOnPaper())
+            return this.drawWhenNear();
+        this.draw();
+        this.picture();
+        this.erase();
+    }
+
     drawWhenNear() {
         this.erase();
-        this.watcher = new IntersectionObserver(seen => seen.at(-1).isIntersecting && this.draw(), {rootMargin: "600px"});
+        this.watcher = new IntersectionObserver(seen => seen.at(-1).isIntersecting && this.draw(),
+                                                {rootMargin: "600px"});
         this.watcher.observe(this.area);
     }
 
@@ -103,13 +122,12 @@ class Plot {
         const labels = this.lines.map((_, i) => "line" + i), factor = this.scale.factor;
         const styles = this.lines.map(({color, dots, width = 1.2}) =>
             ({color, strokeWidth: dots ? 0 : width, drawPoints: Boolean(dots), pointSize: dots || 1}));
-        const columns = this.lines.map(line =>
-            ({times: line.times, values: line.values.map((_, i) => barOf(line, i).map(edge => edge * factor))}));
+        const columns = this.lines.map(({times, values}) => ({times, values: values.map(value => value * factor)}));
         this.erase();
         this.graph = new Dygraph(this.area, tableByTime(columns, [-Infinity, Infinity]).slice(1), {
             ...this.viewOf(this.timeline.span), labels: ["t", ...labels],
             series: Object.fromEntries(labels.map((label, i) => [label, styles[i]])),
-            customBars: true, connectSeparatedPoints: true, fillAlpha: 0.2, legend: "never",
+            connectSeparatedPoints: true, legend: "never",
             gridLineColor: COLORS.grid, gridLineWidth: 1, axisLineColor: COLORS.muted, axisLabelFontSize: 11,
             interactionModel: {}, pixelRatio: pixelRatio(),
             underlayCallback: (pen, area, graph) => this.shade(pen, area, graph),
@@ -126,6 +144,20 @@ class Plot {
         for (const {spans, color} of this.shading)
             fillSpans(pen, spans, color, {place: time => graph.toDomXCoord(time), from: area.x, to: area.x + area.w},
                       area.y, area.h);
+        this.lines.filter(line => line.band).forEach(line => this.fillBand(pen, area, graph, line));
+    }
+
+    // As one shape. Dygraphs' own bands are a shape for each sample, which takes seconds on a long run.
+    fillBand(pen, {x, y, w, h}, graph, line) {
+        const FAR = 1e5; // pixels, beyond which a canvas may drop a shape
+        const [start, end] = graph.xAxisRange(), [low, high] = graph.yAxisRange().map(at => at / this.scale.factor);
+        const {times, bars} = barsAround(line, [start, end]);
+        const edge = side => bars.map((bar, i) =>
+            [x + w * (times[i] - start) / (end - start), clamp(y + h * (high - bar[side]) / (high - low), -FAR, FAR)]);
+        pen.beginPath();
+        edge(0).concat(edge(2).reverse()).forEach(point => pen.lineTo(...point));
+        pen.fillStyle = COLORS.band;
+        pen.fill();
     }
 
     tellOfSpikes() {
@@ -137,7 +169,8 @@ class Plot {
             for (let i = first; i < end; i++)
                 worst = excess(i) > excess(worst) ? i : worst;
             return first < end && excess(worst) > 0 ? `Off the axis: the ${name} reaches ` +
-                `${numberText(values[worst] * this.scale.factor)} ${this.scale.unit} at ${numberText(times[worst], 13)} s.` : "";
+                `${numberText(values[worst] * this.scale.factor)} ${this.scale.unit} ` +
+                `at ${numberText(times[worst], 13)} s.` : "";
         });
         this.beyond.textContent = sentences.join("");
     }
@@ -180,6 +213,7 @@ class Plot {
     // In SI units, as in a result.
     numbers = () => tableByTime(this.lines.flatMap(({name, times, values, sds, thinned}) => {
         const heading = what => [what, this.unit && `(${this.unit})`, thinned && "thinned"].filter(Boolean).join(" ");
-        return [{name: heading(name), times, values}, ...sds ? [{name: heading(name + " sd"), times, values: sds}] : []];
+        return [{name: heading(name), times, values},
+                ...sds ? [{name: heading(name + " sd"), times, values: sds}] : []];
     }), this.timeline.span);
 }
