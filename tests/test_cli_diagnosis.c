@@ -294,13 +294,13 @@ START_TEST(check_finds_a_fault_that_comes_after_its_first_minute) {
     ck_assert_str_eq(verdict_of("check rail.yaml log.csv --duration 5"), "sound");
 }
 
-// In the source most kinds stand just before their gravity.
+// In the source most kinds stand just before their grade.
 START_TEST(the_manual_lists_just_the_kinds_of_finding) {
     succeed("sed -n '/^## Kinds of finding/,$p' datasets/../docs/checking.md | grep -o '^| `[^|]*' | grep -o "
             "'[a-z_]\\+' | sort -u > listed");
     succeed("find datasets/../estimators -name '*.[ch]' | xargs cat | tr -d '\\n' > source");
     const char *unlisted =
-        shell("grep -oE '\"[a-z_]+\",[^\",;]*(GRAVITY_|gravity,)' source | cut -d'\"' -f2 | grep -vxFf listed").out;
+        shell("grep -oE '\"[a-z_]+\",[^\",;]*(GRADE_|grade,)' source | cut -d'\"' -f2 | grep -vxFf listed").out;
     ck_assert_msg(!*unlisted, "docs/checking.md lacks %s", unlisted);
     const char *unused =
         succeed("for kind in $(cat listed); do grep -q \"\\\"$kind\\\"\" source || echo $kind; done").out;

@@ -102,7 +102,7 @@ static void print_verdict(const Findings *findings, const char *work, FILE *stre
     fputc('\n', stream);
     FOR_EACH (finding, *findings)
         if (strcmp(finding->kind, FAILED_KIND) != 0)
-            fprintf(stream, "%s: %s\n", gravity_name(finding->gravity), finding->text);
+            fprintf(stream, "%s: %s\n", grade_name(finding->grade), finding->text);
     Verdict verdict = findings_verdict(findings);
     fprintf(stream, "Verdict: %s. %s\n", verdict_name(verdict), verdict_text(verdict, work).text);
 }

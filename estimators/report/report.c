@@ -92,7 +92,7 @@ void report_finding(Report *report, Tone tone, const char *format, ...) {
 
 void report_findings(Report *report, const Findings *findings) {
     FOR_EACH (finding, *findings)
-        report_finding(report, (Tone)finding->gravity, "%s", finding->text);
+        report_finding(report, (Tone)finding->grade, "%s", finding->text);
 }
 
 VerdictText verdict_text(Verdict verdict, const char *work) {

@@ -57,7 +57,7 @@ sheave_status task_adopt(Task *task, const Findings *findings, sheave_error *err
 
 void find_failure(Arena *arena, Findings *findings, sheave_status status, const sheave_error *error) {
     if (status != SHEAVE_OK && !findings_find(findings, FAILED_KIND))
-        finding_add(arena, findings, FAILED_KIND, GRAVITY_UNRELIABLE, NULL, "%s", error->message);
+        finding_add(arena, findings, FAILED_KIND, GRADE_UNRELIABLE, NULL, "%s", error->message);
 }
 
 static void add_failure(void *context) {
@@ -72,7 +72,7 @@ void put_findings(Section to, const Findings *findings) {
     FOR_EACH (finding, *findings) {
         Section entry = put_object(list, NULL);
         put_text(entry, "kind", finding->kind);
-        put_text(entry, "grade", gravity_name(finding->gravity));
+        put_text(entry, "grade", grade_name(finding->grade));
         put_texts(entry, "subjects", &finding->subjects);
         put_text(entry, "text", finding->text);
         put_texts(entry, "settings", &finding->settings);

@@ -85,7 +85,7 @@ static double log_likelihood(Trial *trial, const sheave_model *model) {
 }
 
 static bool blames_only(const Finding *finding, const Texts *culprits) {
-    bool only = finding->gravity >= GRAVITY_CARE && finding->subjects.count > 0;
+    bool only = finding->grade >= GRADE_CARE && finding->subjects.count > 0;
     FOR_EACH (part, finding->subjects)
         only &= texts_hold(culprits, *part);
     return only;

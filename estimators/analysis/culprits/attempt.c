@@ -253,7 +253,7 @@ void trace_attempt(Search *search, Attempt *attempt, const Attempt *leader) {
 static void tell_failure(void *context) {
     void **given = context;
     const Running *running = given[0];
-    finding_add(running->search->arena, given[1], "failed", GRAVITY_UNRELIABLE, NULL, "%s", running->failure.message);
+    finding_add(running->search->arena, given[1], "failed", GRADE_UNRELIABLE, NULL, "%s", running->failure.message);
 }
 
 static sheave_status diagnose(Running *running, Findings *findings, sheave_error *error) {

@@ -46,7 +46,7 @@ static bool has_witness(const Search *search, const Judged *base, const Mistake 
         FOR_EACH (channel, mistake->members)
             member |= *channel == i;
         FOR_EACH (finding, base->findings)
-            if (!member && finding->gravity >= GRAVITY_CARE &&
+            if (!member && finding->grade >= GRADE_CARE &&
                 texts_hold(&finding->subjects, channel_entry(search, i)->part))
                 return true;
     }

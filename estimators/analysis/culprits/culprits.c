@@ -5,30 +5,30 @@ enum {
     LARGEST_UNDOUBTED = 100 // the most states of a model that is searched although its run looks sound
 };
 
-static void tell_remaining(const Search *search, const Findings *remaining, Gravity gravity, Culprits *culprits) {
+static void tell_remaining(const Search *search, const Findings *remaining, Grade grade, Culprits *culprits) {
     FOR_EACH (finding, *remaining) {
-        if (finding->gravity < GRAVITY_CARE)
+        if (finding->grade < GRADE_CARE)
             continue;
         Finding rest = *finding;
-        rest.gravity = rest.gravity < gravity ? rest.gravity : gravity;
+        rest.grade = rest.grade < grade ? rest.grade : grade;
         rest.text = arena_print(search->arena, "Once that is mended: %s", rest.text);
         findings_merge(search->arena, &culprits->findings, &(Findings){&rest, 1, 1});
     }
 }
 
 static void tell_culprits(const Search *search, Culprit *found, Culprits *culprits) {
-    Gravity gravity = GRAVITY_UNRELIABLE;
+    Grade grade = GRADE_UNRELIABLE;
     for (int i = 0; i < culprits->found; i++) {
         const Mistake *mistake = last_mistake(&found[i].mended.attempt);
         bool mild = mistake->kind == MISTAKE_DELAY || mistake->kind == MISTAKE_DISTURBED;
         if (mild && culprits->unmended != VERDICT_UNRELIABLE)
-            gravity = GRAVITY_CARE;
-        tell_mistake(search, mistake, gravity,
-                     gain_text(search->arena, found[i].gain, i == 0, found[i].mended.doubtful), &culprits->findings);
+            grade = GRADE_CARE;
+        tell_mistake(search, mistake, grade, gain_text(search->arena, found[i].gain, i == 0, found[i].mended.doubtful),
+                     &culprits->findings);
         FOR_EACH (rival, found[i].rivals)
-            tell_mistake(search, rival, GRAVITY_NOTE, AS_LIKELY, &culprits->findings);
+            tell_mistake(search, rival, GRADE_NOTE, AS_LIKELY, &culprits->findings);
     }
-    tell_remaining(search, &found[culprits->found - 1].mended.findings, gravity, culprits);
+    tell_remaining(search, &found[culprits->found - 1].mended.findings, grade, culprits);
 }
 
 // Whether one plain mistake of the log explains it. A disturbance, a stray sensor or several mistakes together can
@@ -85,13 +85,13 @@ static void search_log(void *context) {
         base = found[count++].mended;
         worthwhile = base.doubtful;
     }
-    Gravity gravity = culprits->unmended == VERDICT_UNRELIABLE ? GRAVITY_UNRELIABLE : GRAVITY_CARE;
+    Grade grade = culprits->unmended == VERDICT_UNRELIABLE ? GRADE_UNRELIABLE : GRADE_CARE;
     Findings remaining;
     culprits->found = count;
     if (stated.doubtful && !is_explained(&base) && is_quick_to_run(search, &stated) &&
-        find_wrong_dimension(search, &stated, searching->undoubted_rows, gravity, culprits, &remaining)) {
+        find_wrong_dimension(search, &stated, searching->undoubted_rows, grade, culprits, &remaining)) {
         culprits->found = 1;
-        tell_remaining(search, &remaining, gravity, culprits);
+        tell_remaining(search, &remaining, grade, culprits);
     } else if (count) {
         tell_culprits(search, found, culprits);
     }

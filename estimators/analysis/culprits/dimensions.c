@@ -232,19 +232,19 @@ static void keep_cures(Search *search, Judged *base, SuspectNumbers *suspects) {
     suspects->count = kept;
 }
 
-static void tell_number(const Search *search, const SuspectNumber *suspect, Gravity gravity, const char *closing,
+static void tell_number(const Search *search, const SuspectNumber *suspect, Grade grade, const char *closing,
                         Findings *findings) {
     Arena *arena = search->arena;
     Texts settings = {0};
     texts_add(arena, &settings, setting_of(arena, suspect, suspect->value));
-    finding_add(arena, findings, "wrong_dimension", gravity, subject(arena, suspect->part),
+    finding_add(arena, findings, "wrong_dimension", grade, subject(arena, suspect->part),
                 "%s seems wrong: the model has %.5g, and the log says %.4g.%s Measure it on the rig, since a force "
                 "that the model lacks can look the same. To take the log's value:%s",
                 suspect->path, suspect->stated, suspect->value, closing, as_flags(arena, &settings))
         ->settings = settings;
 }
 
-bool find_wrong_dimension(Search *search, Judged *base, int64_t rows, Gravity gravity, Culprits *culprits,
+bool find_wrong_dimension(Search *search, Judged *base, int64_t rows, Grade grade, Culprits *culprits,
                           Findings *remaining) {
     Search brief = *search;
     brief.rows = rows < search->rows ? rows : search->rows;
@@ -260,7 +260,7 @@ bool find_wrong_dimension(Search *search, Judged *base, int64_t rows, Gravity gr
     if (suspects.count > 1)
         closing = arena_print(search->arena, "%s Another number would do as well (see the notes).", closing);
     FOR_EACH (suspect, suspects)
-        tell_number(search, suspect, suspect == best ? gravity : GRAVITY_NOTE, suspect == best ? closing : AS_LIKELY,
+        tell_number(search, suspect, suspect == best ? grade : GRADE_NOTE, suspect == best ? closing : AS_LIKELY,
                     &culprits->findings);
     *remaining = best->judged.findings;
     return true;

@@ -181,8 +181,7 @@ static const char *describe(const Search *search, const Mistake *mistake, const 
     }
 }
 
-void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity, const char *closing,
-                  Findings *findings) {
+void tell_mistake(const Search *search, const Mistake *mistake, Grade grade, const char *closing, Findings *findings) {
     Arena *arena = search->arena;
     Texts names = {0}, parts = {0}, settings = settings_for(search, mistake);
     FOR_EACH (member, mistake->members) {
@@ -198,7 +197,7 @@ void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity,
         closing = arena_print(
             arena, "%s But it may be the only sensor that shows a fault of the model, so look at the rig.", closing);
     Finding *finding =
-        finding_add(arena, findings, kind, gravity, &parts, "%s%s %s%s", sentence, closing,
+        finding_add(arena, findings, kind, grade, &parts, "%s%s %s%s", sentence, closing,
                     timed ? "Use only the log before then, or:" : "To mend it:", as_flags(arena, &settings));
     finding->settings = settings;
     finding->timed = timed;

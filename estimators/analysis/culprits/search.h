@@ -165,7 +165,7 @@ RAISES bool find_culprit(Search *search, Judged *base, Culprit *culprit, int *tr
 
 // Adds the findings for one wrong number of the model, if changing it ends the doubt about `base`. The first `rows`
 // choose the number and its value. `remaining` gets the findings of the mended run.
-RAISES bool find_wrong_dimension(Search *search, Judged *base, int64_t rows, Gravity gravity, Culprits *culprits,
+RAISES bool find_wrong_dimension(Search *search, Judged *base, int64_t rows, Grade grade, Culprits *culprits,
                                  Findings *remaining);
 
 // ---- mends.c ----
@@ -177,7 +177,7 @@ RAISES const char *gain_text(Arena *arena, double gain, bool first, bool doubtfu
 RAISES const char *as_flags(Arena *arena, const Texts *settings);
 
 // Adds the finding for a mistake, with the settings that mend it. `closing` ends its text.
-RAISES void tell_mistake(const Search *search, const Mistake *mistake, Gravity gravity, const char *closing,
+RAISES void tell_mistake(const Search *search, const Mistake *mistake, Grade grade, const char *closing,
                          Findings *findings);
 
 #endif

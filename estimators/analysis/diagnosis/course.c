@@ -70,7 +70,7 @@ void look_at_constraints(Diagnosis *diagnosis) {
 
 // ---- Findings ----
 
-static void tell_occasions(const Judging *judging, const Occasions *occasions, const char *kind, Gravity gravity,
+static void tell_occasions(const Judging *judging, const Occasions *occasions, const char *kind, Grade grade,
                            const char *noun, const char *what) {
     if (occasions->count == 0)
         return;
@@ -79,7 +79,7 @@ static void tell_occasions(const Judging *judging, const Occasions *occasions, c
                              ? arena_print(judging->arena, " of %s%s", occasions->count > 1 ? "up to " : "",
                                            amount_text(occasions->largest, "s").text)
                              : "";
-    began_at(finding_add(judging->arena, judging->findings, kind, gravity, NULL, "After %" PRId64 " %s%s%s, %s%s, %s",
+    began_at(finding_add(judging->arena, judging->findings, kind, grade, NULL, "After %" PRId64 " %s%s%s, %s%s, %s",
                          occasions->count, noun, plural(occasions->count), length,
                          occasions->count == 1 ? "at "
                          : judging->live       ? "the latest at "
@@ -109,7 +109,7 @@ static void judge_constraints(const Judging *judging) {
     const ConstraintRow *row = &judging->model->rows[worst_row];
     bool lasting = (double)own->unmet > LARGE_SHARE * (double)diagnosis->looks;
     began_at(finding_add(judging->arena, judging->findings, "unmet_constraints",
-                         lasting ? GRAVITY_UNRELIABLE : GRAVITY_CARE, &parts,
+                         lasting ? GRADE_UNRELIABLE : GRADE_CARE, &parts,
                          "The constraints of %s cannot all be met, from %s on. That of %s misses by up to %s; %s.",
                          texts_in_words(judging->arena, &parts), moment(judging, own->first_unmet), row->part,
                          amount_text(own->worst, "m").text, remedy_of(row)),
@@ -125,7 +125,7 @@ static void judge_misfits(const Judging *judging) {
     const ConstraintRow *row = &judging->model->rows[ledger->misfit_row];
     finding_add(
         judging->arena, judging->findings, "unmet_constraints",
-        ledger->misfit_squares > FAR_TOO_LARGE * count ? GRAVITY_UNRELIABLE : GRAVITY_CARE,
+        ledger->misfit_squares > FAR_TOO_LARGE * count ? GRADE_UNRELIABLE : GRADE_CARE,
         subject(judging->arena, row->part),
         "The constraints contradict each other, by %s times what the noise levels allow. %s has most part in it; %s.",
         to_digits(judging->arena, sqrt(ledger->misfit_squares / count), 2), row->part, remedy_of(row));
@@ -141,7 +141,7 @@ static void judge_lines(const Judging *judging) {
     }
     const Texts *parts = suspect_parts(judging, &slack);
     if (spells > 0 && !judging->model->methods.still)
-        finding_add(judging->arena, judging->findings, "slack", GRAVITY_NOTE, parts,
+        finding_add(judging->arena, judging->findings, "slack", GRADE_NOTE, parts,
                     "By the estimate, %s went slack %" PRId64 " time%s; %s was slack%s for %s in all.",
                     texts_in_words(judging->arena, parts), spells, plural(spells),
                     parts->count > 1 ? parts->items[0] : "it", parts->count > 1 ? " longest," : "",
@@ -151,7 +151,7 @@ static void judge_lines(const Judging *judging) {
         return;
     const char *part = judging->model->rows[ledger->parallel_row].part;
     finding_add(judging->arena, judging->findings, "shared_evenly",
-                (double)ledger->parallel_steps > SOME_SHARE * (double)ledger->steps ? GRAVITY_CARE : GRAVITY_NOTE,
+                (double)ledger->parallel_steps > SOME_SHARE * (double)ledger->steps ? GRADE_CARE : GRADE_NOTE,
                 subject(judging->arena, part),
                 "%s is so nearly parallel to other lines that their load was shared evenly, though in truth it may not "
                 "be. Rely only on the sum of their tensions, or give them a 'stiffness'.",
@@ -165,13 +165,13 @@ static void judge_filter(const Judging *judging) {
     sheave_observer_health(diagnosis->observer, &health, NULL);
     double steps = (double)health.steps;
     if (health.ambiguity > SOME_SHARE && !judging->live)
-        finding_add(judging->arena, judging->findings, "ambiguous", GRAVITY_CARE, NULL,
+        finding_add(judging->arena, judging->findings, "ambiguous", GRADE_CARE, NULL,
                     "The readings cannot choose between %d accounts of the motion, such as mirror images. The one that "
                     "is given has a probability of %.0f%%, and the error bars cover all. State more of the start.",
                     health.hypotheses, 100 - 100 * health.ambiguity);
     if (health.rounded_updates > 0)
         texts_add(judging->arena,
-                  &finding_add(judging->arena, judging->findings, "rounding", GRAVITY_CARE, NULL,
+                  &finding_add(judging->arena, judging->findings, "rounding", GRADE_CARE, NULL,
                                "Rounding swamped the covariance in %" PRId64
                                " update%s, and it had to be widened. Use --filter sqrt.",
                                health.rounded_updates, plural(health.rounded_updates))
@@ -179,31 +179,31 @@ static void judge_filter(const Judging *judging) {
                   "filter.method=sqrt");
     if (health.coarse_steps > 0)
         finding_add(judging->arena, judging->findings, "coarse_steps",
-                    (double)health.coarse_steps > SOME_SHARE * steps ? GRAVITY_CARE : GRAVITY_NOTE, NULL,
+                    (double)health.coarse_steps > SOME_SHARE * steps ? GRADE_CARE : GRADE_NOTE, NULL,
                     "The limit on a row's work made %" PRId64
                     " sub-step%s too long for the motion. Lower solver.max_step.",
                     health.coarse_steps, plural(health.coarse_steps));
     if (health.ukf_fallbacks > 0)
-        finding_add(judging->arena, judging->findings, "ukf_fallback", GRAVITY_NOTE, NULL,
+        finding_add(judging->arena, judging->findings, "ukf_fallback", GRADE_NOTE, NULL,
                     "In %.2g%% of its steps the ukf could not use its samples, and linearised as the ekf does.",
                     100 * (double)health.ukf_fallbacks / steps);
     if (health.bounded_steps > 0)
         finding_add(judging->arena, judging->findings, "at_bound",
-                    (double)health.bounded_steps > LARGE_SHARE * steps ? GRAVITY_CARE : GRAVITY_NOTE, NULL,
+                    (double)health.bounded_steps > LARGE_SHARE * steps ? GRADE_CARE : GRADE_NOTE, NULL,
                     "In %.2g%% of the steps the readings pushed a parameter beyond its bounds, and it was put back.",
                     100 * (double)health.bounded_steps / steps);
 }
 
 void judge_course(const Judging *judging) {
     const Diagnosis *diagnosis = judging->diagnosis;
-    tell_occasions(judging, &diagnosis->failures, "restart_after_failure", GRAVITY_UNRELIABLE, "failure",
+    tell_occasions(judging, &diagnosis->failures, "restart_after_failure", GRADE_UNRELIABLE, "failure",
                    "the estimate started again.");
-    tell_occasions(judging, &diagnosis->restarts, "restart_after_gap", GRAVITY_CARE, "gap",
+    tell_occasions(judging, &diagnosis->restarts, "restart_after_gap", GRADE_CARE, "gap",
                    "the estimate started again. It knows nothing of the way or the whole turns made meanwhile.");
-    tell_occasions(judging, &diagnosis->bent_gaps, "long_gap", GRAVITY_CARE, "gap",
+    tell_occasions(judging, &diagnosis->bent_gaps, "long_gap", GRADE_CARE, "gap",
                    "an angle was too unsure for the filter's linear step. The error bars were widened, but what no "
                    "sensor reads directly is only roughly known from there on.");
-    tell_occasions(judging, &diagnosis->gaps, "gap", GRAVITY_NOTE, "gap",
+    tell_occasions(judging, &diagnosis->gaps, "gap", GRADE_NOTE, "gap",
                    "the estimate went on from the model's prediction.");
     judge_constraints(judging);
     judge_misfits(judging);

@@ -67,7 +67,7 @@ void judge_delays(const Judging *judging) {
             suspect(judging, &late, i, sqrt(squares / count));
     }
     if (late.ranked.count)
-        finding_add(judging->arena, judging->findings, "long_delay", GRAVITY_CARE, suspect_parts(judging, &late),
+        finding_add(judging->arena, judging->findings, "long_delay", GRADE_CARE, suspect_parts(judging, &late),
                     "The delay of %s, %s, is too long for this motion: its series errs by %s times the sensor's noise. "
                     "State what is known of it as a number, in the log column's delay.",
                     suspect_names(judging, &late), amount_text(diagnosis->delays[worst(&late)].delay, "s").text,

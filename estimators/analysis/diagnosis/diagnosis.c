@@ -94,12 +94,12 @@ static void judge_steps(const Judging *judging) {
 
 // A finding is news if it is of another kind or part than any before, or graver, or began later.
 static bool is_news(Diagnosis *diagnosis, const Finding *finding) {
-    Told latest = {finding->kind, "", finding->gravity, finding->timed ? finding->time : INT64_MIN};
+    Told latest = {finding->kind, "", finding->grade, finding->timed ? finding->time : INT64_MIN};
     const char *subject = finding->subjects.count ? finding->subjects.items[0] : "";
     FOR_EACH (told, diagnosis->told) {
         if (strcmp(told->kind, finding->kind) != 0 || strcmp(told->subject, subject) != 0)
             continue;
-        bool news = latest.gravity > told->gravity || latest.time > told->time;
+        bool news = latest.grade > told->grade || latest.time > told->time;
         latest.subject = told->subject;
         *told = news ? latest : *told;
         return news;
@@ -113,7 +113,7 @@ static void keep_news(void *context) {
     Diagnosis *diagnosis = context;
     int kept = 0;
     FOR_EACH (finding, diagnosis->news)
-        if (finding->gravity >= GRAVITY_CARE && is_news(diagnosis, finding))
+        if (finding->grade >= GRADE_CARE && is_news(diagnosis, finding))
             diagnosis->news.items[kept++] = *finding;
     diagnosis->news.count = kept;
 }
@@ -170,7 +170,7 @@ bool findings_suggest_mistake(const Findings *findings) {
                                         "parameter_far",        "parameter_drifts",
                                         "restart_after_failure"};
     FOR_EACH (finding, *findings)
-        for (size_t i = 0; finding->gravity >= GRAVITY_CARE && i < sizeof KINDS / sizeof *KINDS; i++)
+        for (size_t i = 0; finding->grade >= GRADE_CARE && i < sizeof KINDS / sizeof *KINDS; i++)
             if (strcmp(finding->kind, KINDS[i]) == 0)
                 return true;
     return false;

@@ -13,13 +13,13 @@ static Texts copied(Arena *arena, const Texts *texts) {
 
 static Finding *insert(Arena *arena, Findings *findings, Finding finding) {
     Finding *at = PUSH(arena, *findings);
-    for (; at > findings->items && at[-1].gravity < finding.gravity; at--)
+    for (; at > findings->items && at[-1].grade < finding.grade; at--)
         *at = at[-1];
     *at = finding;
     return at;
 }
 
-Finding *finding_add(Arena *arena, Findings *findings, const char *kind, Gravity gravity, const Texts *subjects,
+Finding *finding_add(Arena *arena, Findings *findings, const char *kind, Grade grade, const Texts *subjects,
                      const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -29,7 +29,7 @@ Finding *finding_add(Arena *arena, Findings *findings, const char *kind, Gravity
     va_start(arguments, format);
     vsnprintf(text, size, format, arguments);
     va_end(arguments);
-    return insert(arena, findings, (Finding){kind, gravity, copied(arena, subjects), .text = text});
+    return insert(arena, findings, (Finding){kind, grade, copied(arena, subjects), .text = text});
 }
 
 void findings_merge(Arena *arena, Findings *findings, const Findings *others) {
@@ -56,13 +56,13 @@ const Finding *findings_find(const Findings *findings, const char *kind) {
 }
 
 Verdict findings_verdict(const Findings *findings) {
-    Gravity gravest = findings->count ? findings->items[0].gravity : GRAVITY_GOOD;
-    return gravest == GRAVITY_UNRELIABLE ? VERDICT_UNRELIABLE : gravest == GRAVITY_CARE ? VERDICT_CARE : VERDICT_SOUND;
+    Grade gravest = findings->count ? findings->items[0].grade : GRADE_GOOD;
+    return gravest == GRADE_UNRELIABLE ? VERDICT_UNRELIABLE : gravest == GRADE_CARE ? VERDICT_CARE : VERDICT_SOUND;
 }
 
-const char *gravity_name(Gravity gravity) {
+const char *grade_name(Grade grade) {
     static const char *const NAMES[] = {"good", "note", "care", "unreliable"};
-    return NAMES[gravity];
+    return NAMES[grade];
 }
 
 const char *verdict_name(Verdict verdict) {

@@ -4,12 +4,12 @@
 
 #include "analysis/study.h"
 
-typedef enum Gravity {
-    GRAVITY_GOOD, // a test that was passed
-    GRAVITY_NOTE, // worth knowing, and no cause for doubt
-    GRAVITY_CARE,
-    GRAVITY_UNRELIABLE
-} Gravity;
+typedef enum Grade {
+    GRADE_GOOD, // a test that was passed
+    GRADE_NOTE, // worth knowing, and no cause for doubt
+    GRADE_CARE,
+    GRADE_UNRELIABLE
+} Grade;
 
 typedef enum Verdict {
     VERDICT_SOUND,
@@ -19,7 +19,7 @@ typedef enum Verdict {
 
 typedef struct Finding {
     const char *kind; // a literal that never changes, such as "frozen_sensor"
-    Gravity gravity;
+    Grade grade;
     Texts subjects; // the model's own names of parts, or of inputs; the most affected first
     const char *text;
     Texts settings; // each PATH=VALUE, as for --set, that together mend it
@@ -32,7 +32,7 @@ typedef LIST(Finding) Findings;
 
 // Adds a finding whose text is whole sentences. The subjects, which may be NULL, are copied. The address holds until
 // the next is added.
-RAISES Finding *finding_add(Arena *arena, Findings *findings, const char *kind, Gravity gravity, const Texts *subjects,
+RAISES Finding *finding_add(Arena *arena, Findings *findings, const char *kind, Grade grade, const Texts *subjects,
                             const char *format, ...) PRINTF_LIKE(6);
 
 // Adds a copy of each of `others`, which then need not outlive it.
@@ -46,7 +46,7 @@ const Finding *findings_find(const Findings *findings, const char *kind);
 
 Verdict findings_verdict(const Findings *findings);
 
-const char *gravity_name(Gravity gravity); // "good", "note", "care" or "unreliable"
+const char *grade_name(Grade grade);       // "good", "note", "care" or "unreliable"
 const char *verdict_name(Verdict verdict); // "sound", "care" or "unreliable"
 
 #endif

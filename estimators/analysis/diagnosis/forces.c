@@ -94,11 +94,11 @@ static int followed_input(const Diagnosis *diagnosis, const Unknown *own, double
     return found;
 }
 
-static void tell_following(const Judging *judging, int state, int input, double share, Gravity gravity) {
+static void tell_following(const Judging *judging, int state, int input, double share, Grade grade) {
     Texts subjects = {0};
     texts_add(judging->arena, &subjects, sheave_model_part(judging->model, SHEAVE_STATES, state));
     texts_include(judging->arena, &subjects, sheave_model_name(judging->model, SHEAVE_INPUTS, input));
-    finding_add(judging->arena, judging->findings, "force_follows_input", gravity, &subjects,
+    finding_add(judging->arena, judging->findings, "force_follows_input", grade, &subjects,
                 "%s follows the input %s, which explains %.0f%% of its changes. The input, or what it moves, may have "
                 "the wrong sign or size, unless a controller sets it to answer that force.",
                 sheave_model_name(judging->model, SHEAVE_STATES, state),
@@ -132,7 +132,7 @@ static void judge_biases(const Judging *judging) {
             suspect(judging, &quiet, i, 1 / sqrt(ratio));
     }
     if (biased.ranked.count)
-        finding_add(judging->arena, judging->findings, "biased_by_noise", GRAVITY_CARE, suspect_parts(judging, &biased),
+        finding_add(judging->arena, judging->findings, "biased_by_noise", GRADE_CARE, suspect_parts(judging, &biased),
                     "The model allows %s to change %s times as fast as it does. That can bias the estimate of %s by "
                     "many sds. Find it with `sheave fit`, which a wrong level does not mislead.",
                     suspect_names(judging, &quiet), suspect_figure(judging, &quiet), suspect_names(judging, &biased));
@@ -157,10 +157,10 @@ void judge_forces(const Judging *judging) {
         bool beyond =
             judging->model->methods.adapt || exceeds(own->change_ratios, periods, 1); // or has raised its level
         if (input >= 0)
-            tell_following(judging, i, input, share, beyond ? GRAVITY_CARE : GRAVITY_NOTE);
+            tell_following(judging, i, input, share, beyond ? GRADE_CARE : GRADE_NOTE);
     }
     if (large.ranked.count)
-        finding_add(judging->arena, judging->findings, "large_unknown", far ? GRAVITY_UNRELIABLE : GRAVITY_CARE,
+        finding_add(judging->arena, judging->findings, "large_unknown", far ? GRADE_UNRELIABLE : GRADE_CARE,
                     suspect_parts(judging, &large),
                     "To explain the readings, %s had to be %s times as large or as quick as the model allows. A sign, "
                     "a unit or a mass is wrong, or the stated level is too low.",
@@ -193,7 +193,7 @@ void judge_noiseless(const Judging *judging, int sensor) {
     if (is_reached_by_noise(judging, sensor, &rigid))
         return;
     const Texts *parts = suspect_parts(judging, &rigid);
-    finding_add(judging->arena, judging->findings, "no_process_noise", GRAVITY_CARE, parts,
+    finding_add(judging->arena, judging->findings, "no_process_noise", GRADE_CARE, parts,
                 "No noise acts on %s, so the filter takes its model for exact and stops heeding %s. Once any part has "
                 "an 'unknown', the others get none by default; give it one of its own.",
                 texts_in_words(judging->arena, parts), sheave_model_name(judging->model, SHEAVE_SENSORS, sensor));

@@ -168,7 +168,7 @@ static void tell_upsets(const Judging *judging, const Suspects *upset) {
         spells = all[one->index].upsets > spells ? all[one->index].upsets : spells;
     }
     int64_t time = judging->live ? latest : first;
-    began_at(finding_add(judging->arena, judging->findings, "brief_disagreement", GRAVITY_CARE,
+    began_at(finding_add(judging->arena, judging->findings, "brief_disagreement", GRADE_CARE,
                          suspect_parts(judging, upset),
                          "The readings of %s were far from their predictions for a while, from %s%s. Something "
                          "happened that the model lacks.",
@@ -180,49 +180,49 @@ static void tell_upsets(const Judging *judging, const Suspects *upset) {
 static void judge_sizes(const Judging *judging, const Suspects groups[AGREEMENTS]) {
     static const struct {
         Agreement agreement;
-        Gravity gravity;
+        Grade grade;
         const char *kind, *before, *after;
-    } TEXTS[] = {{DISAGREES, GRAVITY_UNRELIABLE, "disagreement", "miss their predictions by",
+    } TEXTS[] = {{DISAGREES, GRADE_UNRELIABLE, "disagreement", "miss their predictions by",
                   "times what the noise levels allow."},
-                 {NOISY, GRAVITY_CARE, "noisy", "miss their predictions by",
+                 {NOISY, GRADE_CARE, "noisy", "miss their predictions by",
                   "times what the noise levels allow, so the error bars are too narrow."},
-                 {BIASED, GRAVITY_CARE, "biased", "lie to one side of their predictions, by",
+                 {BIASED, GRADE_CARE, "biased", "lie to one side of their predictions, by",
                   "sd on average. A dimension, a zero or a steady force is wrong, and the error bars leave that out."},
-                 {CORRELATED, GRAVITY_CARE, "correlated",
+                 {CORRELATED, GRADE_CARE, "correlated",
                   "stay on one side of their predictions for long: their slow error is",
                   "times what the noise levels allow. The model lacks something, and the error bars leave that out."},
-                 {SPIKY, GRAVITY_CARE, "outliers", "are wild in",
+                 {SPIKY, GRADE_CARE, "outliers", "are wild in",
                   "of the rows, and the estimate followed them. Set filter.robust or filter.gate."}};
     for (size_t i = 0; i < sizeof TEXTS / sizeof *TEXTS; i++) {
         const Suspects *group = &groups[TEXTS[i].agreement];
         if (group->ranked.count)
-            finding_add(judging->arena, judging->findings, TEXTS[i].kind, TEXTS[i].gravity,
-                        suspect_parts(judging, group), "The readings of %s %s %s %s", suspect_names(judging, group),
-                        TEXTS[i].before, suspect_figure(judging, group), TEXTS[i].after);
+            finding_add(judging->arena, judging->findings, TEXTS[i].kind, TEXTS[i].grade, suspect_parts(judging, group),
+                        "The readings of %s %s %s %s", suspect_names(judging, group), TEXTS[i].before,
+                        suspect_figure(judging, group), TEXTS[i].after);
     }
 }
 
 static void judge_rejections(const Judging *judging) {
     Suspects rejected = {.list = SHEAVE_SENSORS}, reset = {.list = SHEAVE_SENSORS};
     int64_t rejections = 0;
-    Gravity gravity = GRAVITY_NOTE;
+    Grade grade = GRADE_NOTE;
     for (int i = 0; i < judging->diagnosis->observer->sensors; i++) {
         const Innovations *own = &judging->diagnosis->innovations[i];
         double share = (double)own->rejections / (double)own->readings;
         rejections += own->rejections;
         if (own->rejections)
             suspect(judging, &rejected, i, 100 * share);
-        if (own->rejections >= FEWEST_JUDGED && share > SOME_SHARE && gravity != GRAVITY_UNRELIABLE)
-            gravity = share > LARGE_SHARE ? GRAVITY_UNRELIABLE : GRAVITY_CARE;
+        if (own->rejections >= FEWEST_JUDGED && share > SOME_SHARE && grade != GRADE_UNRELIABLE)
+            grade = share > LARGE_SHARE ? GRADE_UNRELIABLE : GRADE_CARE;
         if (own->resets)
             suspect(judging, &reset, i, (double)own->resets);
     }
     if (rejections)
-        finding_add(judging->arena, judging->findings, "rejections", gravity, suspect_parts(judging, &rejected),
+        finding_add(judging->arena, judging->findings, "rejections", grade, suspect_parts(judging, &rejected),
                     "The filter rejected %" PRId64 " reading%s of %s: %s%% of a sensor's readings.", rejections,
                     plural(rejections), suspect_names(judging, &rejected), suspect_figure(judging, &rejected));
     if (reset.ranked.count)
-        finding_add(judging->arena, judging->findings, "counter_reset", GRAVITY_NOTE, suspect_parts(judging, &reset),
+        finding_add(judging->arena, judging->findings, "counter_reset", GRADE_NOTE, suspect_parts(judging, &reset),
                     "The count of %s was reset, and took a new zero.", suspect_names(judging, &reset));
 }
 
@@ -237,9 +237,9 @@ static void judge_discounts(const Judging *judging) {
     double share = discounted.ranked.count ? discounted.ranked.items->figure / 100 : 0;
     if (share > 0)
         finding_add(judging->arena, judging->findings, "discounted",
-                    share > 0.5           ? GRAVITY_UNRELIABLE
-                    : share > LARGE_SHARE ? GRAVITY_CARE
-                                          : GRAVITY_NOTE,
+                    share > 0.5           ? GRADE_UNRELIABLE
+                    : share > LARGE_SHARE ? GRADE_CARE
+                                          : GRADE_NOTE,
                     suspect_parts(judging, &discounted), "filter.robust all but ignored %s%% of the readings of %s.",
                     suspect_figure(judging, &discounted), suspect_names(judging, &discounted));
 }
@@ -273,16 +273,16 @@ void judge_agreement(const Judging *judging) {
     if (findings_verdict(judging->findings) != VERDICT_SOUND)
         return;
     if (readings < FEWEST_JUDGED || diagnosis->steps < FEWEST_JUDGED) {
-        finding_add(judging->arena, judging->findings, "unjudged", GRAVITY_CARE, NULL,
+        finding_add(judging->arena, judging->findings, "unjudged", GRADE_CARE, NULL,
                     "There are too few readings to tell whether the model fits.");
         return;
     }
     if (groups[QUIET].ranked.count)
-        finding_add(judging->arena, judging->findings, "quiet", GRAVITY_NOTE, suspect_parts(judging, &groups[QUIET]),
+        finding_add(judging->arena, judging->findings, "quiet", GRADE_NOTE, suspect_parts(judging, &groups[QUIET]),
                     "The readings of %s lie much nearer their predictions than the noise levels expect, so the error "
                     "bars may be wider than they need be.",
                     suspect_names(judging, &groups[QUIET]));
-    finding_add(judging->arena, judging->findings, "agreement", GRAVITY_GOOD, NULL,
+    finding_add(judging->arena, judging->findings, "agreement", GRADE_GOOD, NULL,
                 "The readings agree with the model: %.1f%% of the innovations lie within two standard deviations.%s",
                 judged ? 100 * (double)within / (double)judged : 100,
                 findings_find(judging->findings, "truth_agrees")

@@ -33,18 +33,18 @@ static double limit_for(sheave_kind kind) {
 
 void judge_levels(const Judging *judging) {
     Suspects raised = {.list = SHEAVE_NOISE_LEVELS};
-    Gravity gravity = GRAVITY_CARE;
+    Grade grade = GRADE_CARE;
     for (int i = 0; judging->diagnosis->looks >= FEWEST_JUDGED && i < judging->model->noise_levels.count; i++) {
         LevelRange range;
         double limit = limit_for(judging->model->noise_levels.items[i].kind);
         if (!diagnosis_of_level(judging->diagnosis, i, &range) || !(range.typical > limit * range.stated))
             continue;
         suspect(judging, &raised, i, range.typical / range.stated);
-        gravity = range.typical > 10 * limit * range.stated ? GRAVITY_UNRELIABLE : gravity;
+        grade = range.typical > 10 * limit * range.stated ? GRADE_UNRELIABLE : grade;
     }
     if (raised.ranked.count)
         finding_add(
-            judging->arena, judging->findings, "adapted_far", gravity, suspect_parts(judging, &raised),
+            judging->arena, judging->findings, "adapted_far", grade, suspect_parts(judging, &raised),
             "To explain the readings, filter.adapt had to keep %s at %s times the model's level. A sign, a unit "
             "or a mass may be wrong, which the error bars would not cover; or else that level is far too low.",
             suspect_names(judging, &raised), suspect_figure(judging, &raised));

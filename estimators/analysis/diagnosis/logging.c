@@ -131,7 +131,7 @@ static void judge_silence(const Judging *judging) {
                  {&stopped, "silent", "The values of", " stop before the log ends, and the last was held."}};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         if (texts[i].suspects->ranked.count)
-            finding_add(judging->arena, judging->findings, texts[i].kind, GRAVITY_CARE,
+            finding_add(judging->arena, judging->findings, texts[i].kind, GRADE_CARE,
                         suspect_parts(judging, texts[i].suspects), "%s %s%s", texts[i].before,
                         suspect_names(judging, texts[i].suspects), texts[i].after);
 }
@@ -147,21 +147,21 @@ static void judge_freezing(const Judging *judging, int sensor) {
     if (!own->frozen || (!lasts && (judging->model->sensors[sensor].step != 0 || is_stale(own))))
         return;
     bool long_spell = (double)own->frozen > LARGE_SHARE * (double)own->readings;
-    began_at(
-        finding_add(judging->arena, judging->findings, "frozen_sensor", long_spell ? GRAVITY_UNRELIABLE : GRAVITY_CARE,
-                    subject(judging->arena, sheave_model_part(judging->model, SHEAVE_SENSORS, sensor)),
-                    "%s stopped dead at %s, and gave the same reading %" PRId64 " times%s. The estimate believed it.",
-                    sheave_model_name(judging->model, SHEAVE_SENSORS, sensor), moment(judging, own->frozen_time),
-                    own->frozen + 1,
-                    !lasts          ? ""
-                    : judging->live ? " so far"
-                                    : ", to the end"),
-        own->frozen_time);
+    began_at(finding_add(judging->arena, judging->findings, "frozen_sensor", long_spell ? GRADE_UNRELIABLE : GRADE_CARE,
+                         subject(judging->arena, sheave_model_part(judging->model, SHEAVE_SENSORS, sensor)),
+                         "%s stopped dead at %s, and gave the same reading %" PRId64
+                         " times%s. The estimate believed it.",
+                         sheave_model_name(judging->model, SHEAVE_SENSORS, sensor), moment(judging, own->frozen_time),
+                         own->frozen + 1,
+                         !lasts          ? ""
+                         : judging->live ? " so far"
+                                         : ", to the end"),
+             own->frozen_time);
 }
 
 static void tell_stale(const Judging *judging, const Suspects *stale) {
     Finding *finding =
-        finding_add(judging->arena, judging->findings, "stale_readings", GRAVITY_CARE, suspect_parts(judging, stale),
+        finding_add(judging->arena, judging->findings, "stale_readings", GRADE_CARE, suspect_parts(judging, stale),
                     "Of the readings of %s, %s%% only repeat the one before, as when a logger holds a slower sensor's "
                     "value. Each was taken for a new one.",
                     suspect_names(judging, stale), suspect_figure(judging, stale));
@@ -177,7 +177,7 @@ static void tell_losses(const Judging *judging, const Suspects *lost) {
     int64_t time = judging->live ? losses->latest : losses->first;
     double sd = sqrt(judging->diagnosis->observer->tracks[worst(lost)].lost_variance);
     began_at(finding_add(judging->arena, judging->findings, "lost_counts",
-                         losses->largest > 0 ? GRAVITY_CARE : GRAVITY_NOTE, suspect_parts(judging, lost),
+                         losses->largest > 0 ? GRADE_CARE : GRADE_NOTE, suspect_parts(judging, lost),
                          "%s may have missed some travel in %" PRId64
                          " pause%s, from %s. The model's guess stands in for it, with an sd of %s.",
                          suspect_names(judging, lost), losses->count, plural(losses->count), moment(judging, time),
@@ -202,7 +202,7 @@ void judge_logging(const Judging *judging) {
     if (stale.ranked.count)
         tell_stale(judging, &stale);
     if (bursts.ranked.count)
-        finding_add(judging->arena, judging->findings, "bursts", GRAVITY_CARE, suspect_parts(judging, &bursts),
+        finding_add(judging->arena, judging->findings, "bursts", GRADE_CARE, suspect_parts(judging, &bursts),
                     "The stamps of %s come in bursts: %s%% follow the one before almost at once. They may tell when "
                     "the readings arrived, not when they were taken. If the source is steady, give its rate as "
                     "log.time.steady.",

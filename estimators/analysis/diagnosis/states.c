@@ -150,14 +150,14 @@ static void judge_places(const Judging *judging) {
     }
     if (wide.ranked.count)
         finding_add(
-            judging->arena, judging->findings, "unbounded_sd", lost ? GRAVITY_UNRELIABLE : GRAVITY_CARE,
+            judging->arena, judging->findings, "unbounded_sd", lost ? GRADE_UNRELIABLE : GRADE_CARE,
             suspect_parts(judging, &wide),
             "The sd of %s outgrows the rig, and reaches %s. No sensor holds it, and its estimate means little.",
             suspect_names(judging, &wide),
             amount_text(wide.ranked.items->figure, sheave_model_unit(judging->model, SHEAVE_STATES, worst(&wide)))
                 .text);
     if (growing.ranked.count)
-        finding_add(judging->arena, judging->findings, "growing_sd", GRAVITY_NOTE, suspect_parts(judging, &growing),
+        finding_add(judging->arena, judging->findings, "growing_sd", GRADE_NOTE, suspect_parts(judging, &growing),
                     "The uncertainty of %s is still growing at the end.", suspect_names(judging, &growing));
 }
 
@@ -192,7 +192,7 @@ static void judge_swings(const Judging *judging) {
             suspect(judging, &cells, sensor, 0);
     }
     if (swings.ranked.count)
-        finding_add(judging->arena, judging->findings, "seen_by_force_alone", GRAVITY_CARE,
+        finding_add(judging->arena, judging->findings, "seen_by_force_alone", GRADE_CARE,
                     suspect_parts(judging, &swings),
                     "Only %s tells of %s, and a force is much the same for a swing to either side. The estimate may "
                     "swing the wrong way, with error bars that are too narrow. Add a sensor of the angle or the place.",
@@ -246,13 +246,13 @@ static void judge_parameters(const Judging *judging) {
     }
     if (far.ranked.count)
         finding_add(judging->arena, judging->findings, "parameter_far",
-                    exceeds(pow(far.ranked.items->figure, 2), 1, FAR_TOO_LARGE) ? GRAVITY_UNRELIABLE : GRAVITY_CARE,
+                    exceeds(pow(far.ranked.items->figure, 2), 1, FAR_TOO_LARGE) ? GRADE_UNRELIABLE : GRADE_CARE,
                     suspect_parts(judging, &far),
                     "The estimate of %s lies %s stated standard deviations from the model's value. Either that value "
                     "is wrong, or it makes up for something that the model lacks.",
                     suspect_names(judging, &far), suspect_figure(judging, &far));
     if (drifting.ranked.count)
-        finding_add(judging->arena, judging->findings, "parameter_drifts", GRAVITY_CARE,
+        finding_add(judging->arena, judging->findings, "parameter_drifts", GRADE_CARE,
                     suspect_parts(judging, &drifting),
                     "The estimate of %s does not settle: it went on moving by %s times what chance would "
                     "do. It may be "

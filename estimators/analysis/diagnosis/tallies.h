@@ -108,7 +108,7 @@ typedef struct RowTally {
 
 typedef struct Told {
     const char *kind, *subject;
-    Gravity gravity;
+    Grade grade;
     int64_t time;
 } Told;
 

@@ -7,17 +7,17 @@ static bool is_judged(sheave_kind kind) {
 }
 
 // Error bars that are half as wide as they should be leave 13% of the errors outside three sds; a fifth as wide, 55%.
-static Gravity gravity_of(const Score *score) {
+static Grade grade_of(const Score *score) {
     double count = (double)score->count;
     if ((double)score->beyond_three > 0.55 * count || (double)score->beyond_thousand > SOME_SHARE * count)
-        return GRAVITY_UNRELIABLE;
+        return GRADE_UNRELIABLE;
     bool far_at_times = (double)score->beyond_three > 0.05 * count && score_nees(score) > FAR_TOO_LARGE;
-    return (double)score->beyond_three > 0.13 * count || far_at_times ? GRAVITY_CARE : GRAVITY_GOOD;
+    return (double)score->beyond_three > 0.13 * count || far_at_times ? GRADE_CARE : GRADE_GOOD;
 }
 
 void judge_truth(const Judging *judging, Errors errors) {
     Suspects missed = {.list = SHEAVE_COLUMNS};
-    Gravity gravest = GRAVITY_GOOD;
+    Grade gravest = GRADE_GOOD;
     int64_t judged = 0, outside = 0, far = 0;
     for (int i = 0; i < errors.count; i++) {
         const Score *score = &errors.scores[i];
@@ -26,11 +26,11 @@ void judge_truth(const Judging *judging, Errors errors) {
             continue;
         judged += score->count;
         outside += score->beyond_three;
-        Gravity gravity = gravity_of(score);
-        if (gravity == GRAVITY_GOOD)
+        Grade grade = grade_of(score);
+        if (grade == GRADE_GOOD)
             continue;
         suspect(judging, &missed, column, 100 * (double)score->beyond_three / (double)score->count);
-        gravest = gravity > gravest ? gravity : gravest;
+        gravest = grade > gravest ? grade : gravest;
         far += score->beyond_thousand;
     }
     if (missed.ranked.count)
@@ -40,7 +40,7 @@ void judge_truth(const Judging *judging, Errors errors) {
                     suspect_names(judging, &missed), suspect_figure(judging, &missed),
                     far ? ", and at times outside a thousand" : "");
     else if (judged)
-        finding_add(judging->arena, judging->findings, "truth_agrees", GRAVITY_GOOD, NULL,
+        finding_add(judging->arena, judging->findings, "truth_agrees", GRADE_GOOD, NULL,
                     "The error bars hold: the truth lies within three standard deviations %.1f%% of the time.",
                     100 - 100 * (double)outside / (double)judged);
 }

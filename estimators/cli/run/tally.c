@@ -59,11 +59,11 @@ static void find_doubts(void *context) {
         skipped += batch->items[i].skipped;
         if (digest->status == SHEAVE_OK && digest->verdict != VERDICT_SOUND)
             finding_add(task->arena, &task->findings, "doubted_log",
-                        digest->verdict == VERDICT_CARE ? GRAVITY_CARE : GRAVITY_UNRELIABLE, NULL, "%s: %s",
+                        digest->verdict == VERDICT_CARE ? GRADE_CARE : GRADE_UNRELIABLE, NULL, "%s: %s",
                         batch->items[i].log, digest->reason);
     }
     if (skipped > 0)
-        finding_add(task->arena, &task->findings, "skipped_logs", GRAVITY_NOTE, NULL,
+        finding_add(task->arena, &task->findings, "skipped_logs", GRADE_NOTE, NULL,
                     "The verdict leaves out %d log%s that had finished earlier.", skipped, plural(skipped));
 }
 

@@ -22,7 +22,7 @@ static void tell(const Telling *telling, const char *kind, sheave_list list, con
         texts_add(telling->arena, &parts, listed ? sheave_model_part(telling->model, list, index) : *name);
     }
     if (names->count > 0)
-        finding_add(telling->arena, telling->findings, kind, GRAVITY_NOTE, &parts, "%s%s%s", opening,
+        finding_add(telling->arena, telling->findings, kind, GRADE_NOTE, &parts, "%s%s%s", opening,
                     texts_in_words(telling->arena, names), names->count == 1 || !of_many ? of_one : of_many);
 }
 
@@ -37,7 +37,7 @@ static void tell_of_locks(const Telling *telling) {
         }
     }
     if (remedy)
-        finding_add(telling->arena, telling->findings, "cannot_turn", GRAVITY_NOTE, &parts,
+        finding_add(telling->arena, telling->findings, "cannot_turn", GRADE_NOTE, &parts,
                     "%s keep their body from turning. %s.", texts_in_words(telling->arena, &parts), remedy);
 }
 
@@ -47,7 +47,7 @@ static void tell_of_sight(const Telling *telling, const Check *check) {
     if (check->source)
         tell(telling, "no_readings", SHEAVE_SENSORS, "", &sight->silent, " has no readings.", " have no readings.");
     if (!sight->moved)
-        finding_add(telling->arena, telling->findings, "little_motion", GRAVITY_NOTE, NULL,
+        finding_add(telling->arena, telling->findings, "little_motion", GRADE_NOTE, NULL,
                     "The mechanism hardly moves, and more may show when it does.");
     tell(telling, "drifting", SHEAVE_STATES, "", &sight->drifting, " drifts without bound: no sensor sees it.",
          " drift without bound: no sensor sees them.");
@@ -58,7 +58,7 @@ static void tell_of_sight(const Telling *telling, const Check *check) {
          " would not show: no sensor sees the gap or the tension.", NULL);
     if (sight->drifting.count + sight->unseen.count == 0 && !findings_find(run, "unbounded_sd") &&
         !findings_find(run, "seen_by_force_alone"))
-        finding_add(telling->arena, telling->findings, "all_seen", GRAVITY_GOOD, NULL, "The sensors see every motion.");
+        finding_add(telling->arena, telling->findings, "all_seen", GRADE_GOOD, NULL, "The sensors see every motion.");
 }
 
 static void tell_of_parameters(const Telling *telling, const Check *check) {
@@ -85,7 +85,7 @@ static void tell_of_parameters(const Telling *telling, const Check *check) {
          " shows too faintly to improve much on the stated sd.",
          " show too faintly to improve much on the stated sds.");
     if (found.count > 0)
-        finding_add(arena, telling->findings, "findable", GRAVITY_GOOD, &by_verdict[FIT_DETERMINED], "%s can be found.",
+        finding_add(arena, telling->findings, "findable", GRADE_GOOD, &by_verdict[FIT_DETERMINED], "%s can be found.",
                     texts_in_words(arena, &found));
 }
 
@@ -101,7 +101,7 @@ static void tell_of_level(const Telling *telling, const Fitted *level, bool doub
     }
     bool low = level->value > level->stated;
     finding_add(arena, telling->findings, low ? "noise_too_low" : "noise_too_high",
-                low && doubtful ? GRAVITY_CARE : GRAVITY_NOTE, &parts,
+                low && doubtful ? GRADE_CARE : GRADE_NOTE, &parts,
                 "%s is too %s: the model has %s, and the log says %s%s.", level->name, low ? "low" : "high",
                 to_digits(arena, level->stated, 3), level->verdict == FIT_NEGLIGIBLE ? "no more than " : "",
                 to_digits(arena, level->value, 2))
@@ -121,10 +121,10 @@ static void tell_of_noise(const Telling *telling, const Check *check) {
         tell(telling, "unexplained", SHEAVE_SENSORS, "Neither a usual mistake nor a noise level explains ", &noisy,
              ". Look for a wrong dimension, or a force that the model lacks.", NULL);
     if (contradicted)
-        finding_add(telling->arena, telling->findings, "try_fit", GRAVITY_NOTE, NULL, "%s",
+        finding_add(telling->arena, telling->findings, "try_fit", GRADE_NOTE, NULL, "%s",
                     "`sheave fit --noise` writes such levels into the model.");
     else if (!doubtful && tuning->values.count > 0)
-        finding_add(telling->arena, telling->findings, "noise_fits", GRAVITY_GOOD, NULL,
+        finding_add(telling->arena, telling->findings, "noise_fits", GRADE_GOOD, NULL,
                     "The innovations contradict no noise level.");
 }
 
@@ -134,7 +134,7 @@ static bool is_superseded(const Check *check, const Finding *finding) {
            (check->stages_done > CHECK_NOISE && strcmp(finding->kind, "quiet") == 0);
 }
 
-// Among findings of one gravity, causes come before their symptoms.
+// Among findings of one grade, causes come before their symptoms.
 void gather_findings(void *context) {
     Check *check = context;
     Task *task = check->workbench.task;

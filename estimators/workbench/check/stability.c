@@ -41,7 +41,7 @@ static void find_unsteady_sweeps(Arena *arena, Check *check) {
         unsteady += scan->unsteady;
     if (unsteady)
         finding_add(
-            arena, &check->workbench.task->findings, "unsteady_sweep", GRAVITY_CARE, NULL,
+            arena, &check->workbench.task->findings, "unsteady_sweep", GRADE_CARE, NULL,
             "At %d of the values swept the start is neither at rest nor in a steady motion, so its stability is "
             "not known. Make the start and the forces follow %s, or use start: equilibrium.",
             unsteady, check->sweep.path);

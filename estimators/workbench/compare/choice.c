@@ -49,7 +49,7 @@ static void tell_choice(Comparison *comparison, Ruling *ruling, Measure measure)
         : led == scenes ? " at any of the swept values"
                         : arena_print(arena, " at %d of the %d swept values, the best of them included", led, scenes);
     ruling->choice = label_within(comparison, apart ? best->scene : ALL_SCENES, best);
-    finding_add(arena, &ruling->findings, "choice", GRAVITY_GOOD, NULL,
+    finding_add(arena, &ruling->findings, "choice", GRADE_GOOD, NULL,
                 "Choose %s: no other filter has a clearly smaller %s%s.", ruling->choice,
                 measure_names[measure].heading, where);
 }
@@ -91,7 +91,7 @@ static void tell_gain(Comparison *comparison, Ruling *ruling, int axis) {
     const Contender *least = first_of_the_least(&scored, measure);
     const char *key = axis_key(comparison, axis), *what = measure_names[measure].heading;
     if (!is_clearly_behind(comparison, worst, least, measure)) {
-        finding_add(arena, &ruling->findings, "sweep_gain", GRAVITY_NOTE, NULL,
+        finding_add(arena, &ruling->findings, "sweep_gain", GRADE_NOTE, NULL,
                     "The sweep of %s buys nothing clear in the %s of %s.", key, what, entry_name(comparison, least));
         return;
     }
@@ -100,7 +100,7 @@ static void tell_gain(Comparison *comparison, Ruling *ruling, int axis) {
     FOR_EACH (leader, leaders)
         if (*leader != least)
             texts_add(arena, &alike, (*leader)->values[axis]);
-    finding_add(arena, &ruling->findings, "sweep_gain", GRAVITY_NOTE, NULL,
+    finding_add(arena, &ruling->findings, "sweep_gain", GRADE_NOTE, NULL,
                 "From %s to %s, %s cuts the %s of %s from %s to %s%s.", worst->values[axis], least->values[axis], key,
                 what, entry_name(comparison, least), mean_text(comparison, worst, measure).text,
                 mean_text(comparison, least, measure).text,

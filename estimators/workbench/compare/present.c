@@ -81,7 +81,7 @@ void present_comparison(Compare *compare, const Ruling *ruling) {
     compare->account.headline = ruling->headline;
     compare->account.findings = ruling->findings;
     if (!ruling->best)
-        finding_add(arena, &compare->account.findings, FAILED_KIND, GRAVITY_UNRELIABLE, NULL, "%s", ruling->headline);
+        finding_add(arena, &compare->account.findings, FAILED_KIND, GRADE_UNRELIABLE, NULL, "%s", ruling->headline);
     if (ruling->choice)
         report_fact(compare->workbench.task->report, "Choose", "%s", ruling->choice);
     tabulate_sweeps(&compare->comparison, ruling, compare->workbench.task->report);

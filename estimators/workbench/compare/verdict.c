@@ -15,8 +15,8 @@ enum {
     MOST_SCENES = 8
 };
 
-#define remark(comparison, ruling, kind, gravity, ...)                                                                 \
-    finding_add(&(comparison)->arena, &(ruling)->findings, (kind), (gravity), NULL, __VA_ARGS__)
+#define remark(comparison, ruling, kind, grade, ...)                                                                   \
+    finding_add(&(comparison)->arena, &(ruling)->findings, (kind), (grade), NULL, __VA_ARGS__)
 
 static double mean_of(const Contender *entry, Measure measure) {
     return entry->spreads[measure].mean;
@@ -71,7 +71,7 @@ static const char *outcome_of(Comparison *comparison, const Race *race) {
 static void name_the_quickest(Comparison *comparison, Ruling *ruling, const Race *race) {
     ContenderField quickest = leaders_of(comparison, &race->leaders, MEASURE_STEP_TIME);
     if (race->leaders.count > 1 && quickest.count == 1)
-        remark(comparison, ruling, "quickest", GRAVITY_NOTE, "The quickest of those that tie is %s, at %s a step.",
+        remark(comparison, ruling, "quickest", GRADE_NOTE, "The quickest of those that tie is %s, at %s a step.",
                entry_label(comparison, quickest.items[0]),
                mean_text(comparison, quickest.items[0], MEASURE_STEP_TIME).text);
 }
@@ -95,9 +95,9 @@ static void set_against(Comparison *comparison, Ruling *ruling, const Race *race
                       arena_print(&comparison->arena, "%s times the %s%s", ratio_text(ratio).text,
                                   measure_names[measure].heading, worse || better ? "" : " (no clear difference)"));
     }
-    Gravity gravity = ahead ? GRAVITY_GOOD : GRAVITY_NOTE;
+    Grade grade = ahead ? GRADE_GOOD : GRADE_NOTE;
     if (ratios.count)
-        remark(comparison, ruling, "against_rival", behind ? GRAVITY_CARE : gravity, "Against %s, %s has %s.",
+        remark(comparison, ruling, "against_rival", behind ? GRADE_CARE : grade, "Against %s, %s has %s.",
                other->kind == ENTRY_TRACKER ? "the tuned tracker" : other->name, entry_label(comparison, race->best),
                texts_in_words(&comparison->arena, &ratios));
 }
@@ -111,7 +111,7 @@ static void judge_best(Comparison *comparison, Ruling *ruling, const Race *race)
             set_against(comparison, ruling, race, other);
     double nees = fmax(mean_of(best, MEASURE_NEES + POSITION), mean_of(best, MEASURE_NEES + VELOCITY));
     if (nees > NEES_DOUBTFUL)
-        remark(comparison, ruling, "narrow_error_bars", GRAVITY_CARE,
+        remark(comparison, ruling, "narrow_error_bars", GRADE_CARE,
                "The error bars of %s are too narrow: the NEES is %s, and should be near 1.",
                entry_label(comparison, best), ratio_text(nees).text);
 }
@@ -121,13 +121,13 @@ static void judge_scenes(Comparison *comparison, Ruling *ruling) {
     ruling->headline = "The sweep may change the logs, so the filters are ranked within each of its values.";
     for (int scene = 0; scene < comparison->scenes.count && scene < MOST_SCENES; scene++) {
         Race race = race_in(comparison, scene);
-        remark(comparison, ruling, "scene_leader", race.best ? GRAVITY_NOTE : GRAVITY_UNRELIABLE, "With %s: %s",
+        remark(comparison, ruling, "scene_leader", race.best ? GRADE_NOTE : GRADE_UNRELIABLE, "With %s: %s",
                scene_label(comparison, scene), outcome_of(comparison, &race));
         if (race.best)
             judge_best(comparison, ruling, &race);
     }
     if (comparison->scenes.count > MOST_SCENES)
-        remark(comparison, ruling, "more_scenes", GRAVITY_NOTE, "The table has the other %d.",
+        remark(comparison, ruling, "more_scenes", GRADE_NOTE, "The table has the other %d.",
                comparison->scenes.count - MOST_SCENES);
 }
 
@@ -136,7 +136,7 @@ static void tell_of_equal_seeds(Comparison *comparison, Ruling *ruling, Measure 
         if (entry->spreads[measure].sd > 0)
             return;
     if (ruling->best->spreads[measure].sd == 0)
-        remark(comparison, ruling, "equal_seeds", GRAVITY_CARE,
+        remark(comparison, ruling, "equal_seeds", GRADE_CARE,
                "Every seed gave the same log. To vary them, set simulate.disturbances to true, or give the start an sd "
                "and set simulate.random_start, or give a parameter an sd and use --mismatch.");
 }
@@ -144,7 +144,7 @@ static void tell_of_equal_seeds(Comparison *comparison, Ruling *ruling, Measure 
 static void tell_of_missing_rates(Comparison *comparison, Ruling *ruling) {
     FOR_EACH (target, comparison->scoring.targets)
         if (target->vector == VELOCITY && target->integral < 0) {
-            remark(comparison, ruling, "no_baseline_rate", GRAVITY_NOTE,
+            remark(comparison, ruling, "no_baseline_rate", GRADE_NOTE,
                    "The baselines have no velocity error, since they do not know what %s is the rate of. They pair "
                    "names such as vx and x, rate and angle, or an output NAME_rate and NAME.",
                    target->name);
@@ -168,13 +168,13 @@ static void tell_failures(Comparison *comparison, Ruling *ruling) {
         Arena *arena = &comparison->arena;
         const Simulating *simulating = comparison->simulating;
         int64_t seed = simulating ? simulating->first_seed + (entry->first_failure - entry->attempts) : 0;
-        remark(comparison, ruling, "estimator_failed", entry->kind == ENTRY_FILTER ? GRAVITY_CARE : GRAVITY_NOTE,
+        remark(comparison, ruling, "estimator_failed", entry->kind == ENTRY_FILTER ? GRADE_CARE : GRADE_NOTE,
                "%s%s failed%s: %s", entry_label(comparison, entry),
                later ? arena_print(arena, " and %d more", later) : "",
                simulating ? arena_print(arena, " on seed %" PRId64, seed) : "", entry->first_failure->problem);
     }
     if (told > MOST_PROBLEMS)
-        remark(comparison, ruling, "estimator_failed", GRAVITY_CARE, "There are further failures; -o lists them all.");
+        remark(comparison, ruling, "estimator_failed", GRADE_CARE, "There are further failures; -o lists them all.");
 }
 
 // An estimator that is scored on other moments has had an easier or a harder task.
@@ -183,7 +183,7 @@ static void tell_coverage(Comparison *comparison, Ruling *ruling) {
     FOR_EACH (entry, comparison->entries) {
         int64_t moments = entry->attempts[0].marks.moments;
         if (competes_with(entry, ruling->best) && !entry->failures && (double)moments < 0.9 * (double)most)
-            remark(comparison, ruling, "fewer_moments", GRAVITY_CARE,
+            remark(comparison, ruling, "fewer_moments", GRADE_CARE,
                    "%s was scored at only %" PRId64 " moments, and the filters at %" PRId64 ".", entry->name, moments,
                    most);
     }

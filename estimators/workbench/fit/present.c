@@ -24,8 +24,8 @@ static void begin_table(Audience *audience, const char *title, const char *note,
     account_table(audience->arena, audience->account, title, note, headings);
 }
 
-static void tell(Audience *audience, const char *kind, Gravity gravity, const Texts *subjects, const char *sentence) {
-    finding_add(audience->arena, &audience->account->findings, kind, gravity, subjects, "%s", sentence);
+static void tell(Audience *audience, const char *kind, Grade grade, const Texts *subjects, const char *sentence) {
+    finding_add(audience->arena, &audience->account->findings, kind, grade, subjects, "%s", sentence);
 }
 
 // ---- Tables ----
@@ -104,10 +104,10 @@ static void show_sensors(Audience *audience) {
 // ---- Findings ----
 
 // `advice` follows the names, if there are any.
-static void tell_of(Audience *audience, const char *kind, Gravity gravity, const char *opening, const Texts *names,
+static void tell_of(Audience *audience, const char *kind, Grade grade, const char *opening, const Texts *names,
                     const char *advice) {
     if (names->count > 0)
-        tell(audience, kind, gravity, names,
+        tell(audience, kind, grade, names,
              arena_print(audience->arena, "%s %s. %s", opening, texts_in_words(audience->arena, names), advice));
 }
 
@@ -120,20 +120,19 @@ static void tell_of_values(Audience *audience) {
             texts_add(arena, &far, fitted->name);
     }
     if (!audience->fit->held_out.worse)
-        tell_of(audience, "undetermined", fit_is_of_noise(audience->fit) ? GRAVITY_NOTE : GRAVITY_CARE,
+        tell_of(audience, "undetermined", fit_is_of_noise(audience->fit) ? GRADE_NOTE : GRADE_CARE,
                 "The logs cannot determine", &by_verdict[FIT_UNDETERMINED], "What the model states is kept.");
-    tell_of(audience, "level_kept", GRAVITY_NOTE, "Less would cover these logs, but the stated level is kept for",
+    tell_of(audience, "level_kept", GRADE_NOTE, "Less would cover these logs, but the stated level is kept for",
             &by_verdict[FIT_KEPT],
             "No one level suits every horizon, so the model lacks something, and another motion may show more of it.");
-    tell_of(audience, "confounded", GRAVITY_CARE, "The logs give only a combination of", &by_verdict[FIT_CONFOUNDED],
+    tell_of(audience, "confounded", GRADE_CARE, "The logs give only a combination of", &by_verdict[FIT_CONFOUNDED],
             "Measure one by other means, or log a motion that parts them.");
-    tell_of(audience, "weakly_determined", GRAVITY_NOTE, "The logs say little about", &by_verdict[FIT_WEAK],
+    tell_of(audience, "weakly_determined", GRADE_NOTE, "The logs say little about", &by_verdict[FIT_WEAK],
             "Longer or livelier ones would say more.");
-    tell_of(audience, "at_bound", GRAVITY_CARE, "A bound holds", &by_verdict[FIT_AT_BOUND],
-            "The logs would go further.");
-    tell_of(audience, "far_from_stated", GRAVITY_CARE, "The stated sd was exceeded threefold by", &far,
+    tell_of(audience, "at_bound", GRADE_CARE, "A bound holds", &by_verdict[FIT_AT_BOUND], "The logs would go further.");
+    tell_of(audience, "far_from_stated", GRADE_CARE, "The stated sd was exceeded threefold by", &far,
             "Check units and signs.");
-    tell_of(audience, "zero_level", GRAVITY_NOTE, "No factor can change the 0 of", &audience->fit->zero_levels,
+    tell_of(audience, "zero_level", GRADE_NOTE, "No factor can change the 0 of", &audience->fit->zero_levels,
             "Give a first guess to have it tuned.");
 }
 
@@ -146,10 +145,10 @@ static void tell_of_sensors(Audience *audience) {
             texts_add(audience->arena, &rejected, sheave_model_name(model, SHEAVE_SENSORS, i));
     }
     if (!findings_suggest_mistake(&audience->account->findings))
-        tell_of(audience, "still_disagrees", GRAVITY_CARE, "The model still disagrees with", &noisy,
+        tell_of(audience, "still_disagrees", GRADE_CARE, "The model still disagrees with", &noisy,
                 fit_is_of_noise(fit) ? "`sheave check MODEL LOG` looks for the cause."
                                      : "If `sheave check MODEL LOG` finds no mistake, tune the noise with --noise.");
-    tell_of(audience, "gated_out", GRAVITY_CARE, "The gate rejected over 5% of the readings of", &rejected,
+    tell_of(audience, "gated_out", GRADE_CARE, "The gate rejected over 5% of the readings of", &rejected,
             "They took no part; try without the gate.");
 }
 
@@ -194,7 +193,7 @@ static void tell_of_held_out(Audience *audience) {
     const HeldOut *held = &audience->fit->held_out;
     Gains gains = gains_of(held, sheave_model_count(model, SHEAVE_SENSORS));
     if (held->worse)
-        tell(audience, "no_gain", GRAVITY_CARE, NULL,
+        tell(audience, "no_gain", GRADE_CARE, NULL,
              "The fitted values predicted the readings that were held out worse than the stated ones, which are kept. "
              "The logs may contradict each other, or the model; `sheave check MODEL LOG` looks for a mistake.");
     if (gains.typical < 0 || held->worse)
@@ -212,7 +211,7 @@ static void tell_of_held_out(Audience *audience) {
                           amount_text(held->after[gains.typical].rms, unit).text);
     const char *honesty = arena_print(arena, ", and took their consistency from %s to %s",
                                       ratio_text(gains.before).text, ratio_text(gains.after).text);
-    finding_add(arena, &audience->account->findings, "held_out", GRAVITY_NOTE, NULL,
+    finding_add(arena, &audience->account->findings, "held_out", GRADE_NOTE, NULL,
                 "On %s that it held out, the fit %s%s.", held->by_logs ? "logs" : "rows", change, noise ? honesty : "");
 }
 
@@ -257,18 +256,18 @@ static void tell_of_growth(Audience *audience) {
     FOR_EACH (level, fit->values)
         if (level->parameter < 0 && (level->added ? gains.before > TOO_LARGE : level->value > 10 * level->stated))
             texts_add(audience->arena, &grown, level->name);
-    tell_of(audience, "far_from_stated", GRAVITY_CARE, "The logs need far more noise than the model had, in", &grown,
+    tell_of(audience, "far_from_stated", GRADE_CARE, "The logs need far more noise than the model had, in", &grown,
             "Noise can cover up a mistake; `sheave check MODEL LOG` looks for one.");
 }
 
 static void tell_of_horizon(Audience *audience) {
     const Fit *fit = audience->fit;
     if (fit->horizon > 0)
-        finding_add(audience->arena, &audience->account->findings, "long_horizon", GRAVITY_NOTE, NULL,
+        finding_add(audience->arena, &audience->account->findings, "long_horizon", GRADE_NOTE, NULL,
                     "The fit went by readings %s apart, since what suits one row need not hold that far.",
                     amount_text(fit->horizon, "s").text);
     else if (fit->covered > 0)
-        finding_add(audience->arena, &audience->account->findings, "long_horizon", GRAVITY_NOTE, NULL,
+        finding_add(audience->arena, &audience->account->findings, "long_horizon", GRADE_NOTE, NULL,
                     "What suits one row did not hold over %s, so the noise was raised to cover that.",
                     amount_text(fit->covered, "s").text);
 }
@@ -305,7 +304,7 @@ void present_fit(const Task *task, const Study *study, const Fit *fit, Account *
     show_values(&audience);
     show_sensors(&audience);
     if (!fit->converged)
-        tell(&audience, "not_converged", GRAVITY_UNRELIABLE, NULL,
+        tell(&audience, "not_converged", GRADE_UNRELIABLE, NULL,
              "The search stopped before it had settled. Fit again, starting from this result.");
     tell_of_held_out(&audience);
     tell_of_growth(&audience);

@@ -54,14 +54,14 @@ static sheave_status take_rows(const TrialRun *run, RowSource *log, sheave_error
 static void adopt_findings(void *context) {
     const TrialRun *run = context;
     FOR_EACH (finding, run->found)
-        if (finding->gravity >= GRAVITY_CARE && !findings_find(run->findings, finding->kind))
-            finding_add(run->workbench->task->arena, run->findings, finding->kind, finding->gravity, &finding->subjects,
+        if (finding->grade >= GRADE_CARE && !findings_find(run->findings, finding->kind))
+            finding_add(run->workbench->task->arena, run->findings, finding->kind, finding->grade, &finding->subjects,
                         "With the fitted model, on %s: %s", run->log, finding->text);
 }
 
 static void note_failure(void *context) {
     TrialRun *run = context;
-    finding_add(run->workbench->task->arena, &run->found, "failed", GRAVITY_UNRELIABLE, NULL,
+    finding_add(run->workbench->task->arena, &run->found, "failed", GRADE_UNRELIABLE, NULL,
                 "The estimate failed; `sheave run` tells where.");
 }
 

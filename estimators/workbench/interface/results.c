@@ -31,7 +31,7 @@ sheave_status sheave_result_finding(const sheave_result *result, int index, shea
         return fail(error, SHEAVE_BAD_ARGUMENT, "there is no finding %d; there are %d, numbered from 0", index, count);
     const Finding *found = &result->task.findings.items[index];
     sheave_finding ours = {.kind = found->kind,
-                           .grade = gravity_name(found->gravity),
+                           .grade = grade_name(found->grade),
                            .text = found->text,
                            .subjects = list_of(&found->subjects),
                            .settings = list_of(&found->settings),

@@ -177,7 +177,7 @@ static void find(void *context) {
     find_failure(&run->arena, &run->findings, ending->status, ending->error);
     int64_t bad_rows = run->tally.rows > 0 ? run_bad_rows(run) : 0;
     if (bad_rows > 0)
-        finding_add(&run->arena, &run->findings, "bad_rows", GRAVITY_CARE, NULL,
+        finding_add(&run->arena, &run->findings, "bad_rows", GRADE_CARE, NULL,
                     "%" PRId64 " row%s of %s could not be used.", bad_rows, plural(bad_rows), run->name);
     if (run->tally.rows == 0)
         return;
@@ -187,7 +187,7 @@ static void find(void *context) {
                      run->scorer ? run->truth.count : 0};
     insist(&run->arena, diagnosis_conclude(run->diagnosis, errors, &run->arena, &run->findings, &error), &error);
     if (ending->status == SHEAVE_ESTIMATE_FAILED || findings_suggest_mistake(&run->findings))
-        finding_add(&run->arena, &run->findings, "try_check", GRAVITY_NOTE, NULL,
+        finding_add(&run->arena, &run->findings, "try_check", GRADE_NOTE, NULL,
                     "`sheave check MODEL LOG` tries the usual mistakes, such as a reversed sensor or a wrong unit, and "
                     "names the part or the noise level at fault.");
 }

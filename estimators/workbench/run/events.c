@@ -144,9 +144,9 @@ static sheave_status tell_findings(Run *run, const Row *row, sheave_error *error
     TRY(diagnosis_news(run->diagnosis, &news, error));
     FOR_EACH (finding, *news) {
         const char *name = finding->subjects.count ? finding->subjects.items[0] : NULL;
-        const char *const more[] = {"kind", finding->kind, "grade", gravity_name(finding->gravity), NULL};
+        const char *const more[] = {"kind", finding->kind, "grade", grade_name(finding->grade), NULL};
         TRY(tell_event(run, &(Event){row->time, "finding", name, finding->text, .texts = more},
-                       gravity_name(finding->gravity), error));
+                       grade_name(finding->grade), error));
     }
     return SHEAVE_OK;
 }
