@@ -10,8 +10,10 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 2 << 20, // of estimates: enough to keep the thread busy while the run writes a chunk of results
-    FIRST_BLOCK_ROWS = 8
+    BLOCK_BYTES = 512 << 10, // of estimates: enough to keep the thread busy while the run writes a chunk of results
+    FIRST_BLOCK_ROWS = 8,
+    CACHE_LINE = 64,
+    MOST_FETCHED = 32 << 10
 };
 
 // In seconds. Blocks shrink if one takes longer, since the run cannot be interrupted while it waits.
@@ -33,9 +35,9 @@ struct Forerunner {
     RowSource *log;
     size_t width, estimate_size;
     int capacity;
+    atomic_bool halted; // read for every row, so it is kept far from what the run writes for every row
     StepBlock blocks[RELAY_BLOCKS];
     Relay relay;
-    atomic_bool halted;
 
     // The run's alone.
     bool running;
@@ -48,13 +50,21 @@ struct Forerunner {
 
 // ---- The second thread ----
 
+// The other processor read this memory last, so a copy into it would wait for each line in turn.
+static void fetch_early(const char *memory, size_t size) {
+    for (size_t at = 0; at < size && at < MOST_FETCHED; at += CACHE_LINE)
+        __builtin_prefetch(memory + at, 0, 2);
+}
+
 static bool take_step(Forerunner *forerunner, const StepBlock *block, size_t index) {
     sheave_observer *twin = forerunner->twin;
     Row row = {.cells = block->cells + index * forerunner->width};
+    char *estimate = block->estimates + index * forerunner->estimate_size;
+    fetch_early(estimate, forerunner->estimate_size);
     if (forerunner->halted || feed_row(forerunner->feed, twin, &row, NULL) != SHEAVE_OK ||
         observer_step(twin, block->times[index], NULL) != SHEAVE_OK || has_rivals(twin))
         return false;
-    observer_save_step(twin, block->estimates + index * forerunner->estimate_size);
+    observer_save_step(twin, estimate);
     return true;
 }
 
