@@ -185,11 +185,7 @@ static void keep_larger(LargestLoad *largest, LargestLoad load) {
 }
 
 static void add_loads(LineReview *line, int64_t time, const double *values, const double *sds) {
-    // A peak that ends as another line snaps taut comes with the sd of a slack line. The row before knows better.
-    bool released = line->taut >= 0 && values[line->taut] < 0.5;
-    double sd = fmax(sds[line->peak], released ? line->last_sd : 0);
-    line->last_sd = sds[line->peak];
-    keep_larger(&line->largest_tension, (LargestLoad){values[line->peak], sd, time});
+    keep_larger(&line->largest_tension, (LargestLoad){values[line->peak], sds[line->peak], time});
     if (line->far_tension >= 0)
         keep_larger(&line->largest_tension, (LargestLoad){values[line->far_tension], sds[line->far_tension], time});
     if (line->impulse < 0 || !(values[line->impulse] > 0)) {

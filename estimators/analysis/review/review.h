@@ -21,7 +21,6 @@ typedef struct LineReview {
     const char *name;
     int peak, far_tension, impulse, taut; // columns, or -1. Only a rigid line has an impulse
     LargestLoad largest_tension, largest_snatch;
-    double last_sd;     // of the peak in the row before
     LargestLoad snatch; // the one that is going on: an impact may be shared between rows
     int64_t snatches;
     bool slack;

@@ -73,7 +73,8 @@ SpanTexts span_texts(const Run *run, const AlarmSpan *span) {
 static void tabulate_courses(Report *report, const Run *run) {
     const sheave_model *model = run->plan->model;
     report_table(report, "Alarms",
-                 "The extreme is where a quantity came nearest to its limit, or went farthest past it.",
+                 "The extreme is where a quantity came nearest to its limit, or went farthest past it. For a condition "
+                 "it is the margin, which is negative while the condition is false.",
                  (const char *[]){"Alarm", "Severity", "Raised", "Could not be judged", "Extreme", "At the end", NULL});
     for (int i = 0; i < run->alarms.count; i++) {
         const AlarmCourse *course = &run->alarms.courses[i];
