@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 512 << 10, // of estimates: enough to keep the thread busy while the run writes a chunk of results
+    BLOCK_BYTES = 2 << 20, // of estimates: enough to keep the thread busy while the run writes a chunk of results
     FIRST_BLOCK_ROWS = 8,
     CACHE_LINE = 64,
     MOST_FETCHED = 32 << 10

@@ -186,7 +186,7 @@ class Mishaps(Case):
         wrongs += [{"t": [0], "push": [0, 1]}, pandas.DataFrame(), pandas.DataFrame(columns=["t", "push", "ticks"])]
         log = {"t": np.arange(30) / 100, "push": np.zeros(30), "ticks": np.zeros(30)}
         calls = {
-            sheave.run: ["model", "log", "truth", "columns", "settings", "start", "every", "output"],
+            sheave.run: ["model", "log", "truth", "columns", "settings", "start", "every", "output", "jobs"],
             sheave.simulate: ["log", "step", "seed"],
             sheave.check: ["log", "duration", "sweep", "jobs"],
             sheave.compare: ["rivals", "filters", "sweep", "position", "seeds", "mismatch"],

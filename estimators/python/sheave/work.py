@@ -47,6 +47,7 @@ def run(
     restart: bool = False,
     output: PathLike | None = None,
     report: bool = False,
+    jobs: int | None = None,
     progress: ProgressLike = True,
 ) -> Run:
     """Estimates the motion from a log.
@@ -54,8 +55,9 @@ def run(
     `smooth` uses later readings too. `truth` is a log of true values to score against. `columns` are the quantities to
     give in place of the usual ones. Only each `every`th row from `start` to `stop` is given. `covariance` keeps that of
     the state. With `restart`, an estimate that fails starts again. Rows that go to an `output` are not kept in memory.
+    `jobs` is the number of threads, by default one for each processor.
     """
-    task = Task(Model(model, settings, columns), progress, output, report)
+    task = Task(Model(model, settings, columns), progress, output, report, jobs)
     options = _structs.sheave_run_options(
         smooth=smooth,
         covariance=covariance,

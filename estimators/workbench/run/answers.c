@@ -48,8 +48,10 @@ static sheave_status open_output(Run *run, sheave_error *error) {
     request.path = run->output_path;
     request.origin = log_clock(run->log).origin;
     request.live = run->live;
-    request.writes_behind = spare_processors(plan) > 0 && !log_is_stream(run->log) && !log_uses_hdf5(run->log) &&
-                            !log_uses_hdf5(run->truth.log);
+    // HDF5 costs so little that a writer would only interrupt the forerunner, unless it has a processor of its own.
+    bool light = strcmp(request.format, "h5") == 0 && !plan->options.smooth;
+    request.writes_behind = spare_processors(plan) > (light ? 1 : 0) && !log_is_stream(run->log) &&
+                            !log_uses_hdf5(run->log) && !log_uses_hdf5(run->truth.log);
     request.continues = run->started;
     return result_open(&request, &run->result, error);
 }
