@@ -31,7 +31,8 @@ static const char *write_log(Bench *bench, const BenchLog *recording) {
 
 static double time_way(Bench *bench, const Way *way, const char *log) {
     const char *output = arena_print(&bench->arena, "%s/%s", bench->folder, way->output);
-    const char *arguments[] = {"run", CABLE_ROBOT, log, "--quiet", "-o", output, way->flags[0], way->flags[1], NULL};
+    const char *arguments[] = {"run", CABLE_ROBOT, log,           "--quiet",     "--jobs=1",
+                               "-o",  output,      way->flags[0], way->flags[1], NULL};
     Cost cost = run_command(bench, arguments);
     remove(output);
     return 1e6 * cost.processor_seconds / ROWS;

@@ -30,9 +30,9 @@ def main(log: str, output: str) -> None:
         frame = pandas.DataFrame({name: values[:] for name, values in file.items() if name != "t_ns"})
     theirs, ours = [], []
     for _ in range(ROUNDS):
-        theirs.append(cost(lambda: command("run", MODEL, log, "--quiet", "-o", output)))
+        theirs.append(cost(lambda: command("run", MODEL, log, "--quiet", "--jobs=1", "-o", output)))
         os.remove(output)
-        ours.append(cost(lambda: sheave.run(MODEL, frame, progress=False)))
+        ours.append(cost(lambda: sheave.run(MODEL, frame, jobs=1, progress=False)))
     print(statistics.median(theirs), statistics.median(ours))
 
 

@@ -60,8 +60,8 @@ static void write_logs(Bench *bench, const char *const paths[2], Stretch *stretc
 // Three columns keep the files to a size that any disk has room for.
 static Cost run(Bench *bench, const char *log, const char *flag) {
     const char *output = arena_print(&bench->arena, "%s/out.h5", bench->folder);
-    Cost cost = run_command(bench, (const char *[]){"run", CABLE_ROBOT, log, "--quiet", "--native", "-o", output,
-                                                    "--columns", "payload.x,payload.y,payload.z", flag, NULL});
+    Cost cost = run_command(bench, (const char *[]){"run", CABLE_ROBOT, log, "--quiet", "--jobs=1", "--native", "-o",
+                                                    output, "--columns", "payload.x,payload.y,payload.z", flag, NULL});
     remove(output);
     return cost;
 }

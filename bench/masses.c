@@ -10,13 +10,17 @@ enum {
 static const int SIZES[] = {10, 18, 32, 56, 100};
 static const double LENGTH = 0.5, SLANT = 0.1;
 
-// Masses count from 1, and 0 is the ceiling.
-static int holder_of(Hanging hanging, int mass) {
-    return hanging == HANGING_CHAIN ? mass - 1 : hanging == HANGING_TREE ? mass / 2 : 0;
+static bool is_tree(Hanging hanging) {
+    return hanging == HANGING_TREE || hanging == HANGING_WATCHED;
 }
 
-static bool holds_another(Hanging hanging, int mass, int count) {
-    return hanging == HANGING_CHAIN ? mass < count : hanging == HANGING_TREE && 2 * mass <= count;
+// Masses count from 1, and 0 is the ceiling.
+static int holder_of(Hanging hanging, int mass) {
+    return hanging == HANGING_CHAIN ? mass - 1 : is_tree(hanging) ? mass / 2 : 0;
+}
+
+static bool has_marker(Hanging hanging, int mass, int count) {
+    return mass == count || hanging == HANGING_APART || (hanging == HANGING_WATCHED && 2 * mass > count);
 }
 
 const char *write_hanging_masses(Bench *bench, Hanging hanging, int count) {
@@ -25,7 +29,7 @@ const char *write_hanging_masses(Bench *bench, Hanging hanging, int count) {
     FILE *file = create_file(bench, path);
     fputs("sheave: 1\nbodies:\n", file);
     for (int i = 1; i <= count; i++) {
-        double angle = hanging == HANGING_TREE && i % 2 ? -SLANT : SLANT;
+        double angle = is_tree(hanging) && i % 2 ? -SLANT : SLANT;
         x[i] = x[holder_of(hanging, i)] + LENGTH * sin(angle);
         z[i] = z[holder_of(hanging, i)] - LENGTH * cos(angle);
         fprintf(file,
@@ -40,7 +44,7 @@ const char *write_hanging_masses(Bench *bench, Hanging hanging, int count) {
             fprintf(file, "  l%d: {type: line, from: [0, 0, 0], to: p%d, length: %g}\n", i, i, LENGTH);
     fputs("sensors:\n", file);
     for (int i = 1; i <= count; i++)
-        if (!holds_another(hanging, i, count))
+        if (has_marker(hanging, i, count))
             fprintf(file, "  m%d: {type: marker, at: p%d, sd: 0.01}\n", i, i);
     close_file(bench, file, path);
     return path;
@@ -89,5 +93,6 @@ void bench_masses(Bench *bench) {
     puts(" Exponent |\n|---|---|---|---|---|---|---|---|");
     measure_growth(bench, "A chain", HANGING_CHAIN, 2);
     measure_growth(bench, "A tree", HANGING_TREE, 2);
+    measure_growth(bench, "A tree with a marker on each leaf", HANGING_WATCHED, 2);
     measure_growth(bench, "Separate pendulums", HANGING_APART, 1.25);
 }

@@ -29,8 +29,9 @@ void close_file(Bench *bench, FILE *file, const char *path);
 // Masses of 1 kg that hang on lines of 0.5 m, a little aslant. A marker is on each one that holds no other.
 typedef enum Hanging {
     HANGING_CHAIN,
-    HANGING_TREE, // each mass holds two more
-    HANGING_APART // each on a line of its own
+    HANGING_TREE,    // each mass holds two more; only the last has a marker
+    HANGING_WATCHED, // the same tree with all its markers
+    HANGING_APART    // each on a line of its own
 } Hanging;
 
 // Gives the model file's path.
