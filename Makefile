@@ -60,12 +60,12 @@ $(BUILD)/objects/%.o: %.c | have-packages
 $(BUILD)/objects/%.wide.o: %.c | have-packages
 	@mkdir -p $(@D)
 	@echo "cc $< (wide)"
-	@$(COMPILE) -mavx2 -mfma -DSIMD_WIDE -c $< -o $@
+	@$(COMPILE) $(KERNEL_CFLAGS) -mavx2 -mfma -DSIMD_WIDE -c $< -o $@
 
 $(BUILD)/objects/%.widest.o: %.c | have-packages
 	@mkdir -p $(@D)
 	@echo "cc $< (wide)"
-	@$(COMPILE) -mavx512f -mavx512vl -mfma -DSIMD_WIDEST -c $< -o $@
+	@$(COMPILE) $(KERNEL_CFLAGS) -mavx512f -mavx512vl -mfma -DSIMD_WIDEST -c $< -o $@
 
 # Everything but main(), with internal symbols visible: for the command, the tests and the benchmarks.
 $(BUILD)/internal.a: $(LIBRARY_OBJECTS) $(TOOL_OBJECTS)

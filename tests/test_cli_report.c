@@ -71,7 +71,8 @@ START_TEST(a_report_that_cannot_be_made_is_refused_before_the_work) {
 }
 
 START_TEST(drawing_changes_no_result) {
-    const char *run = "sheave run datasets/lifting-bridle/model.yaml datasets/lifting-bridle/log.csv --to 1";
+    const char *run = "sheave run datasets/lifting-bridle/model.yaml datasets/lifting-bridle/log.csv --to 1 --set "
+                      "alarms.side.within=0";
     const char *flags = _i ? "--smooth" : "";
     succeed("%s %s -o plain.csv && %s %s -o drawn.csv --report page.html && cmp plain.csv drawn.csv", run, flags, run,
             flags);

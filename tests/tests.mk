@@ -46,12 +46,13 @@ stage: installable
 
 test-code: $(filter-out $(INSTALLED_TESTS),$(TESTS))
 
+# The vector kernels take most of these tests' time, so they alone are worth optimising fully.
 SANITIZED = -O1 -g1 -fno-omit-frame-pointer $(filter -Werror,$(CFLAGS)) -fno-sanitize-recover=all
 # Their usual status, 1, would pass for the command's refusal of bad input.
 test-sanitizers: export ASAN_OPTIONS = exitcode=99
 test-sanitizers: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 test-sanitizers:
-	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='$(SANITIZED) -fsanitize=address,undefined' test-code
+	@$(MAKE) BUILD=$(BUILD)/address CFLAGS='$(SANITIZED) -fsanitize=address,undefined' KERNEL_CFLAGS=-O2 test-code
 
 # These build the same sources four times, so they share a compiler cache. It starts empty. Their -I flags differ only
 # in the build folder, and each header's content is still checked.

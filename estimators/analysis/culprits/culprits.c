@@ -31,10 +31,10 @@ static void tell_culprits(const Search *search, Culprit *found, Culprits *culpri
     tell_remaining(search, &found[culprits->found - 1].mended.findings, grade, culprits);
 }
 
-// Whether one plain mistake of the log explains it. A disturbance, a stray sensor or several mistakes together can
-// explain nearly anything, so one wrong number that does as well is the better answer.
+// Whether plain mistakes of the log explain it. A disturbance or a stray sensor can explain nearly anything, so a wrong
+// number that does as well is the better answer.
 static bool is_explained(Judged *mended) {
-    if (mended->doubtful || mended->attempt.count != 1)
+    if (mended->doubtful || mended->attempt.count == 0)
         return false;
     MistakeKind kind = last_mistake(&mended->attempt)->kind;
     return kind != MISTAKE_DISTURBED && kind != MISTAKE_ASTRAY;
