@@ -1,5 +1,6 @@
 """Prints the processor time in µs for a row of the cable robot: by the command, and from a DataFrame."""
 
+import functools
 import os
 import statistics
 import subprocess
@@ -30,7 +31,9 @@ def main(log: str, output: str) -> None:
         frame = pandas.DataFrame({name: values[:] for name, values in file.items() if name != "t_ns"})
     theirs, ours = [], []
     for _ in range(ROUNDS):
-        theirs.append(cost(lambda: command("run", MODEL, log, "--quiet", "--jobs=1", "-o", output)))
+        # Python always makes a summary, so the command is asked for one too.
+        flags = ["--quiet", "--jobs=1", f"--summary={output}.json"]
+        theirs.append(cost(functools.partial(command, "run", MODEL, log, *flags, "-o", output)))
         os.remove(output)
         ours.append(cost(lambda: sheave.run(MODEL, frame, jobs=1, progress=False)))
     print(statistics.median(theirs), statistics.median(ours))

@@ -12,7 +12,7 @@ void bench_python(Bench *bench) {
         arena_raise(&bench->arena, SHEAVE_IO_FAILED, "bench/dataframe.py failed; it needs pandas and h5py");
     double command = strtod(line, &rest), python = strtod(rest, NULL);
     printf("| Work | A row, µs | Time against the command |\n|---|---|---|\n"
-           "| `sheave run MODEL log.h5 -o out.h5` | %.2f | |\n"
+           "| `sheave run MODEL log.h5 -o out.h5 --summary FILE` | %.2f | |\n"
            "| `sheave.run(model, frame)` | %.2f | %s |\n",
            command, python, at_most(bench, python / command, 1.2));
 }
